@@ -1,1 +1,3 @@
-fn main(){}
+mod desk;
+
+fn main() {}

@@ -1,1 +1,13 @@
+//! Arc's benchmarks. Each measures Arc and its peers in one run, and reports the ratio.
 
+pub mod browser;
+pub mod documents;
+pub mod history;
+mod measure;
+pub mod preview;
+mod report;
+mod setup;
+
+pub use measure::{cpu_time, median, percentile, race, resident_bytes, run_quietly, timed};
+pub use report::{Bound, Figure, Row, print_table};
+pub use setup::Setup;

@@ -1,1 +1,14 @@
+//! Fixtures for Arc's tests and benchmarks. They panic where a test should fail.
 
+pub mod browser;
+mod calls;
+pub mod cli;
+pub mod documents;
+mod folder;
+pub mod history;
+pub mod preview;
+mod system;
+
+pub use calls::{Calls, Fixture, tokens};
+pub use folder::Folder;
+pub use system::{eventually, free_port, listening, node_package, repository_root, static_server};

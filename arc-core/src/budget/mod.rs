@@ -1,0 +1,14 @@
+//! Token counting and paging. Knows nothing of what is being paged.
+
+mod counter;
+pub(crate) mod cursor;
+mod page;
+
+pub(crate) use counter::Counter;
+pub(crate) use page::{Page, Placed};
+
+/// No reply's text, and no error, is longer than this.
+pub(crate) const MAX_REPLY_TOKENS: usize = 6000;
+
+/// With fewer tokens than this left in a turn, no reply would be of use.
+pub(crate) const MIN_REPLY_TOKENS: usize = 200;

@@ -1,0 +1,79 @@
+use serde::Serialize;
+
+/// The type of an [`Event`](super::Event), with its own fields.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum EventKind {
+    /// A target's process was started, for the first time or again.
+    TargetStarted(TargetEvent),
+    /// A target's health path answered 200, for the first time or after it had not.
+    TargetHealthy(TargetEvent),
+    /// A running target's health path stopped answering 200.
+    TargetUnhealthy(TargetEvent),
+    /// A target's process ended by itself.
+    TargetCrashed(TargetEvent),
+    /// A target will be started again after a delay.
+    TargetRestarting(TargetEvent),
+    /// A target did not start, or crashed too often to be tried again.
+    TargetFailed(TargetEvent),
+    /// A target was stopped and removed.
+    TargetStopped(TargetEvent),
+    /// An agent opened a page.
+    #[non_exhaustive]
+    PageOpened {
+        /// The agent's name.
+        agent: String,
+        /// The page's address.
+        url: String,
+        /// The page's title, which is the page's own text.
+        title: String,
+    },
+    /// An agent's browser session ended.
+    #[non_exhaustive]
+    SessionClosed {
+        /// The agent's name.
+        agent: String,
+        /// Why, in a word: `closed`, `idle`, `crashed` or `revoked`.
+        reason: String,
+    },
+    /// An image was saved as evidence.
+    #[non_exhaustive]
+    ArtifactSaved {
+        /// The agent's name.
+        agent: String,
+        /// The artifact's id.
+        artifact_id: String,
+        /// What the agent says that it shows.
+        alt: String,
+    },
+    /// The operator posted text.
+    #[non_exhaustive]
+    Posted {
+        /// The text.
+        text: String,
+    },
+    /// The room's settings changed.
+    RoomChanged,
+    /// The room was removed.
+    RoomRemoved,
+    /// This listener fell behind, and events were dropped for it alone.
+    #[non_exhaustive]
+    Lagged {
+        /// How many.
+        missed: u64,
+    },
+}
+
+/// What every event about a preview target says.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct TargetEvent {
+    /// The target's name.
+    pub name: String,
+    /// Its address.
+    pub url: String,
+    /// The circumstances in words, such as an exit status or the delay before a restart.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detail: Option<String>,
+}

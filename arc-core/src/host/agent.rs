@@ -1,0 +1,129 @@
+use std::ffi::OsString;
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+
+use super::{Envelope, door};
+use crate::environment::Environment;
+use crate::error::{Code, Error, Result};
+use crate::room::RoomState;
+use crate::text;
+use crate::tools::{Caller, Reply, Tool, ToolInfo, catalog};
+
+const MAX_NAME_CHARS: usize = 64;
+
+/// A name in a room, which can call tools and do nothing else. Hand this to the model's loop.
+///
+/// Handles with the same room and name share a browser session and a budget. Cloning one is cheap,
+/// and dropping one closes nothing.
+#[derive(Debug, Clone)]
+pub struct Agent {
+    pub(super) room: Arc<RoomState>,
+    caller: Caller,
+}
+
+impl Agent {
+    pub(super) fn new(room: Arc<RoomState>, name: &str) -> Self {
+        let name = Self::shown_name(name).into();
+        Self {
+            room,
+            caller: Caller { name, environment: Environment::Inherited, progress: None, budgeted: true },
+        }
+    }
+
+    /// Names stand in replies and on the desk, so they are one line and of bounded length. Two
+    /// long names that start alike still name two agents.
+    pub(super) fn shown_name(name: &str) -> String {
+        let shown = text::inline(name, MAX_NAME_CHARS);
+        if shown.chars().count() <= MAX_NAME_CHARS {
+            return shown;
+        }
+        format!(
+            "{}{}",
+            text::inline(&shown, MAX_NAME_CHARS - 9),
+            super::registry::short_hash(name.as_bytes())
+        )
+    }
+
+    /// The agent's name.
+    pub fn name(&self) -> &str {
+        &self.caller.name
+    }
+
+    /// The id of the agent's room.
+    pub fn room_id(&self) -> &str {
+        &self.room.id
+    }
+
+    /// Sets the environment in which this handle's targets run and its browser is looked for.
+    /// By default it is this process's.
+    #[must_use]
+    pub fn with_environment(
+        mut self,
+        variables: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
+    ) -> Self {
+        let variables = variables.into_iter().map(|(name, value)| (name.into(), value.into()));
+        self.caller.environment = Environment::Given(variables.collect());
+        self
+    }
+
+    /// Has this handle's slow calls say what they are doing. `report` must not block.
+    #[must_use]
+    pub fn with_progress(mut self, report: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        self.caller.progress = Some(Arc::new(report));
+        self
+    }
+
+    /// The tools that the room offers now.
+    pub fn tools(&self) -> Vec<ToolInfo> {
+        let settings = self.room.settings();
+        let offered =
+            catalog::entries().filter(|entry| door::offered(&self.room, &settings, entry.spec).is_ok());
+        offered.map(catalog::Entry::info).collect()
+    }
+
+    /// Calls a tool with a typed request.
+    ///
+    /// The future needs a tokio runtime with its timer and I/O enabled. Dropping it cancels the call.
+    pub async fn call<T: Tool>(&self, request: T) -> Result<Reply<T::Output>> {
+        door::pass(&self.room, &self.caller, T::SPEC, request.deadline(), |call| request.run(call)).await
+    }
+
+    /// Calls a tool by name, with arguments as a model wrote them. A refusal is an envelope too.
+    pub async fn call_json(&self, tool: &str, arguments: Value) -> Envelope {
+        let outcome = async {
+            let entry = catalog::find(tool)?;
+            let arguments = self.without_room_id(arguments)?;
+            door::admit(&self.room, entry.spec)?;
+            let request =
+                entry.parse(arguments).map_err(|error| door::capped(&self.room.services.counter, error))?;
+            door::pass(&self.room, &self.caller, entry.spec, request.deadline, request.run).await
+        };
+        outcome.await.map_or_else(Envelope::from, |reply| Envelope::done(reply.text, reply.data))
+    }
+
+    pub(super) fn unbudgeted(mut self) -> Self {
+        self.caller.budgeted = false;
+        self
+    }
+
+    fn without_room_id(&self, arguments: Value) -> Result<Map<String, Value>> {
+        let mut arguments = match arguments {
+            Value::Object(arguments) => arguments,
+            Value::Null => Map::new(),
+            _ => {
+                return Err(Error::new(Code::InvalidArgument, "the arguments must be a JSON object")
+                    .with_hint(r#"such as {"path": "README.md"}"#));
+            }
+        };
+        match arguments.shift_remove("room_id") {
+            None | Some(Value::Null) => Ok(arguments),
+            Some(Value::String(id)) if id == self.room.id => Ok(arguments),
+            Some(Value::String(_)) => {
+                Err(Error::new(Code::RoomForbidden, "`room_id` is not this agent's room")
+                    .with_hint(format!("leave it out, or pass {}", self.room.id)))
+            }
+            Some(_) => Err(Error::argument("room_id", "must be a string")),
+        }
+    }
+}

@@ -1,0 +1,76 @@
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::error::{Error, Result};
+use crate::tools::Reply;
+
+/// The answer to a JSON call, which is the same through the CLI, MCP and the C ABI.
+///
+/// ```json
+/// {"ok": true, "text": "plan.md:12: Launch is on 3 March", "data": {"matches": [], "total": 1}}
+/// {"ok": false, "error": {"code": "stale_ref", "message": "…", "hint": "…"}}
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Envelope {
+    ok: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    text: Option<String>,
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    data: Value,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    error: Option<Error>,
+}
+
+impl Envelope {
+    /// The envelope of something that was done. `data` is a JSON object.
+    pub fn done(text: impl Into<String>, data: Value) -> Self {
+        let data = if data.is_null() { json!({}) } else { data };
+        Self { ok: true, text: Some(text.into()), data, error: None }
+    }
+
+    /// Whether the call was done.
+    pub fn is_ok(&self) -> bool {
+        self.ok
+    }
+
+    /// What to give the model: the reply's text, or the refusal's code, message and hint.
+    pub fn text(&self) -> std::borrow::Cow<'_, str> {
+        match &self.error {
+            Some(error) => {
+                let hint = error.hint().map(|hint| format!("\nhint: {hint}")).unwrap_or_default();
+                format!("{}: {}{hint}", error.code(), error.message()).into()
+            }
+            None => self.text.as_deref().unwrap_or_default().into(),
+        }
+    }
+
+    /// The typed items, or `null` for a refusal.
+    pub fn data(&self) -> &Value {
+        &self.data
+    }
+
+    /// Why the call was refused, if it was.
+    pub fn error(&self) -> Option<&Error> {
+        self.error.as_ref()
+    }
+
+    /// The envelope as a `Result`, for `?`.
+    pub fn into_result(self) -> Result<Reply<Value>> {
+        self.error.map_or_else(|| Ok(Reply::new(self.text.unwrap_or_default(), self.data)), Err)
+    }
+}
+
+impl From<Error> for Envelope {
+    fn from(error: Error) -> Self {
+        Self { ok: false, text: None, data: Value::Null, error: Some(error) }
+    }
+}
+
+impl<T: Serialize> From<Result<Reply<T>>> for Envelope {
+    fn from(outcome: Result<Reply<T>>) -> Self {
+        let done = |reply: Reply<T>| {
+            Ok(Self::done(reply.text, serde_json::to_value(reply.data).map_err(Error::internal)?))
+        };
+        outcome.and_then(done).unwrap_or_else(|error: Error| error.into())
+    }
+}

@@ -1,0 +1,103 @@
+//! The public handles, and the one door through which every tool call passes.
+
+mod agent;
+#[cfg(feature = "store")]
+mod artifacts;
+mod builder;
+mod documents;
+mod door;
+mod envelope;
+#[cfg(feature = "preview")]
+mod previews;
+mod registry;
+mod room;
+#[cfg(feature = "browser")]
+mod sessions;
+
+use std::path::Path;
+use std::sync::Arc;
+
+pub use agent::Agent;
+pub use builder::HostBuilder;
+pub use envelope::Envelope;
+use registry::Registry;
+pub use room::Room;
+
+use crate::error::Result;
+use crate::event::Events;
+use crate::policy::ReservedPort;
+use crate::room::RoomState;
+
+/// Owns rooms, their processes and, if it was given one, a state directory.
+///
+/// Dropping it stops all that it started, without waiting, and from then on calls through its rooms
+/// and agents get `cancelled`. To share it, put it in a [`std::sync::Arc`].
+#[derive(Debug)]
+pub struct Host {
+    registry: Arc<Registry>,
+}
+
+impl Host {
+    /// Starts to build a host.
+    pub fn builder() -> HostBuilder {
+        HostBuilder::default()
+    }
+
+    /// The room of exactly this folder. A new room is Safe.
+    pub fn room(&self, workspace: impl AsRef<Path>) -> Result<Room> {
+        self.registry.by_folder(workspace.as_ref()).map(|state| self.handle(state))
+    }
+
+    /// The room with this id, or `not_found`.
+    pub fn room_by_id(&self, id: &str) -> Result<Room> {
+        self.registry.by_id(id).map(|state| self.handle(state))
+    }
+
+    /// Every room, by id.
+    pub fn rooms(&self) -> Vec<Room> {
+        self.registry.all().into_iter().map(|state| self.handle(state)).collect()
+    }
+
+    /// Listens to every room from now on.
+    pub fn events(&self) -> Events {
+        self.registry.services.bus.listen(None)
+    }
+
+    /// Keeps agents and their browsers away from a loopback port, such as that of the operator's own page.
+    pub fn reserve_port(&self, port: u16) -> ReservedPort {
+        self.registry.services.reserved_ports.reserve(port)
+    }
+
+    /// Whether any room has a target or a browser session, which would end with the host.
+    pub fn is_supervising(&self) -> bool {
+        self.registry.all().iter().any(|room| room.is_supervising())
+    }
+
+    /// Ends all calls, waits until every process is gone, and gives up the state directory.
+    pub async fn shutdown(&self) {
+        self.registry.close();
+        for room in self.registry.all() {
+            if let Err(error) = room.stopped().await {
+                tracing::warn!(room = room.id, %error, "shutting down without waiting any longer");
+            }
+        }
+        self.release();
+    }
+
+    fn release(&self) {
+        self.registry.services.bus.close();
+        #[cfg(feature = "store")]
+        self.registry.services.store.close();
+    }
+
+    fn handle(&self, state: Arc<RoomState>) -> Room {
+        Room { state, registry: Arc::clone(&self.registry) }
+    }
+}
+
+impl Drop for Host {
+    fn drop(&mut self) {
+        self.registry.close();
+        self.release();
+    }
+}

@@ -1,0 +1,136 @@
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Agent, Registry};
+use crate::error::Result;
+use crate::event::{Event, EventKind, Events};
+use crate::room::{Access, AgentStatus, RoomState, Settings};
+use crate::tools::arguments::length_within;
+
+const MAX_POST_CHARS: usize = 10_000;
+
+/// The operator's handle on a work folder and its settings. Never hand it to a model.
+///
+/// Cloning one is cheap, and dropping one closes nothing.
+#[derive(Debug, Clone)]
+pub struct Room {
+    pub(super) state: Arc<RoomState>,
+    pub(super) registry: Arc<Registry>,
+}
+
+impl Room {
+    /// The room's id.
+    pub fn id(&self) -> &str {
+        &self.state.id
+    }
+
+    /// The work folder, absolute and with links resolved.
+    pub fn workspace(&self) -> &Path {
+        &self.state.folder
+    }
+
+    /// The agent of that name in this room. A name over 64 characters is shortened.
+    pub fn agent(&self, name: &str) -> Agent {
+        Agent::new(Arc::clone(&self.state), name)
+    }
+
+    /// The same agent, for calls that the operator makes by hand: the budget does not apply to them.
+    pub fn agent_without_budget(&self, name: &str) -> Agent {
+        self.agent(name).unbudgeted()
+    }
+
+    /// The agents that have called a tool here and have not been ended, by name.
+    pub fn agents(&self) -> Vec<AgentStatus> {
+        self.state.roster.list()
+    }
+
+    /// Ends an agent, which closes its browser session. What it has spent in this turn stays spent.
+    pub async fn end_agent(&self, name: &str) {
+        let name = Agent::shown_name(name);
+        self.state.roster.end(&name);
+        #[cfg(feature = "browser")]
+        self.state.sessions.close(&name).await;
+    }
+
+    /// The settings in force.
+    pub fn settings(&self) -> Settings {
+        Settings::clone(&self.state.settings())
+    }
+
+    /// Changes and saves settings, all of them or none.
+    ///
+    /// If the room is left Safe, its targets and browsers are gone by the time this returns.
+    /// `change` runs under the host's lock on rooms, so it must not open or change one.
+    ///
+    /// ```
+    /// # #[tokio::main] async fn main() -> arc_core::Result<()> {
+    /// # let host = arc_core::Host::builder().build()?;
+    /// # let room = host.room(".")?;
+    /// room.update(|settings| {
+    ///     settings.budget = Some(20_000);
+    ///     settings.deny.push("private/".into());
+    /// })
+    /// .await?;
+    /// # Ok(()) }
+    /// ```
+    pub async fn update(&self, change: impl FnOnce(&mut Settings)) -> Result<()> {
+        self.try_update(|settings| {
+            change(settings);
+            Ok(())
+        })
+        .await
+    }
+
+    pub(super) async fn try_update(&self, change: impl FnOnce(&mut Settings) -> Result<()>) -> Result<()> {
+        let saved = self.registry.update(&self.state, change);
+        saved.and(self.state.stopped().await)
+    }
+
+    /// Sets the room's access. Going back to Safe stops its targets and closes its browsers first.
+    pub async fn set_access(&self, access: Access) -> Result<()> {
+        self.update(|settings| settings.access = access).await
+    }
+
+    /// Resolves when the settings next change, counted from this call, or when the room ends.
+    ///
+    /// Unlike [`events`](Self::events), waiting here does not count as listening for UI commands.
+    pub fn changed(&self) -> impl Future<Output = ()> + Send + use<> {
+        let (mut settings, closed) = (self.state.watch_settings(), self.state.closed.clone());
+        async move { drop(closed.run_until_cancelled(settings.changed()).await) }
+    }
+
+    /// Gives every agent in the room its whole budget again.
+    pub fn new_turn(&self) {
+        self.state.roster.new_turn(None);
+    }
+
+    /// Gives one agent its whole budget again.
+    pub fn new_turn_for(&self, agent: &str) {
+        self.state.roster.new_turn(Some(&Agent::shown_name(agent)));
+    }
+
+    /// Listens to this room from now on.
+    pub fn events(&self) -> Events {
+        self.state.services.bus.listen(Some(self.state.id.clone()))
+    }
+
+    /// The newest 500 messages, oldest first. The timeline ends with the host.
+    pub fn timeline(&self) -> Vec<Event> {
+        self.state.feed.timeline()
+    }
+
+    /// Adds text of up to 10,000 characters to the timeline, and returns its message id.
+    pub fn post(&self, text: &str) -> Result<String> {
+        self.state.ensure_open()?;
+        length_within("text", text, 1..=MAX_POST_CHARS)?;
+        Ok(self.state.feed.post(EventKind::Posted { text: text.to_owned() }))
+    }
+
+    /// Stops all that the room started, and forgets its settings and its evidence. The work folder is not touched.
+    pub async fn remove(&self) -> Result<()> {
+        self.registry.remove(&self.state)?;
+        let stopped = self.state.stopped().await;
+        self.state.feed.announce(EventKind::RoomRemoved, None);
+        stopped
+    }
+}

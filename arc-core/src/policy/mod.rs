@@ -1,0 +1,14 @@
+//! Authority as values. An engine asks for one of these types, and only a check can make it.
+
+mod access;
+mod deny;
+mod language;
+mod loopback;
+mod scope;
+
+pub(crate) use access::{FullAccess, Hold};
+pub(crate) use deny::{Deny, DenyRule};
+pub use language::Language;
+pub use loopback::ReservedPort;
+pub(crate) use loopback::{LoopbackUrl, ReservedPorts};
+pub(crate) use scope::{DocPath, Scope, Selection};

@@ -1,0 +1,209 @@
+//! Which paths name documents.
+//!
+//! These checks read the path alone, so their answer never depends on what exists. That a file is
+//! regular and behind no link is for the engine that opens it to enforce.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::Deny;
+use crate::error::{Code, Error, Result};
+use crate::text;
+
+const EXTENSIONS: [&str; 3] = ["md", "markdown", "mdx"];
+const MAX_PATH_BYTES: usize = 4096;
+
+/// A work folder and what is denied in it. A room makes a new one when its rules change, so
+/// `Arc::ptr_eq` tells a cache whether it is still good.
+#[derive(Debug)]
+pub(crate) struct Scope {
+    folder: PathBuf,
+    deny: Deny,
+}
+
+/// A relative path, with `/`, that a [`Scope`] accepted as a document's. Ordered by its bytes.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct DocPath(Arc<str>);
+
+/// The part of the work folder that a `path` argument narrows a call to: a file, a folder, or all of it.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Selection(String);
+
+impl Scope {
+    /// `folder` is absolute and has no links in it.
+    pub(crate) fn new(folder: PathBuf, deny: Deny) -> Self {
+        Self { folder, deny }
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// The document that a caller means by `given`, in any of its plain spellings.
+    pub(crate) fn document(&self, given: &str) -> Result<DocPath> {
+        self.admit(&self.visible_file(given)?).ok_or_else(|| out_of_scope(given))
+    }
+
+    /// The relative path of a file of any type that is inside the folder, not hidden and not denied.
+    pub(crate) fn visible_file(&self, given: &str) -> Result<String> {
+        if given.is_empty() {
+            return Err(Error::argument("path", "is empty").with_hint("name a file, such as docs/plan.md"));
+        }
+        let path = self.relative(given)?;
+        if self.deny.covers(&path, false) { Err(out_of_scope(given)) } else { Ok(path) }
+    }
+
+    /// The file or folder that a caller narrows a call to.
+    pub(crate) fn selection(&self, given: Option<&str>) -> Result<Selection> {
+        let given = given.unwrap_or_default();
+        let path = self.relative(given)?;
+        if path.is_empty() || self.admit(&path).is_some() || self.enters(&path) {
+            Ok(Selection(path))
+        } else {
+            Err(out_of_scope(given))
+        }
+    }
+
+    /// The document at a relative path found on disk or in a commit, spelled exactly.
+    pub(crate) fn admit(&self, path: &str) -> Option<DocPath> {
+        (Self::has_document_name(path) && is_plain(path) && !self.deny.covers(path, false))
+            .then(|| DocPath(path.into()))
+    }
+
+    /// Whether a folder, at a relative path spelled exactly, may hold documents.
+    pub(crate) fn enters(&self, folder: &str) -> bool {
+        is_plain(folder) && !self.deny.covers(folder, true)
+    }
+
+    /// Whether the name ends as a Markdown file's does.
+    pub(crate) fn has_document_name(path: &str) -> bool {
+        path.rsplit_once('.')
+            .is_some_and(|(_, ending)| EXTENSIONS.iter().any(|e| ending.eq_ignore_ascii_case(e)))
+    }
+
+    fn relative(&self, given: &str) -> Result<String> {
+        if given.len() > MAX_PATH_BYTES {
+            return Err(Error::argument("path", format!("is longer than {MAX_PATH_BYTES} bytes")));
+        }
+        if given.contains('\0') {
+            return Err(Error::argument("path", "holds a NUL character"));
+        }
+        let inside = if given.starts_with('/') { self.below_folder(Path::new(given)) } else { Some(given) };
+        let inside = inside.filter(|path| !path.starts_with('\\')).ok_or_else(|| out_of_scope(given))?;
+        let parts: Vec<_> = inside.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
+        if parts.iter().any(|part| part.starts_with('.')) {
+            Err(out_of_scope(given))
+        } else {
+            Ok(parts.join("/"))
+        }
+    }
+
+    /// The rest of an absolute path that starts at the work folder, or at a link to it.
+    fn below_folder<'a>(&self, path: &'a Path) -> Option<&'a str> {
+        if let Ok(rest) = path.strip_prefix(&self.folder) {
+            return rest.to_str();
+        }
+        // Resolving `x/..` would tell the caller whether `x` exists.
+        if path.components().any(|part| part == std::path::Component::ParentDir) {
+            return None;
+        }
+        let is_folder = |ancestor: &&Path| ancestor.canonicalize().is_ok_and(|real| real == self.folder);
+        path.strip_prefix(path.ancestors().filter(is_folder).last()?).ok()?.to_str()
+    }
+}
+
+fn is_plain(path: &str) -> bool {
+    path.split('/').all(|part| !part.is_empty() && !part.starts_with('.'))
+}
+
+/// The same words for every reason, so that they give away neither the rules nor what exists.
+pub(crate) fn out_of_scope(given: &str) -> Error {
+    Error::new(Code::OutOfScope, format!("{} is out of scope", text::inline(given, 200))).with_hint(
+        "only Markdown files inside the work folder can be read, and none that is hidden, denied or behind a link",
+    )
+}
+
+impl DocPath {
+    pub(crate) fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// The refusal for a path that turned out to lead through a link, or to no regular file.
+    pub(crate) fn out_of_scope(&self) -> Error {
+        out_of_scope(&self.0)
+    }
+}
+
+/// The path as it stands in a reply's text, where a newline in a name must not start a line.
+impl fmt::Display for DocPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&text::inline(&self.0, usize::MAX))
+    }
+}
+
+impl Selection {
+    /// The relative path as the caller spelled it; empty for the whole folder.
+    pub(crate) fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// Whether `path` is the selected file or lies in the selected folder, taking NFC and NFD alike.
+    pub(crate) fn contains(&self, path: &DocPath) -> bool {
+        self.0.is_empty()
+            || (text::nfc(path.as_str()).strip_prefix(&*text::nfc(&self.0)))
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    }
+
+    /// The refusal for a selection that turned out to be a link, or a file that is no document.
+    pub(crate) fn out_of_scope(&self) -> Error {
+        out_of_scope(&self.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::policy::DenyRule;
+
+    fn scope(rules: &[(&str, &[&str])]) -> Scope {
+        let rule = |(way_down, globs): &(&str, &[&str])| DenyRule {
+            way_down: way_down.to_string(),
+            globs: globs.iter().map(|glob| glob.to_string()).collect(),
+        };
+        Scope::new("/home/.me/notes".into(), Deny::new(&rules.iter().map(rule).collect::<Vec<_>>()).unwrap())
+    }
+
+    #[test]
+    fn plain_spellings_name_the_same_document() {
+        for given in ["docs/a.MD", "./docs//a.MD", r"docs\a.MD", "/home/.me/notes/docs/a.MD"] {
+            assert_eq!(scope(&[]).document(given).unwrap().as_str(), "docs/a.MD");
+        }
+    }
+
+    #[test]
+    fn everything_else_is_out_of_scope() {
+        for given in ["../a.md", r"a\..\..\b.md", ".a.md", "a/.b/c.md", "a.txt", ".", "/home/.me/notes2/a.md"]
+        {
+            assert_eq!(scope(&[]).document(given).unwrap_err().code(), Code::OutOfScope, "{given}");
+        }
+    }
+
+    #[test]
+    fn globs_ignore_case_and_normal_form() {
+        let scope = scope(&[("", &["Résumé/", "*.draft.md", "!keep.draft.md", "./top.md"])]);
+        for denied in ["RE\u{301}SUME\u{301}/a.md", "x/résumé/keep.draft.md", "A.Draft.MD", "top.md"] {
+            assert_eq!(scope.admit(denied), None, "{denied}");
+        }
+        assert!(scope.admit("keep.draft.md").is_some() && scope.admit("x/top.md").is_some());
+        assert!(scope.selection(Some("résumé")).is_err());
+    }
+
+    #[test]
+    fn an_outer_rooms_globs_start_at_its_own_folder_and_cannot_be_undone() {
+        let inner = scope(&[("notes", &["/notes/hr/", "/top.md"]), ("", &["!hr/"])]);
+        assert_eq!(inner.admit("hr/pay.md"), None);
+        assert!(inner.admit("top.md").is_some());
+        assert_eq!(scope(&[("notes", &["notes/"])]).admit("a.md"), None);
+    }
+}

@@ -1,0 +1,17 @@
+use std::sync::Arc;
+
+use crate::budget::Counter;
+use crate::event::Bus;
+use crate::policy::ReservedPorts;
+
+/// What all the rooms of one host share.
+#[derive(Debug)]
+pub(crate) struct Services {
+    pub counter: Counter,
+    pub bus: Arc<Bus>,
+    pub reserved_ports: ReservedPorts,
+    #[cfg(feature = "store")]
+    pub store: crate::store::Store,
+    #[cfg(feature = "browser")]
+    pub browsers: crate::browser::Browsers,
+}

@@ -1,0 +1,1 @@
+//! BM25 over the sections of a workspace.

@@ -1,0 +1,80 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::error::Result;
+use crate::tools::lines::Range;
+use crate::tools::{Call, Effect, Line, Needs, Reply, Spec, Tool, setters};
+
+/// `read_file`: a document's lines, from the editor's buffer if it has one. Never waits for an index.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+pub struct ReadFile {
+    path: String,
+    start_line: Option<usize>,
+    end_line: Option<usize>,
+    cursor: Option<String>,
+}
+
+impl ReadFile {
+    /// Reads the whole document, or as much of it as one reply holds.
+    pub fn new(path: impl Into<String>) -> Self {
+        Self { path: path.into(), start_line: None, end_line: None, cursor: None }
+    }
+
+    setters! {
+        /// The first line to read, counted from 1.
+        start_line: usize,
+        /// The last line to read.
+        end_line: usize,
+        /// Goes on from an earlier reply's `next_cursor`.
+        cursor: impl Into<String>,
+    }
+}
+
+/// The reply to [`ReadFile`].
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct FileLines {
+    /// The path, relative to the work folder.
+    pub path: String,
+    /// The lines on this page.
+    pub lines: Vec<Line>,
+    /// How many lines the document has.
+    pub total_lines: usize,
+    /// Set when more of the range remains.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_cursor: Option<String>,
+}
+
+impl Tool for ReadFile {
+    type Output = FileLines;
+
+    const SPEC: Spec = Spec {
+        name: "read_file",
+        description: "Read a Markdown file as numbered lines, whole or from start_line to end_line.",
+        needs: Needs::Folder,
+        effect: Effect::ReadOnly,
+    };
+
+    async fn run(self, call: Call) -> Result<Reply<FileLines>> {
+        call.blocking(move |call| {
+            let path = call.room.scope()?.document(&self.path)?;
+            let content = call.room.documents.read(&path)?;
+            let mut page = call.page();
+            page.push(&path.to_string());
+            let range = Range {
+                start_line: self.start_line,
+                end_line: self.end_line,
+                cursor: self.cursor.as_deref(),
+            };
+            let excerpt = range.excerpt(&content, page, &(Self::SPEC.name, path.as_str()))?;
+            let data = FileLines {
+                path: path.as_str().to_owned(),
+                lines: excerpt.lines,
+                total_lines: excerpt.total_lines,
+                next_cursor: excerpt.next_cursor,
+            };
+            Ok(Reply::new(excerpt.text, data))
+        })
+        .await
+    }
+}

@@ -1,0 +1,5 @@
+//! The history tools.
+
+use super::catalog::Entry;
+
+pub(super) const ENTRIES: &[Entry] = &[];
