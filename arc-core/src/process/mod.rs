@@ -1,1 +1,233 @@
 //! Processes that cannot outlive their owner.
+//!
+//! Each command runs under a keeper: a small program, carried inside the library, that adopts every
+//! orphan the command makes. When the command ends, its [`Process`] is stopped or dropped, the
+//! lease is revoked, or the host dies in any way, the keeper ends them all and then itself.
+
+mod image;
+// Compiled on its own by the build script. This puts it under rustfmt and clippy too.
+#[cfg(test)]
+#[path = "keeper/main.rs"]
+#[expect(dead_code, reason = "nothing calls its `main`")]
+mod keeper;
+mod protocol;
+#[cfg(test)]
+mod tests;
+mod watcher;
+
+use std::ffi::OsString;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::ExitStatusExt;
+use std::path::PathBuf;
+use std::process::ExitStatus;
+use std::sync::Arc;
+use std::time::Duration;
+use std::{fmt, io};
+
+use rustix::process::Signal;
+use tempfile::TempDir;
+use tokio::sync::watch;
+
+use crate::error::{Code, Error};
+use crate::policy::FullAccess;
+use protocol::Order;
+use watcher::{Progress, Watcher, request_stop};
+
+/// How long a keeper may take to run its command, and to end it after the grace period.
+const KEEPER_DEADLINE: Duration = Duration::from_secs(10);
+
+/// The stdout and stderr of a command and its descendants. Read it, or they block when it is full.
+/// It ends when they have all gone.
+pub(crate) type Output = tokio::net::unix::pipe::Receiver;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ProcessError {
+    #[error(transparent)]
+    Revoked(#[from] Error),
+    /// The command's own fault, such as `NotFound` or `PermissionDenied`.
+    #[error("the program could not be run: {0}")]
+    Exec(io::Error),
+    #[error("the process that supervises the program could not be started: {0}")]
+    Keeper(#[from] io::Error),
+    #[error("the processes were killed, but some have not ended yet")]
+    Lingering,
+}
+
+impl From<ProcessError> for Error {
+    fn from(error: ProcessError) -> Self {
+        let (code, hint) = match error {
+            ProcessError::Revoked(refusal) => return refusal,
+            ProcessError::Exec(_) => (Code::StartFailed, "check that it is installed and executable"),
+            ProcessError::Keeper(_) => (
+                Code::StartFailed,
+                "check the limits on processes and files, and that TMPDIR allows programs",
+            ),
+            ProcessError::Lingering => {
+                (Code::Timeout, "one may be stuck in the kernel, or be another user's")
+            }
+        };
+        Self::new(code, error.to_string()).with_hint(hint)
+    }
+}
+
+/// What to run. No shell is involved, and stdin stays open with nothing to read.
+pub(crate) struct Command {
+    order: Order,
+    scratch: Option<TempDir>,
+}
+
+impl Command {
+    /// `environment` is all that the command gets, and its `PATH` finds `argv[0]`. Of two variables
+    /// with one name, the later counts.
+    pub(crate) fn new(
+        argv: impl IntoIterator<Item = impl Into<OsString>>,
+        cwd: impl Into<PathBuf>,
+        environment: Vec<(OsString, OsString)>,
+    ) -> Self {
+        let argv = argv.into_iter().map(Into::into).collect();
+        Self { order: Order { argv, cwd: cwd.into(), environment, ..Order::default() }, scratch: None }
+    }
+
+    /// The time between TERM and KILL, however the stop comes about. By default there is only KILL.
+    pub(crate) fn grace(mut self, grace: Duration) -> Self {
+        self.order.grace = grace;
+        self
+    }
+
+    /// A folder that is removed when every process has gone, even if the host was killed.
+    #[cfg_attr(not(any(test, feature = "browser")), expect(dead_code))]
+    pub(crate) fn scratch(mut self, folder: TempDir) -> Self {
+        self.order.scratch = std::path::absolute(folder.path()).ok();
+        self.scratch = Some(folder);
+        self
+    }
+
+    /// Returns once `argv` is running. Dropping the future stops whatever it has started.
+    pub(crate) async fn start(self, access: &FullAccess) -> Result<(Process, Output), ProcessError> {
+        let (mut process, output) = self.spawn_keeper(access)?;
+        let reported = process.progress.wait_for(|progress| progress.start.is_some());
+        let start = tokio::time::timeout(KEEPER_DEADLINE, reported).await.map(|seen| seen.ok()?.start);
+        match start {
+            Ok(Some(Ok(pid))) => process.pid = pid,
+            Ok(Some(Err(errno))) => {
+                process.stop().await?;
+                return Err(ProcessError::Exec(io::Error::from_raw_os_error(errno)));
+            }
+            _ if access.is_revoked() => return Err(FullAccess::required().into()),
+            Ok(None) => return Err(io::Error::other("it ended at once").into()),
+            Err(_) => return Err(io::Error::from(io::ErrorKind::TimedOut).into()),
+        }
+        Ok((process, output))
+    }
+
+    fn spawn_keeper(self, access: &FullAccess) -> Result<(Process, Output), ProcessError> {
+        let (socket, keepers_socket) = UnixStream::pair()?;
+        let (reader, writer) = io::pipe()?;
+        let (socket, output) = (Arc::new(socket), Output::from_owned_fd(reader.into())?);
+        let ((keeper, program_file), _hold) = access.start(|| {
+            let socket = Arc::clone(&socket);
+            Ok::<_, ProcessError>((image::spawn(&keepers_socket, &writer)?, move || request_stop(&socket)))
+        })?;
+        let (sender, progress) = watch::channel(Progress::default());
+        let process = Process {
+            pid: 0,
+            keeper_pid: keeper.id(),
+            grace: self.order.grace,
+            socket: Arc::clone(&socket),
+            progress,
+        };
+        Watcher { keeper, socket, program_file, _scratch: self.scratch, _hold, progress: sender }
+            .spawn(self.order)?;
+        Ok((process, output))
+    }
+}
+
+/// A running command with all its descendants. Dropping it stops them, and neither blocks nor needs
+/// a runtime.
+#[derive(Debug)]
+pub(crate) struct Process {
+    pid: u32,
+    keeper_pid: u32,
+    grace: Duration,
+    socket: Arc<UnixStream>,
+    progress: watch::Receiver<Progress>,
+}
+
+impl Process {
+    /// The pid of `argv`.
+    pub(crate) fn pid(&self) -> u32 {
+        self.pid
+    }
+
+    /// Whether `argv` has yet to end.
+    pub(crate) fn is_running(&self) -> bool {
+        self.progress.borrow().exit.is_none() && self.progress.has_changed().is_ok()
+    }
+
+    /// Waits for `argv` to end. The keeper then ends what it left, and [`stop`](Self::stop) waits for that.
+    pub(crate) async fn exited(&self) -> Exit {
+        let killed = Exit { status: ExitStatus::from_raw(Signal::KILL.as_raw()), detached: false };
+        let mut progress = self.progress.clone();
+        let reported = progress.wait_for(|progress| progress.exit.is_some()).await;
+        reported.ok().and_then(|progress| progress.exit).unwrap_or(killed)
+    }
+
+    /// Begins a stop and returns at once.
+    pub(crate) fn request_stop(&self) {
+        request_stop(&self.socket);
+    }
+
+    /// Returns when every descendant and the scratch folder have gone.
+    pub(crate) async fn stop(&self) -> Result<(), ProcessError> {
+        self.request_stop();
+        let mut progress = self.progress.clone();
+        let gone = async { while progress.changed().await.is_ok() {} };
+        tokio::time::timeout(self.grace + KEEPER_DEADLINE, gone).await.map_err(|_| ProcessError::Lingering)
+    }
+
+    /// A test of whether a pid is that of `argv` or of a descendant. It reads /proc.
+    pub(crate) fn family(&self) -> impl Fn(u32) -> bool + Send + use<> {
+        let keeper = self.keeper_pid;
+        move |pid| descends_from(pid, keeper)
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.request_stop();
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn descends_from(pid: u32, keeper: u32) -> bool {
+    const MAX_DEPTH: usize = 1000;
+    let parent = |pid: &u32| {
+        let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
+        // The name before the state and the parent may hold spaces and brackets.
+        String::from_utf8_lossy(&stat).rsplit_once(") ")?.1.split(' ').nth(1)?.parse().ok()
+    };
+    std::iter::successors(Some(pid), parent).take(MAX_DEPTH).any(|ancestor| ancestor == keeper)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn descends_from(pid: u32, keeper: u32) -> bool {
+    let session = rustix::process::getsid(rustix::process::Pid::from_raw(pid.cast_signed()));
+    session.is_ok_and(|session| session.as_raw_pid().cast_unsigned() == keeper)
+}
+
+/// How `argv` ended. It reads "exited with status 1" or "was killed by signal 9 (SIGKILL)".
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Exit {
+    pub status: ExitStatus,
+    /// It ended by itself and left other processes running.
+    pub detached: bool,
+}
+
+impl fmt::Display for Exit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.status.code() {
+            Some(code) => write!(f, "exited with status {code}"),
+            None => write!(f, "was killed by {}", self.status.to_string().replacen(':', "", 1)),
+        }
+    }
+}
