@@ -47,6 +47,12 @@ pub enum EventKind {
         /// What the agent says that it shows.
         alt: String,
     },
+    /// The operator removed an artifact.
+    #[non_exhaustive]
+    ArtifactRemoved {
+        /// The id that it had.
+        artifact_id: String,
+    },
     /// The operator posted text.
     #[non_exhaustive]
     Posted {

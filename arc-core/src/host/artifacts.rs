@@ -1,1 +1,53 @@
 //! The operator's side of a room's evidence.
+
+use std::sync::Arc;
+
+use super::Room;
+use crate::error::{Error, Result};
+use crate::event::EventKind;
+use crate::room::RoomState;
+use crate::store::{Receipt, Store, Verification};
+
+impl Room {
+    /// The room's receipts, newest first.
+    pub async fn artifacts(&self) -> Result<Vec<Receipt>> {
+        self.on_disk(|room| room.services.store.receipts(&room.id)).await
+    }
+
+    /// The receipt of one of this room's artifacts, or `not_found`.
+    pub async fn artifact(&self, id: &str) -> Result<Receipt> {
+        let id = id.to_owned();
+        self.on_disk(move |room| room.services.store.receipt(&room.id, &id)).await
+    }
+
+    /// An artifact's receipt and its bytes. Fails with `storage` if they no longer agree.
+    pub async fn read_artifact(&self, id: &str) -> Result<(Receipt, Vec<u8>)> {
+        let receipt = self.artifact(id).await?;
+        self.on_disk(move |_| Store::read(&receipt).map(|bytes| (receipt, bytes))).await
+    }
+
+    /// Removes an artifact and frees its `request_id`. Its file goes when no artifact in any room shares it.
+    pub async fn remove_artifact(&self, id: &str) -> Result<()> {
+        let artifact_id = id.to_owned();
+        self.on_disk(move |room| {
+            room.services.store.remove(&room.id, &artifact_id)?;
+            room.feed.announce(EventKind::ArtifactRemoved { artifact_id }, None);
+            Ok(())
+        })
+        .await
+    }
+
+    /// Hashes the file of each of the room's artifacts, and reports those that are changed or missing.
+    pub async fn verify_artifacts(&self) -> Result<Verification> {
+        self.on_disk(|room| room.services.store.verify(&room.id)).await
+    }
+
+    async fn on_disk<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&RoomState) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.state.ensure_open()?;
+        let room = Arc::clone(&self.state);
+        tokio::task::spawn_blocking(move || work(&room)).await.map_err(Error::internal)?
+    }
+}

@@ -1,0 +1,54 @@
+//! A receipt in words.
+
+use super::{CapturedPage, Receipt};
+use crate::text::{counted, inline};
+use crate::tools::Reply;
+
+/// The reply to a call that saved an image, or repeated one that did.
+pub(super) fn saved(receipt: Receipt) -> Reply<Receipt> {
+    let opening = if receipt.replayed { "Already saved as" } else { "Saved" };
+    Reply::new(format!("{opening} artifact {}\n{}", summary(&receipt), details(&receipt)), receipt)
+}
+
+/// All that is known of an artifact. The description comes last, being what a cut would cost least.
+pub(super) fn whole(receipt: Receipt) -> Reply<Receipt> {
+    let description = receipt.description.as_deref().map(|text| format!("\n{}", inline(text, usize::MAX)));
+    let text = format!("{}\n{}{}", listed(&receipt), details(&receipt), description.unwrap_or_default());
+    Reply::new(text, receipt)
+}
+
+/// One line of a list.
+pub(super) fn listed(receipt: &Receipt) -> String {
+    let minute = receipt.created_at.get(..16).unwrap_or_default();
+    format!("{} by {} at {minute}Z", summary(receipt), receipt.agent)
+}
+
+fn summary(receipt: &Receipt) -> String {
+    let Receipt { artifact_id, media_type, width, height, bytes, alt, .. } = receipt;
+    let kind = media_type.trim_start_matches("image/");
+    format!("{artifact_id} \"{}\" ({kind} {width}x{height}, {})", inline(alt, usize::MAX), size(*bytes))
+}
+
+fn details(receipt: &Receipt) -> String {
+    let page = receipt.page.as_ref().map(|page| captured(page) + "\n").unwrap_or_default();
+    let path = inline(&receipt.path.to_string_lossy(), usize::MAX);
+    format!("{page}file {path}\nsha256 {}\nmessage {}", receipt.sha256, receipt.message_id)
+}
+
+fn captured(page: &CapturedPage) -> String {
+    let mut notes = vec![
+        counted(page.console_errors, "console error"),
+        counted(page.blocked_requests, "blocked request"),
+    ];
+    notes.extend(page.overflows_horizontally.then(|| "overflows horizontally".to_owned()));
+    notes.extend(page.cut_at.map(|pixels| format!("too tall, so cut at {pixels} px")));
+    format!("page {} \"{}\": {}", inline(&page.url, 300), inline(&page.title, 100), notes.join(", "))
+}
+
+fn size(bytes: u64) -> String {
+    match bytes {
+        ..1000 => format!("{bytes} B"),
+        1000..999_500 => format!("{} kB", (bytes + 500) / 1000),
+        _ => format!("{:.1} MB", bytes as f64 / 1e6),
+    }
+}
