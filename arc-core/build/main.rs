@@ -2,9 +2,13 @@
 
 #[cfg(feature = "preview")]
 mod keeper;
+#[cfg(feature = "tokenizer")]
+mod token_table;
 
 fn main() {
     println!("cargo::rerun-if-changed=build");
     #[cfg(feature = "preview")]
     keeper::build();
+    #[cfg(feature = "tokenizer")]
+    token_table::build();
 }

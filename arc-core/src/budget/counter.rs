@@ -20,6 +20,9 @@ impl Counter {
     pub(crate) fn count(&self, text: &str) -> usize {
         match &self.0 {
             Some(count) => count(text),
+            #[cfg(feature = "tokenizer")]
+            None => super::o200k::count(text),
+            #[cfg(not(feature = "tokenizer"))]
             None => text.len(),
         }
     }

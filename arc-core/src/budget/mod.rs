@@ -2,6 +2,8 @@
 
 mod counter;
 pub(crate) mod cursor;
+#[cfg(feature = "tokenizer")]
+mod o200k;
 mod page;
 
 pub(crate) use counter::Counter;

@@ -68,6 +68,11 @@ impl Host {
         self.registry.services.reserved_ports.reserve(port)
     }
 
+    /// The tokens in a text, as this host counts them against caps and budgets.
+    pub fn count_tokens(&self, text: &str) -> usize {
+        self.registry.services.counter.count(text)
+    }
+
     /// Whether any room has a target or a browser session, which would end with the host.
     pub fn is_supervising(&self) -> bool {
         self.registry.all().iter().any(|room| room.is_supervising())

@@ -1,0 +1,3 @@
+//! The spine: tokens, the door, rooms and the catalog.
+
+mod tokens;
