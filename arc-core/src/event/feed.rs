@@ -63,6 +63,11 @@ impl Feed {
         self.timeline.lock().messages.iter().map(|event| Event::clone(event)).collect()
     }
 
+    #[cfg(feature = "store")]
+    pub(crate) fn has_message(&self, message_id: &str) -> bool {
+        self.timeline.lock().messages.iter().any(|event| event.message_id.as_deref() == Some(message_id))
+    }
+
     fn event(&self, kind: EventKind, message_id: Option<String>) -> Arc<Event> {
         Arc::new(Event { kind, room_id: self.room_id.to_string(), at: now(), message_id })
     }

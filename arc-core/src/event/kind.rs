@@ -1,5 +1,7 @@
 use serde::Serialize;
 
+use super::UiVerb;
+
 /// The type of an [`Event`](super::Event), with its own fields.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -58,6 +60,15 @@ pub enum EventKind {
     Posted {
         /// The text.
         text: String,
+    },
+    /// An agent asks the operator's interface to show something. It is never stored or replayed.
+    #[non_exhaustive]
+    UiCommand {
+        /// The agent's name.
+        agent: String,
+        /// What it asks for.
+        #[serde(flatten)]
+        verb: UiVerb,
     },
     /// The room's settings changed.
     RoomChanged,

@@ -1,16 +1,18 @@
 //! What happens in rooms, for the operator's interface to show.
 //!
 //! Listen with [`Host::events`](crate::Host::events) or [`Room::events`](crate::Room::events). The
-//! events that have a `message_id` also stay in the room's [timeline](crate::Room::timeline).
+//! events that are messages also stay in the room's [timeline](crate::Room::timeline).
 
 mod bus;
 mod feed;
 mod kind;
+mod ui;
 
 pub(crate) use bus::Bus;
 pub use bus::Events;
 pub(crate) use feed::Feed;
 pub use kind::*;
+pub use ui::*;
 
 use serde::Serialize;
 

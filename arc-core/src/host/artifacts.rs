@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::Room;
 use crate::error::{Error, Result};
-use crate::event::EventKind;
-use crate::room::RoomState;
+use crate::event::{EventKind, TextFile};
+use crate::room::{Access, RoomState};
 use crate::store::{Receipt, Store, Verification};
+use crate::tools::read_text_file;
 
 impl Room {
     /// The room's receipts, newest first.
@@ -40,6 +41,13 @@ impl Room {
     /// Hashes the file of each of the room's artifacts, and reports those that are changed or missing.
     pub async fn verify_artifacts(&self) -> Result<Verification> {
         self.on_disk(|room| room.services.store.verify(&room.id)).await
+    }
+
+    /// A text file for the operator's interface, by the rules of a Safe room whatever this one's access:
+    /// UTF-8, at most 2 MB, inside the work folder, not hidden, not denied and behind no link.
+    pub async fn text_file(&self, path: &str) -> Result<TextFile> {
+        let path = path.to_owned();
+        self.on_disk(move |room| read_text_file(room, Access::Safe, &path)).await
     }
 
     async fn on_disk<T: Send + 'static>(

@@ -4,13 +4,17 @@ mod artifact;
 mod encoding;
 mod given;
 mod saving;
+mod text_file;
+mod ui_command;
 mod wording;
 
 pub use artifact::{Artifacts, GetArtifact, ListArtifacts, PutArtifact};
 #[cfg(feature = "browser")]
 pub(crate) use saving::{Evidence, replay, save};
+pub(crate) use text_file::read_text_file;
+pub use ui_command::{Delivery, UiCommand};
 
 use super::catalog::Entry;
 pub use crate::store::{CapturedPage, Problem, ProblemKind, Receipt, Verification};
 
-pub(super) const ENTRIES: &[Entry] = &[Entry::of::<artifact::ArtifactCall>()];
+pub(super) const ENTRIES: &[Entry] = &[Entry::of::<artifact::ArtifactCall>(), Entry::of::<UiCommand>()];
