@@ -1,0 +1,133 @@
+//! One thread's access to the repository's objects.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use gix::ObjectId;
+use gix::objs::{Find, Kind};
+use gix::odb::pack::cache::lru::MemoryCappedHashmap;
+
+use super::open::Repository;
+use super::tree::Lookups;
+use super::{HistoryError, Result};
+use crate::cancel::Cancel;
+use crate::policy::Scope;
+use crate::text::{self, MAX_DOCUMENT_BYTES};
+
+const DELTA_CACHE_BYTES: usize = 16 << 20;
+/// A walk wants a tree again within a few commits or never, so a small cache catches nearly all.
+const TREE_CACHE_BYTES: usize = 1 << 20;
+
+pub(super) struct Reader {
+    pub repository: Arc<Repository>,
+    pub scope: Arc<Scope>,
+    pub cancel: Cancel,
+    pub gaps: Gaps,
+    pub lookups: Lookups,
+    pub objects: gix::odb::Handle,
+    trees: Trees,
+    buffer: Vec<u8>,
+}
+
+/// What an answer had to do without.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Gaps {
+    /// Commits from before the start of a shallow clone.
+    pub shallow: bool,
+    /// Objects that a partial clone has not fetched.
+    pub missing: bool,
+    /// Versions over the limit of size.
+    pub oversized: bool,
+}
+
+/// Two generations: when the young one is full, the old one is dropped.
+#[derive(Default)]
+struct Trees {
+    young: HashMap<ObjectId, Arc<[u8]>>,
+    old: HashMap<ObjectId, Arc<[u8]>>,
+    young_bytes: usize,
+}
+
+impl Reader {
+    pub(super) fn new(repository: impl Into<Arc<Repository>>, scope: Arc<Scope>, cancel: Cancel) -> Self {
+        let repository = repository.into();
+        let cache = || Box::new(MemoryCappedHashmap::new(DELTA_CACHE_BYTES)) as _;
+        Self {
+            objects: repository.store.to_cache_arc().with_pack_cache(cache),
+            repository,
+            scope,
+            cancel,
+            gaps: Gaps::default(),
+            lookups: Lookups::default(),
+            trees: Trees::default(),
+            buffer: Vec::new(),
+        }
+    }
+
+    /// A reader for another thread.
+    pub(super) fn fork(&self) -> Self {
+        Self::new(Arc::clone(&self.repository), Arc::clone(&self.scope), self.cancel.clone())
+    }
+
+    pub(super) fn object(&mut self, id: ObjectId, kind: Kind) -> Result<&[u8]> {
+        self.cancel.check()?;
+        match self.objects.try_find(&id, &mut self.buffer) {
+            Ok(Some(found)) if found.kind != kind => Err(HistoryError::Damaged),
+            Ok(Some(found)) if found.data.len() as u64 > MAX_DOCUMENT_BYTES => Err(HistoryError::TooLarge),
+            Ok(Some(found)) => Ok(found.data),
+            // Git knows this one without storing it.
+            Ok(None) if id.is_empty_tree() => Ok(&[]),
+            Ok(None) => Err(HistoryError::Missing),
+            Err(error) if error.is_resource_exhausted() => Err(HistoryError::TooLarge),
+            Err(error) => {
+                tracing::debug!(%error, %id, "cannot read an object");
+                Err(HistoryError::Damaged)
+            }
+        }
+    }
+
+    pub(super) fn tree(&mut self, id: ObjectId) -> Result<Arc<[u8]>> {
+        if let Some(tree) = self.trees.young.get(&id).or_else(|| self.trees.old.get(&id)) {
+            return Ok(Arc::clone(tree));
+        }
+        let tree = Arc::from(self.object(id, Kind::Tree)?);
+        self.trees.keep(id, &tree);
+        Ok(tree)
+    }
+
+    /// A blob decoded as the workspace would decode it, or `None` if it is binary.
+    pub(super) fn text(&mut self, id: ObjectId) -> Result<Option<String>> {
+        Ok(text::decode(self.object(id, Kind::Blob)?.to_vec()).map(|decoded| decoded.text))
+    }
+
+    /// Does work that may go undone for want of an object, and notes the gap if it does.
+    pub(super) fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
+        match work(self) {
+            Ok(done) => return Ok(Some(done)),
+            Err(HistoryError::Missing) => self.gaps.missing = true,
+            Err(HistoryError::TooLarge) => self.gaps.oversized = true,
+            Err(error) => return Err(error),
+        }
+        Ok(None)
+    }
+}
+
+impl Gaps {
+    pub(super) fn add(&mut self, more: Self) {
+        self.shallow |= more.shallow;
+        self.missing |= more.missing;
+        self.oversized |= more.oversized;
+    }
+}
+
+impl Trees {
+    fn keep(&mut self, id: ObjectId, tree: &Arc<[u8]>) {
+        if self.young_bytes > TREE_CACHE_BYTES {
+            std::mem::swap(&mut self.young, &mut self.old);
+            self.young.clear();
+            self.young_bytes = 0;
+        }
+        self.young_bytes += tree.len();
+        self.young.insert(id, Arc::clone(tree));
+    }
+}
