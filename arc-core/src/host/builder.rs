@@ -14,6 +14,7 @@ use crate::store::{DEFAULT_ROOM_QUOTA, SavedRoom, Store};
 #[must_use]
 pub struct HostBuilder {
     counter: Counter,
+    unwatched: bool,
     #[cfg(feature = "store")]
     state: State,
     #[cfg(feature = "store")]
@@ -40,6 +41,14 @@ impl HostBuilder {
         self
     }
 
+    /// Whether to learn of changed files from the kernel where it can tell, as is the default.
+    ///
+    /// Without that, every search walks the folder, which is quicker for a host that makes one call.
+    pub fn watch_folders(mut self, watch: bool) -> Self {
+        self.unwatched = !watch;
+        self
+    }
+
     /// Builds the host. It needs no runtime and starts nothing.
     ///
     /// Fails with `state_locked` if another host owns the state directory, and with `storage` if
@@ -52,6 +61,7 @@ impl HostBuilder {
         let reserved_ports = ReservedPorts::default();
         let services = Services {
             counter: self.counter,
+            watch_folders: !self.unwatched,
             bus: Arc::default(),
             #[cfg(feature = "store")]
             store,
