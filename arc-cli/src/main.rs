@@ -1,3 +1,20 @@
-mod desk;
+//! The `arc` command. It holds no tool logic: it turns words into requests for `arc-core`.
 
-fn main() {}
+mod args;
+mod commands;
+mod daemon;
+mod desk;
+mod doctor;
+mod home;
+mod mcp;
+mod output;
+mod request;
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    match args::parse() {
+        Ok(cli) => commands::run(cli),
+        Err(status) => status,
+    }
+}

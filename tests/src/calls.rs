@@ -36,7 +36,7 @@ pub fn tokens(text: &str) -> usize {
 }
 
 /// JSON calls that also check the token cap of every reply.
-#[expect(async_fn_in_trait, reason = "only `Agent` implements it")]
+#[expect(async_fn_in_trait, reason = "no caller needs the futures to be `Send`")]
 pub trait Calls {
     async fn envelope(&self, tool: &str, arguments: Value) -> Envelope;
 

@@ -1,14 +1,14 @@
 use std::ffi::OsString;
 use std::sync::Arc;
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::{Envelope, door};
 use crate::environment::Environment;
 use crate::error::{Code, Error, Result};
 use crate::room::RoomState;
 use crate::text;
-use crate::tools::{Caller, Reply, Tool, ToolInfo, catalog};
+use crate::tools::{Caller, INSTRUCTIONS, Reply, Tool, ToolInfo, catalog};
 
 const MAX_NAME_CHARS: usize = 64;
 
@@ -80,6 +80,13 @@ impl Agent {
         let offered =
             catalog::entries().filter(|entry| door::offered(&self.room, &settings, entry.spec).is_ok());
         offered.map(catalog::Entry::info).collect()
+    }
+
+    /// The same as an envelope, with `data.tools`, and `data.instructions` for the model's system prompt.
+    pub fn tools_json(&self) -> Envelope {
+        let tools = self.tools();
+        let lines: Vec<_> = tools.iter().map(|tool| format!("{}\n    {}", tool.name, tool.description)).collect();
+        Envelope::done(lines.join("\n"), json!({ "tools": tools, "instructions": INSTRUCTIONS }))
     }
 
     /// Calls a tool with a typed request.

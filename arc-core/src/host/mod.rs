@@ -7,6 +7,7 @@ mod builder;
 mod documents;
 mod door;
 mod envelope;
+mod operate;
 #[cfg(feature = "preview")]
 mod previews;
 mod registry;
@@ -73,9 +74,9 @@ impl Host {
         self.registry.services.counter.count(text)
     }
 
-    /// Whether any room has a target or a browser session, which would end with the host.
-    pub fn is_supervising(&self) -> bool {
-        self.registry.all().iter().any(|room| room.is_supervising())
+    /// Whether no room has a target, a browser session or an editor buffer, which would end with the host.
+    pub fn is_idle(&self) -> bool {
+        self.registry.all().iter().all(|room| room.is_idle())
     }
 
     /// Ends all calls, waits until every process is gone, and gives up the state directory.

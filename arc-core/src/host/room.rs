@@ -99,6 +99,11 @@ impl Room {
         async move { drop(closed.run_until_cancelled(settings.changed()).await) }
     }
 
+    /// Whether the room has been removed, or its host has shut down.
+    pub fn is_closed(&self) -> bool {
+        self.state.closed.is_cancelled()
+    }
+
     /// Gives every agent in the room its whole budget again.
     pub fn new_turn(&self) {
         self.state.roster.new_turn(None);

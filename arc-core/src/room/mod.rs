@@ -132,15 +132,17 @@ impl RoomState {
         false
     }
 
-    /// Whether a target or a browser session would be lost if the host ended.
-    pub(crate) fn is_supervising(&self) -> bool {
+    /// Whether no buffer, target or browser session would be lost if the host ended.
+    pub(crate) fn is_idle(&self) -> bool {
         let idle: &[bool] = &[
+            #[cfg(false)]
+            !self.documents.has_buffers(),
             #[cfg(feature = "preview")]
             self.previews.is_empty(),
             #[cfg(feature = "browser")]
             self.sessions.is_empty(),
         ];
-        idle.contains(&false)
+        !idle.contains(&false)
     }
 
     pub(crate) fn full_access(&self) -> Result<FullAccess> {

@@ -1,0 +1,277 @@
+//! The command line, and its translation into a [`Plan`].
+
+mod browser;
+mod documents;
+mod evidence;
+mod input;
+mod operator;
+mod preview;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use arc_core::{Code, Error, Result};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use serde_json::{Value, json};
+
+use crate::output::{Output, USAGE};
+use crate::request::RoomName;
+
+/// The agent that a person at a shell is. It has no budget.
+pub const SHELL: &str = "shell";
+
+const EXAMPLES: &str = "\
+Examples:
+  arc search launch date
+  arc read plan.md:10-40
+  arc history \"Launch is\"
+  arc room set --access full
+  arc preview start docs --port 8765 -- python3 -m http.server 8765
+  arc browser open localhost:8765
+  arc browser click @e4
+  arc browser screenshot \"The front page\"
+
+Exit status: 0 done, 1 refused or failed, 2 wrong usage.
+Environment: ARC_HOME (the state directory), ARC_CHROME, ARC_CHROMEDRIVER.";
+
+/// Search Markdown and its history, and operate a local web app, under a policy
+#[derive(Debug, Parser)]
+#[command(name = "arc", version, after_help = EXAMPLES, max_term_width = 100)]
+pub struct Cli {
+    #[command(flatten)]
+    pub globals: Globals,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Global options")]
+pub struct Globals {
+    /// Use the room of this folder, not of the current one
+    #[arg(short = 'C', value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    pub directory: Option<PathBuf>,
+    /// Use the room with this id
+    #[arg(long, global = true, value_name = "ID")]
+    pub room: Option<String>,
+    /// Act as this agent, with its own browser and budget [default: shell]
+    #[arg(long = "as", global = true, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub acting_as: Option<String>,
+    /// Print one JSON envelope, for errors too
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    #[command(flatten)]
+    Documents(documents::Command),
+    /// Run a development server under supervision
+    #[command(subcommand, after_help = preview::EXAMPLES)]
+    Preview(preview::Command),
+    /// Operate a page on loopback in Chromium
+    #[command(subcommand, after_help = browser::EXAMPLES)]
+    Browser(browser::Command),
+    /// Keep images as evidence
+    #[command(subcommand, after_help = evidence::ARTIFACT_EXAMPLES)]
+    Artifact(evidence::Artifact),
+    /// Show something on the operator's desk
+    #[command(subcommand, after_help = evidence::UI_EXAMPLES)]
+    Ui(evidence::Ui),
+    /// Call any tool with JSON arguments
+    #[command(
+        after_help = "Examples:\n  arc call read_file '{\"path\": \"README.md\"}'\n  arc --json call search_text - < arguments.json"
+    )]
+    Call {
+        /// A name from `arc tools`
+        tool: String,
+        /// A JSON object, or - to read one from stdin
+        #[arg(value_name = "JSON")]
+        arguments: Option<String>,
+    },
+    /// List the room's tools; with --json, also their schemas
+    Tools,
+    #[command(flatten)]
+    Operator(operator::Command),
+    /// Print the room's events as JSON lines, until interrupted
+    Events,
+    /// Serve the operator's page on loopback and open it
+    Desk {
+        /// Only print the page's URL
+        #[arg(long)]
+        no_open: bool,
+    },
+    /// Serve the room's tools to an MCP client on stdio
+    #[command(after_help = "Example, as the command of a client's MCP server:\n  arc -C ~/notes mcp")]
+    Mcp {
+        /// Serve the room of this folder
+        #[arg(short = 'C', id = "mcp_directory", value_name = "DIR")]
+        directory: Option<PathBuf>,
+        /// Send receipts and alt text only, for a model that cannot see images
+        #[arg(long)]
+        no_images: bool,
+    },
+    /// Start, stop or ask after the process that holds previews and browsers
+    #[command(subcommand)]
+    Daemon(Daemon),
+    /// Check the browser, the state directory and the daemon, and say how to mend each
+    Doctor,
+    /// Print a shell's completion script
+    #[command(
+        after_help = "Examples:\n  source <(arc completions bash)\n  arc completions zsh > ~/.zfunc/_arc\n  arc completions fish | source"
+    )]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Subcommand)]
+pub enum Daemon {
+    /// Start it now. Commands that need it do so themselves
+    Start,
+    /// Say whether it runs
+    Status,
+    /// Stop it, with every preview and browser
+    Stop,
+    /// Be the daemon
+    #[command(hide = true)]
+    Run,
+}
+
+/// What a command line asks for.
+#[derive(Debug)]
+pub enum Plan {
+    Call {
+        tool: String,
+        arguments: Value,
+        then: Then,
+    },
+    Tools,
+    /// One of `Host::operate`'s operations, on the command's room.
+    Operate(Value),
+    /// One that names its room itself, or has none.
+    OperateOnHost(Value),
+    FollowLogs {
+        name: String,
+        tail: usize,
+    },
+    Events,
+    Desk {
+        open: bool,
+    },
+    Mcp {
+        images: bool,
+    },
+    Daemon(Daemon),
+    Doctor,
+    Completions(clap_complete::Shell),
+}
+
+/// What follows a tool's reply.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Then {
+    Nothing,
+    FollowCursor,
+    /// Copies the image that the receipt is for.
+    SaveImage(PathBuf),
+}
+
+impl Plan {
+    fn call(tool: &str, arguments: Value) -> Self {
+        Self::Call { tool: tool.into(), arguments, then: Then::Nothing }
+    }
+
+    fn then(mut self, next: Option<Then>) -> Self {
+        if let (Self::Call { then, .. }, Some(next)) = (&mut self, next) {
+            *then = next;
+        }
+        self
+    }
+}
+
+impl Command {
+    /// Reads stdin or a file if the command calls for it.
+    pub fn plan(self, globals: &mut Globals) -> Result<Plan> {
+        Ok(match self {
+            Self::Documents(command) => command.plan(),
+            Self::Preview(command) => command.plan(globals)?,
+            Self::Browser(command) => command.plan(),
+            Self::Artifact(command) => command.plan()?,
+            Self::Ui(command) => command.plan(),
+            Self::Operator(command) => command.plan(globals)?,
+            Self::Call { tool, arguments } => {
+                Plan::call(&tool, arguments.map_or(Ok(json!({})), input::json)?)
+            }
+            Self::Tools => Plan::Tools,
+            Self::Events => Plan::Events,
+            Self::Desk { no_open } => Plan::Desk { open: !no_open },
+            Self::Mcp { directory, no_images } => {
+                globals.directory = directory.or(globals.directory.take());
+                Plan::Mcp { images: !no_images }
+            }
+            Self::Daemon(command) => Plan::Daemon(command),
+            Self::Doctor => Plan::Doctor,
+            Self::Completions { shell } => Plan::Completions(shell),
+        })
+    }
+}
+
+impl Globals {
+    pub fn agent(&self) -> &str {
+        self.acting_as.as_deref().unwrap_or(SHELL)
+    }
+
+    /// `-C`, or the current folder, as an absolute path.
+    pub fn folder(&self) -> Result<PathBuf> {
+        self.directory.as_ref().map_or_else(std::env::current_dir, std::path::absolute).map_err(|error| {
+            Error::new(Code::NotFound, format!("cannot tell which folder to use: {error}"))
+                .with_hint("name an existing one with -C DIR")
+        })
+    }
+
+    pub fn room_name(&self) -> Result<RoomName> {
+        match &self.room {
+            Some(id) => Ok(RoomName::Id(id.clone())),
+            None => Ok(RoomName::Folder(self.folder()?.into_os_string().into())),
+        }
+    }
+
+    /// A folder given relative to `-C`, as the tools want it: absolute, and a string.
+    fn resolve(&self, folder: Option<PathBuf>) -> Result<String> {
+        let folder = self.folder()?.join(folder.unwrap_or_default());
+        folder.canonicalize().unwrap_or(folder).into_os_string().into_string().map_err(|folder| {
+            Error::new(Code::InvalidArgument, format!("{} is not UTF-8", folder.display()))
+                .with_hint("use a folder with another name")
+        })
+    }
+}
+
+pub fn command() -> clap::Command {
+    Cli::command()
+}
+
+/// The command line, or the exit status once help or a complaint has been printed.
+pub fn parse() -> Result<Cli, ExitCode> {
+    Cli::try_parse().map_err(|error| {
+        let json = std::env::args_os().take_while(|word| word != "--").any(|word| word == "--json");
+        if json && error.use_stderr() {
+            let rendered = error.to_string();
+            let message = match rendered.strip_prefix("error: ") {
+                Some(complaint) => complaint.split("\n\n").next().unwrap_or_default(),
+                None => "a command is missing",
+            };
+            let message = message.split_whitespace().collect::<Vec<_>>().join(" ");
+            Output::new(true).refusal(
+                &Error::new(Code::InvalidArgument, message).with_hint("add --help to see the usage"),
+            );
+        } else {
+            let _ = error.print();
+        }
+        if error.use_stderr() { ExitCode::from(USAGE) } else { ExitCode::SUCCESS }
+    })
+}
+
+#[test]
+fn the_definition_is_consistent() {
+    command().debug_assert();
+}

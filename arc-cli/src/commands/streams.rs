@@ -1,0 +1,55 @@
+//! The commands that go on until they are interrupted.
+
+use std::process::{Command, Stdio};
+
+use arc_core::Result;
+use serde_json::Value;
+
+use crate::daemon::{Ask, Client, Update};
+use crate::home::Home;
+use crate::output::{self, Output};
+use crate::request::RoomName;
+
+pub async fn events(home: &Home, room: RoomName, output: &Output) -> Result<()> {
+    output::exit_when_stdout_closes();
+    stream(home, Ask::Events { room }, output, |event| output::line(&event.to_string())).await
+}
+
+pub async fn logs(home: &Home, ask: Ask, output: &Output) -> Result<()> {
+    output::exit_when_stdout_closes();
+    let print = |lines: Value| {
+        lines.as_array().into_iter().flatten().filter_map(Value::as_str).for_each(output::line)
+    };
+    stream(home, ask, output, print).await
+}
+
+pub async fn desk(home: &Home, room: RoomName, open: bool, output: &Output) -> Result<()> {
+    let announce = |url: Value| {
+        let url = url.as_str().unwrap_or_default();
+        output::line(url);
+        if open && !open_in_browser(url) {
+            output.note("no browser could be started; open that address in yours");
+        }
+        output.note("the desk is served until you press Ctrl-C");
+    };
+    stream(home, Ask::Desk { room }, output, announce).await
+}
+
+fn open_in_browser(url: &str) -> bool {
+    let usual = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
+    let mut opener =
+        Command::new(std::env::var_os("BROWSER").filter(|name| !name.is_empty()).unwrap_or(usual.into()));
+    let started = opener.arg(url).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+    started.map(|mut opener| std::thread::spawn(move || opener.wait())).is_ok()
+}
+
+async fn stream(home: &Home, ask: Ask, output: &Output, mut on_item: impl FnMut(Value)) -> Result<()> {
+    let on_update = |update| {
+        if let Update::Item(item) = update {
+            on_item(item);
+        }
+    };
+    let end = Client::start(home).await?.ask(&ask, on_update).await?.into_result()?;
+    output.note(&end.text);
+    Ok(())
+}

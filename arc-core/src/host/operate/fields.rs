@@ -1,0 +1,81 @@
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::error::{Code, Error, Result};
+use crate::host::{Host, Room};
+use crate::text;
+use crate::tools::arguments::suggest;
+
+/// The fields of an operation, taken one by one so that an error names its field.
+///
+/// The room is taken last, and only if no unknown field is left: a misspelt operation changes nothing.
+pub(super) struct Fields<'a> {
+    host: &'a Host,
+    given: Map<String, Value>,
+    known: Vec<&'static str>,
+}
+
+impl<'a> Fields<'a> {
+    pub(super) fn new(host: &'a Host, operation: Value) -> Result<Self> {
+        let Value::Object(given) = operation else {
+            return Err(Error::new(Code::InvalidArgument, "an operation must be a JSON object")
+                .with_hint(r#"such as {"op": "room.show", "workspace": "."}"#));
+        };
+        let given = given.into_iter().filter(|(_, value)| !value.is_null());
+        Ok(Self {
+            host,
+            given: given.map(|(key, value)| (key.replace('-', "_"), value)).collect(),
+            known: Vec::new(),
+        })
+    }
+
+    pub(super) fn read<T, E: std::fmt::Display>(
+        &mut self,
+        name: &'static str,
+        parse: impl FnOnce(Value) -> Result<T, E>,
+    ) -> Result<Option<T>> {
+        self.known.push(name);
+        let wrong =
+            |error: E| Error::argument(name, format!("is wrong: {}", text::inline(&error.to_string(), 400)));
+        self.given.remove(name).map(parse).transpose().map_err(wrong)
+    }
+
+    pub(super) fn optional<T: DeserializeOwned>(&mut self, name: &'static str) -> Result<Option<T>> {
+        self.read(name, T::deserialize)
+    }
+
+    pub(super) fn required<T: DeserializeOwned>(&mut self, name: &'static str) -> Result<T> {
+        self.optional(name)?.ok_or_else(|| Error::argument(name, "is required"))
+    }
+
+    /// One string or a list of them.
+    pub(super) fn strings(&mut self, name: &'static str) -> Result<Vec<String>> {
+        let parse = |value| match value {
+            Value::String(one) => Ok(vec![one]),
+            many => Vec::deserialize(many),
+        };
+        Ok(self.read(name, parse)?.unwrap_or_default())
+    }
+
+    /// Ends an operation that concerns no one room.
+    pub(super) fn host(self) -> Result<&'a Host> {
+        match self.given.keys().next() {
+            Some(key) => Err(Error::argument(&text::inline(key, 80), "is not a field of this operation")
+                .with_hint(suggest(key, &self.known, "its fields"))),
+            None => Ok(self.host),
+        }
+    }
+
+    pub(super) fn room(mut self) -> Result<Room> {
+        let named = (self.optional::<PathBuf>("workspace")?, self.optional::<String>("room_id")?);
+        let host = self.host()?;
+        match named {
+            (Some(workspace), None) => host.room(workspace),
+            (None, Some(id)) => host.room_by_id(&id),
+            _ => Err(Error::argument("workspace", "or `room_id` must name the room, and only one of them")),
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! The operations on what is in a room: agents, buffers, targets, sessions and evidence.
+
+use serde_json::{Value, json};
+
+use super::{Fields, Outcome};
+use crate::error::Error;
+use crate::tools::Reply;
+
+fn done(text: String) -> Outcome {
+    Ok(Reply::new(text, Value::Null))
+}
+
+pub(super) async fn end_agent(mut fields: Fields<'_>) -> Outcome {
+    let agent: String = fields.required("agent")?;
+    fields.room()?.end_agent(&agent).await;
+    done(format!("ended {agent}"))
+}
+
+#[cfg(false)]
+pub(super) async fn open_buffer(mut fields: Fields<'_>) -> Outcome {
+    let (path, text): (String, String) = (fields.required("path")?, fields.required("text")?);
+    fields.room()?.open_buffer(&path, text)?;
+    done(format!("{path} is now read from its buffer"))
+}
+
+#[cfg(false)]
+pub(super) async fn close_buffer(mut fields: Fields<'_>) -> Outcome {
+    let path: String = fields.required("path")?;
+    fields.room()?.close_buffer(&path)?;
+    done(format!("{path} is now read from disk"))
+}
+
+/// With an `agent`, the context is charged to that agent's budget.
+#[cfg(false)]
+pub(super) async fn context(mut fields: Fields<'_>) -> Outcome {
+    let mut request = Context::new(fields.required::<String>("question")?);
+    if let Some(path) = fields.optional::<String>("open_document")? {
+        request = request.open_document(path);
+    }
+    let agent = fields.optional::<String>("agent")?;
+    let room = fields.room()?;
+    let agent = agent.map_or_else(|| room.agent_without_budget("operator"), |name| room.agent(&name));
+    let Reply { text, data } = agent.call(request).await?;
+    Ok(Reply::new(text, serde_json::to_value(data).map_err(Error::internal)?))
+}
+
+#[cfg(feature = "preview")]
+#[cfg(false)]
+pub(super) async fn stop_target(mut fields: Fields<'_>) -> Outcome {
+    let name: String = fields.required("name")?;
+    fields.room()?.stop_target(&name).await?;
+    done(format!("stopped {name}"))
+}
+
+#[cfg(feature = "browser")]
+#[cfg(false)]
+pub(super) async fn list_sessions(fields: Fields<'_>) -> Outcome {
+    let sessions = fields.room()?.sessions();
+    let lines: Vec<_> =
+        sessions.iter().map(|s| format!("{}  {}", s.agent, crate::text::inline(&s.url, 200))).collect();
+    let text = if lines.is_empty() { "no browser sessions".into() } else { lines.join("\n") };
+    Ok(Reply::new(text, json!({ "sessions": sessions })))
+}
+
+#[cfg(feature = "browser")]
+#[cfg(false)]
+pub(super) async fn close_session(mut fields: Fields<'_>) -> Outcome {
+    let agent: String = fields.required("agent")?;
+    fields.room()?.close_session(&agent).await?;
+    done(format!("closed the browser session of {agent}"))
+}
+
+#[cfg(feature = "store")]
+pub(super) async fn remove_artifact(mut fields: Fields<'_>) -> Outcome {
+    let id: String = fields.required("artifact_id")?;
+    fields.room()?.remove_artifact(&id).await?;
+    done(format!("removed {id}"))
+}
+
+/// Damage is a failure, so that a script which checks only the status notices it.
+#[cfg(feature = "store")]
+pub(super) async fn verify_artifacts(fields: Fields<'_>) -> Outcome {
+    let found = fields.room()?.verify_artifacts().await?;
+    let checked = crate::text::counted(found.checked, "artifact");
+    if found.problems.is_empty() {
+        return Ok(Reply::new(format!("{checked} checked, all intact"), json!(found)));
+    }
+    let lines: String =
+        found.problems.iter().map(|p| format!("\n{}: {}", p.artifact_id, p.problem)).collect();
+    Err(Error::new(
+        crate::Code::Storage,
+        format!("{checked} checked, {} damaged{lines}", found.problems.len()),
+    )
+    .with_hint("add the original image again to restore it, or remove the artifact"))
+}

@@ -1,0 +1,169 @@
+//! The `room.*` operations.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::{Fields, Outcome};
+use crate::error::{Code, Error, Result};
+use crate::host::Room;
+use crate::room::settings::switch;
+use crate::room::{AllowedCommand, Commands};
+use crate::text;
+use crate::tools::Reply;
+
+pub(super) async fn set(mut fields: Fields<'_>) -> Outcome {
+    let access = fields.optional("access")?;
+    let folder = fields.read("folder", switch::deserialize)?;
+    let auto_preview = fields.read("auto_preview", switch::deserialize)?;
+    let budget = fields.read("budget", parse_budget)?;
+    let (deny, undeny) = (fields.strings("deny")?, fields.strings("undeny")?);
+    let commands = fields.optional("commands")?;
+    let language = fields.optional("language")?;
+    let room = fields.room()?;
+    room.try_update(|settings| {
+        settings.access = access.unwrap_or(settings.access);
+        settings.folder = folder.unwrap_or(settings.folder);
+        settings.auto_preview = auto_preview.unwrap_or(settings.auto_preview);
+        settings.budget = budget.unwrap_or(settings.budget);
+        settings.language = language.unwrap_or(settings.language);
+        if let Some(commands) = commands {
+            settings.commands = commands;
+        }
+        edit_globs(&mut settings.deny, deny, &undeny)
+    })
+    .await?;
+    describe(&room)
+}
+
+fn parse_budget(value: Value) -> Result<Option<usize>, &'static str> {
+    let word = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    if word == "none" {
+        Ok(None)
+    } else {
+        word.parse().map(Some).map_err(|_| r#"expected a number of tokens, or "none""#)
+    }
+}
+
+fn edit_globs(globs: &mut Vec<String>, add: Vec<String>, remove: &[String]) -> Result<()> {
+    if let Some(unknown) = remove.iter().find(|glob| !globs.contains(glob)) {
+        let denied = if globs.is_empty() { "nothing".to_owned() } else { globs.join(" ") };
+        return Err(Error::new(
+            Code::NotFound,
+            format!("\"{}\" is not among the room's globs", text::inline(unknown, 200)),
+        )
+        .with_hint(format!("this room denies {denied}")));
+    }
+    // A glob that is added again moves to the end, where it wins over an earlier `!`.
+    globs.retain(|glob| !remove.contains(glob) && !add.contains(glob));
+    globs.extend(add);
+    globs.dedup();
+    Ok(())
+}
+
+pub(super) async fn allow(mut fields: Fields<'_>) -> Outcome {
+    let cwd = fields.optional::<PathBuf>("cwd")?.unwrap_or_default();
+    let argv: Vec<String> = fields.required("argv")?;
+    let room = fields.room()?;
+    let cwd = room.workspace().join(cwd);
+    let folder = cwd.canonicalize().ok().filter(|folder| folder.is_dir());
+    let folder =
+        folder.ok_or_else(|| Error::argument("cwd", format!("is not a folder: {}", cwd.display())))?;
+    room.update(|settings| settings.commands.allow(AllowedCommand::new(folder, argv))).await?;
+    describe(&room)
+}
+
+pub(super) async fn show(fields: Fields<'_>) -> Outcome {
+    describe(&fields.room()?)
+}
+
+pub(super) async fn list(fields: Fields<'_>) -> Outcome {
+    let rooms = fields.host()?.rooms().iter().map(data).collect::<Result<Vec<_>>>()?;
+    let width = rooms.iter().map(|room| word(&room["id"]).len()).max().unwrap_or_default();
+    let line = |room: &Value| {
+        format!("{:width$}  {}  {}", word(&room["id"]), word(&room["access"]), word(&room["workspace"]))
+    };
+    let text = if rooms.is_empty() {
+        "no rooms yet".into()
+    } else {
+        rooms.iter().map(line).collect::<Vec<_>>().join("\n")
+    };
+    Ok(Reply::new(text, json!({ "rooms": rooms })))
+}
+
+pub(super) async fn remove(fields: Fields<'_>) -> Outcome {
+    let room = fields.room()?;
+    room.remove().await?;
+    Ok(Reply::new(
+        format!("removed room {} with its settings and evidence", room.id()),
+        json!({ "id": room.id() }),
+    ))
+}
+
+pub(super) async fn new_turn(mut fields: Fields<'_>) -> Outcome {
+    let agent = fields.optional::<String>("agent")?;
+    let room = fields.room()?;
+    match &agent {
+        Some(agent) => room.new_turn_for(agent),
+        None => room.new_turn(),
+    }
+    Ok(Reply::new(format!("new turn for {}", agent.as_deref().unwrap_or("every agent")), Value::Null))
+}
+
+pub(super) async fn post(mut fields: Fields<'_>) -> Outcome {
+    let text: String = fields.required("text")?;
+    let message_id = fields.room()?.post(&text)?;
+    Ok(Reply::new(format!("posted {message_id}"), json!({ "message_id": message_id })))
+}
+
+pub(super) async fn timeline(fields: Fields<'_>) -> Outcome {
+    let messages = serde_json::to_value(fields.room()?.timeline()).map_err(Error::internal)?;
+    let line = |message: &Value| {
+        let own = message
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(key, _)| !["room_id", "at", "message_id"].contains(&key.as_str()));
+        let words: Vec<_> =
+            [&message["at"], &message["message_id"]].into_iter().chain(own.map(|(_, value)| value)).collect();
+        words.into_iter().map(|value| text::inline(&word(value), 120)).collect::<Vec<_>>().join("  ")
+    };
+    // Newest first, so that the cap on text cuts the oldest.
+    let lines: Vec<_> = messages.as_array().into_iter().flatten().rev().map(line).collect();
+    let text = if lines.is_empty() { "no messages yet".into() } else { lines.join("\n") };
+    Ok(Reply::new(text, json!({ "messages": messages })))
+}
+
+fn data(room: &Room) -> Result<Value> {
+    let mut data = json!({ "id": room.id(), "workspace": room.workspace().to_string_lossy() });
+    if let (Value::Object(data), Value::Object(settings)) =
+        (&mut data, serde_json::to_value(room.settings()).map_err(Error::internal)?)
+    {
+        data.extend(settings);
+    }
+    Ok(data)
+}
+
+fn describe(room: &Room) -> Outcome {
+    const NEXT: &str = "\n              ";
+    let (data, settings) = (data(room)?, room.settings());
+    let command = |c: &AllowedCommand| format!("{} (in {})", c.argv.join(" "), c.cwd.display());
+    let line = |(key, value): (&String, &Value)| {
+        let shown = match (key.as_str(), &settings.commands) {
+            ("commands", Commands::Only(only)) => only.iter().map(command).collect::<Vec<_>>().join(NEXT),
+            ("deny", _) => settings.deny.join(NEXT),
+            _ => word(value),
+        };
+        format!("{:14}{}", key.replace('_', "-"), if shown.is_empty() { "none" } else { &shown })
+    };
+    let text = data.as_object().into_iter().flatten().map(line).collect::<Vec<_>>().join("\n");
+    Ok(Reply::new(text, data))
+}
+
+fn word(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}
