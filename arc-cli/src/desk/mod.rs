@@ -1,1 +1,54 @@
-//! The operator's page.
+//! The operator's page, served on loopback.
+//!
+//! It uses nothing but arc-core's public API, so an application can put its own interface in its place.
+
+mod api;
+mod assets;
+mod connections;
+mod guard;
+
+use std::io;
+use std::net::Ipv4Addr;
+use std::sync::Arc;
+
+use arc_core::Host;
+use axum::{Router, middleware};
+use tokio::net::TcpListener;
+use tokio_util::sync::{CancellationToken, DropGuard};
+
+use connections::Connections;
+use guard::Guard;
+
+/// Serves the page until it is dropped, which also disconnects the pages that are open.
+#[derive(Debug)]
+pub struct Desk {
+    guard: Arc<Guard>,
+    _serving: DropGuard,
+}
+
+impl Desk {
+    /// Starts to serve on a free port, which no agent may open from then on.
+    pub async fn start(host: Arc<Host>) -> io::Result<Self> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+        let port = listener.local_addr()?.port();
+        let guard = Arc::new(Guard::new(port)?);
+        let reserved = host.reserve_port(port);
+
+        let app = Router::new()
+            .nest(&guard.root(), assets::routes().nest("/api", api::routes(host)))
+            .layer(middleware::from_fn_with_state(Arc::clone(&guard), guard::check));
+        let stop = CancellationToken::new();
+        let server = axum::serve(Connections::new(listener, stop.clone()), app).into_future();
+        let serving = stop.clone().run_until_cancelled_owned(server);
+        tokio::spawn(async move {
+            serving.await;
+            drop(reserved);
+        });
+        Ok(Self { guard, _serving: stop.drop_guard() })
+    }
+
+    /// The address of the page, showing this room. It holds the token, so it is for the operator alone.
+    pub fn url(&self, room_id: &str) -> String {
+        format!("{}#{room_id}", self.guard.url())
+    }
+}

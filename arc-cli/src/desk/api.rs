@@ -1,0 +1,181 @@
+//! What the page asks for, and the four things that it can do. None of them widens access.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use arc_core::{Access, Code, Error, Host, Room};
+use axum::extract::{FromRequestParts, Path, Query, State};
+use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
+use axum::response::sse::{self, KeepAlive, Sse};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use futures_util::{StreamExt, stream};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+const LOG_LINES: usize = 200;
+
+pub(super) fn routes(host: Arc<Host>) -> Router {
+    let in_room = Router::new()
+        .route("/activity", get(activity))
+        .route("/timeline", get(timeline))
+        .route("/logs", get(logs))
+        .route("/receipts", get(receipts))
+        .route("/receipt", get(receipt))
+        .route("/image", get(image))
+        .route("/documents", get(documents))
+        .route("/file", get(file))
+        .route("/stop-target", post(stop_target))
+        .route("/close-session", post(close_session))
+        .route("/make-safe", post(make_safe))
+        .route("/post", post(post_text));
+    Router::new()
+        .route("/events", get(events))
+        .route("/rooms", get(rooms))
+        .nest("/rooms/{room}", in_room)
+        .with_state(host)
+}
+
+type Answer<T = Json<Value>> = Result<T, Refusal>;
+
+struct Refusal(Error);
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        Self(error)
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        let status = match self.0.code() {
+            Code::NotFound | Code::NoSession => StatusCode::NOT_FOUND,
+            Code::Storage | Code::Internal => StatusCode::INTERNAL_SERVER_ERROR,
+            _ => StatusCode::UNPROCESSABLE_ENTITY,
+        };
+        (status, Json(self.0)).into_response()
+    }
+}
+
+/// The room that the path names.
+struct InRoom(Room);
+
+impl FromRequestParts<Arc<Host>> for InRoom {
+    type Rejection = Response;
+
+    async fn from_request_parts(parts: &mut Parts, host: &Arc<Host>) -> Result<Self, Response> {
+        let Path(id) =
+            Path::<String>::from_request_parts(parts, host).await.map_err(IntoResponse::into_response)?;
+        host.room_by_id(&id).map(Self).map_err(|error| Refusal(error).into_response())
+    }
+}
+
+/// A target, an agent, an artifact or a file.
+#[derive(Deserialize)]
+struct Named {
+    name: String,
+}
+
+/// The page is a listener for exactly as long as this response lasts.
+async fn events(State(host): State<Arc<Host>>) -> impl IntoResponse {
+    let events = stream::unfold(host.events(), async |events| {
+        let data = json!(events.next().await?).to_string();
+        Some((sse::Event::default().data(data), events))
+    });
+    // Some browsers call a stream open only once it has a first byte.
+    let stream = stream::iter([sse::Event::default().comment("listening")]).chain(events);
+    Sse::new(stream.map(Ok::<_, Infallible>)).keep_alive(KeepAlive::default())
+}
+
+async fn rooms(State(host): State<Arc<Host>>) -> Json<Value> {
+    let describe = |room: &Room| {
+        let (folder, settings) = (room.workspace(), room.settings());
+        json!({
+            "id": room.id(),
+            "name": folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy(),
+            "workspace": folder.to_string_lossy(),
+            "access": settings.access,
+            "auto_preview": settings.auto_preview,
+            "folder": settings.folder,
+            "budget": settings.budget,
+        })
+    };
+    Json(host.rooms().iter().map(describe).collect())
+}
+
+async fn activity(InRoom(room): InRoom) -> Json<Value> {
+    Json(json!({"agents": room.agents(), "sessions": room.sessions(), "targets": room.targets()}))
+}
+
+async fn timeline(InRoom(room): InRoom) -> Json<Value> {
+    Json(json!(room.timeline()))
+}
+
+async fn logs(InRoom(room): InRoom, Query(target): Query<Named>) -> Answer {
+    Ok(Json(room.target_logs(&target.name, LOG_LINES)?.into()))
+}
+
+#[derive(Deserialize)]
+struct Newest {
+    limit: usize,
+}
+
+async fn receipts(InRoom(room): InRoom, Query(Newest { limit }): Query<Newest>) -> Answer {
+    let mut receipts = room.artifacts().await?;
+    let total = receipts.len();
+    receipts.truncate(limit);
+    Ok(Json(json!({"newest": receipts, "total": total})))
+}
+
+async fn receipt(InRoom(room): InRoom, Query(artifact): Query<Named>) -> Answer {
+    Ok(Json(json!(room.artifact(&artifact.name).await?)))
+}
+
+async fn image(InRoom(room): InRoom, Query(artifact): Query<Named>) -> Answer<impl IntoResponse> {
+    let (receipt, bytes) = room.read_artifact(&artifact.name).await?;
+    Ok(([(header::CONTENT_TYPE, receipt.media_type)], bytes))
+}
+
+async fn documents(InRoom(room): InRoom) -> Answer {
+    Ok(Json(room.documents().await?.into()))
+}
+
+async fn file(InRoom(room): InRoom, Query(file): Query<Named>) -> Answer {
+    Ok(Json(json!(room.text_file(&file.name).await?)))
+}
+
+async fn stop_target(InRoom(room): InRoom, Json(target): Json<Named>) -> Answer<()> {
+    Ok(room.stop_target(&target.name).await?)
+}
+
+async fn close_session(InRoom(room): InRoom, Json(agent): Json<Named>) -> Answer<()> {
+    Ok(room.close_session(&agent.name).await?)
+}
+
+async fn make_safe(InRoom(room): InRoom) -> Answer<()> {
+    Ok(room.set_access(Access::Safe).await?)
+}
+
+#[derive(Deserialize)]
+struct Note {
+    text: String,
+}
+
+async fn post_text(InRoom(room): InRoom, Json(note): Json<Note>) -> Answer<()> {
+    room.post(&note.text)?;
+    Ok(())
+}
+
+// Stands in for operator methods that have yet to land; the real ones take precedence.
+#[allow(dead_code)]
+trait Pending {
+    fn sessions(&self) -> Vec<Value> { Vec::new() }
+    fn targets(&self) -> Vec<Value> { Vec::new() }
+    fn target_logs(&self, _: &str, _: usize) -> Result<Vec<String>, Error> { Ok(Vec::new()) }
+    async fn documents(&self) -> Result<Vec<String>, Error> { Ok(Vec::new()) }
+    async fn stop_target(&self, _: &str) -> Result<(), Error> { Ok(()) }
+    async fn close_session(&self, _: &str) -> Result<(), Error> { Ok(()) }
+}
+impl Pending for Room {}
