@@ -68,7 +68,11 @@ pub(crate) fn normalize(mut text: String) -> String {
     if text.starts_with('\u{feff}') {
         text.remove(0);
     }
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+    if memchr::memchr(b'\r', text.as_bytes()).is_some() {
+        text.replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        text
+    }
 }
 
 /// The lines of normalized text. A last line counts whether or not it ends in a newline.
@@ -78,11 +82,57 @@ pub(crate) fn lines(text: &str) -> impl Iterator<Item = &str> + Clone {
 
 /// The text in Normalization Form C, borrowed when it already is.
 pub(crate) fn nfc(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes {
+    if runs(text).all(|(_, other)| is_nfc_quick(other.chars()) == IsNormalized::Yes) {
         Cow::Borrowed(text)
     } else {
         Cow::Owned(text.nfc().collect())
     }
+}
+
+/// The text as pairs of an ASCII run and the run of other characters after it, either of which may
+/// be empty. Most text is mostly ASCII, which can be handled many bytes at a time.
+pub(crate) fn runs(mut text: &str) -> impl Iterator<Item = (&str, &str)> {
+    std::iter::from_fn(move || {
+        let (ascii, rest) = text.split_at(Encoding::ascii_valid_up_to(text.as_bytes()));
+        let (other, rest) =
+            rest.split_at(rest.bytes().position(|byte| byte.is_ascii()).unwrap_or(rest.len()));
+        (!std::mem::replace(&mut text, rest).is_empty()).then_some((ascii, other))
+    })
+}
+
+pub(crate) fn newlines(text: &str) -> usize {
+    memchr::memchr_iter(b'\n', text.as_bytes()).count()
+}
+
+/// For a letter of a script that puts no spaces between words, about how many letters make a word.
+pub(crate) fn unspaced(c: char) -> Option<usize> {
+    match c {
+        '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' => Some(4),
+        '\u{30a0}' | '\u{30fb}' => None,
+        '\u{3005}'..='\u{3007}'
+        | '\u{3041}'..='\u{30ff}'
+        | '\u{31f0}'..='\u{31ff}'
+        | '\u{3400}'..='\u{9fff}'
+        | '\u{f900}'..='\u{faff}'
+        | '\u{ff66}'..='\u{ff9f}'
+        | '\u{20000}'..='\u{3ffff}' => Some(2),
+        _ => None,
+    }
+}
+
+/// How many words a reader would count. Markup that stands alone, such as `#`, is no word.
+pub(crate) fn words(text: &str) -> usize {
+    let (mut quarters, mut counted) = (0, false);
+    for c in nfc(text).chars() {
+        if let Some(letters) = unspaced(c) {
+            (quarters, counted) = (quarters + 4 / letters, false);
+        } else if c.is_whitespace() {
+            counted = false;
+        } else if !counted && c.is_alphanumeric() {
+            (quarters, counted) = (quarters + 4, true);
+        }
+    }
+    quarters.div_ceil(4)
 }
 
 /// A caller's or a file's words, made fit to stand inside one line of Arc's: at most `max`

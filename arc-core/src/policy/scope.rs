@@ -3,6 +3,7 @@
 //! These checks read the path alone, so their answer never depends on what exists. That a file is
 //! regular and behind no link is for the engine that opens it to enforce.
 
+use std::borrow::Borrow;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -76,13 +77,24 @@ impl Scope {
         is_plain(folder) && !self.deny.covers(folder, true)
     }
 
+    /// The refusal for a path that turned out to lead through a link, or to no regular file.
+    pub(crate) fn refusal(path: &str) -> Error {
+        out_of_scope(path)
+    }
+
+    /// Whether a caller could name a path of this length.
+    pub(crate) fn can_name(path: &str) -> bool {
+        path.len() <= MAX_PATH_BYTES
+    }
+
     /// Whether the name ends as a Markdown file's does.
     pub(crate) fn has_document_name(path: &str) -> bool {
         path.rsplit_once('.')
             .is_some_and(|(_, ending)| EXTENSIONS.iter().any(|e| ending.eq_ignore_ascii_case(e)))
     }
 
-    fn relative(&self, given: &str) -> Result<String> {
+    /// The relative path that a caller means, if it is inside the folder and not hidden. It may be denied.
+    pub(crate) fn relative(&self, given: &str) -> Result<String> {
         if given.len() > MAX_PATH_BYTES {
             return Err(Error::argument("path", format!("is longer than {MAX_PATH_BYTES} bytes")));
         }
@@ -135,6 +147,12 @@ impl DocPath {
     }
 }
 
+impl Borrow<str> for DocPath {
+    fn borrow(&self) -> &str {
+        &self.0
+    }
+}
+
 /// The path as it stands in a reply's text, where a newline in a name must not start a line.
 impl fmt::Display for DocPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -148,10 +166,19 @@ impl Selection {
         &self.0
     }
 
+    pub(crate) fn is_everything(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Whether `path` is the selected file or lies in the selected folder, taking NFC and NFD alike.
     pub(crate) fn contains(&self, path: &DocPath) -> bool {
-        self.0.is_empty()
-            || (text::nfc(path.as_str()).strip_prefix(&*text::nfc(&self.0)))
+        self.covers(path.as_str())
+    }
+
+    /// The same for any relative path.
+    pub(crate) fn covers(&self, path: &str) -> bool {
+        self.is_everything()
+            || (text::nfc(path).strip_prefix(&*text::nfc(&self.0)))
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
     }
 

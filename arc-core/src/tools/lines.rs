@@ -22,6 +22,12 @@ pub struct Line {
     pub continues: bool,
 }
 
+impl Line {
+    pub(crate) fn whole(line: usize, text: &str) -> Self {
+        Self { line, text: text.to_owned(), continues: false }
+    }
+}
+
 /// Which lines a caller asked for.
 #[derive(Debug)]
 pub(crate) struct Range<'a> {
@@ -92,9 +98,9 @@ fn resume((line, offset, seen): Position, content: &str) -> Result<(usize, usize
     if seen == fingerprint(content) { Ok((line, offset)) } else { Err(changed()) }
 }
 
-fn changed() -> Error {
+pub(crate) fn changed() -> Error {
     Error::new(Code::StaleCursor, "the file has changed since that cursor was given")
-        .with_hint("read it again without the cursor")
+        .with_hint("start again without the cursor")
 }
 
 /// Tells one state of a text from another, in any process of the same build.

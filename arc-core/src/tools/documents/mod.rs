@@ -1,9 +1,30 @@
 //! The tools that read and search the work folder.
 
+mod bookmark;
+mod check_quotes;
+mod context;
+mod list_files;
+mod lookup;
+mod mentions;
+mod overview;
 mod read_file;
+mod search_documents;
+mod search_text;
 
-pub use read_file::{FileLines, ReadFile};
+pub use check_quotes::{CheckQuotes, CheckedQuote, CheckedQuotes, Quote, QuoteStatus};
+pub use context::{Context, ContextPart, ContextReason, Omission, StartingContext};
+pub use list_files::{FileList, Heading, ListFiles, ListedFile, SkippedFile};
+pub use overview::Subfolder;
+pub use read_file::{FileLines, ReadFile, Source};
+pub use search_documents::{Hit, Hits, SearchDocuments, UnknownWord};
+pub use search_text::{SearchText, TextMatch, TextMatches};
 
 use super::catalog::Entry;
 
-pub(super) const ENTRIES: &[Entry] = &[Entry::of::<ReadFile>()];
+pub(super) const ENTRIES: &[Entry] = &[
+    Entry::of::<ListFiles>(),
+    Entry::of::<SearchDocuments>(),
+    Entry::of::<SearchText>(),
+    Entry::of::<ReadFile>(),
+    Entry::of::<CheckQuotes>(),
+];

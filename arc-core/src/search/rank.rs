@@ -1,0 +1,102 @@
+//! BM25 over the index, a block and a term at a time.
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use super::segment::Block;
+use super::{Index, Query};
+use crate::policy::Selection;
+use crate::workspace::{Document, Section};
+
+/// The usual parameters, fitted to no collection.
+pub(super) const K1: f32 = 1.2;
+const B: f32 = 0.75;
+
+/// How many of the best sections are read to see whether they hold a phrase whole.
+const PHRASE_CANDIDATES: usize = 200;
+
+#[derive(Debug)]
+pub(crate) struct Ranked {
+    pub document: Arc<Document>,
+    pub section: Section,
+    pub score: f32,
+}
+
+type Candidate<'a> = (f32, &'a Arc<Document>, &'a Section);
+
+impl Index {
+    /// The best selected sections, best first, with ties in order of path and line.
+    pub(crate) fn search(&self, query: &Query, selection: &Selection, limit: usize) -> Vec<Ranked> {
+        let mut best =
+            self.best(query, selection, if query.phrases.is_empty() { limit } else { PHRASE_CANDIDATES });
+        for (phrase, bonus) in &query.phrases {
+            let mut scratch = String::new();
+            for (score, document, section) in &mut best {
+                if phrase.is_in(document.text_of(section), &mut scratch) {
+                    *score += bonus;
+                }
+            }
+        }
+        best.sort_unstable_by(order);
+        let ranked = |(score, document, section): Candidate| Ranked {
+            document: Arc::clone(document),
+            section: *section,
+            score,
+        };
+        best.into_iter().take(limit).map(ranked).collect()
+    }
+
+    fn best(&self, query: &Query, selection: &Selection, count: usize) -> Vec<Candidate<'_>> {
+        let length: u64 = self.blocks().map(|(_, block)| block.live_length).sum();
+        let average = (length.max(1) as f64 / self.sections().max(1) as f64) as f32;
+        let (mut best, mut threshold, mut scores) = (Vec::new(), f32::MIN_POSITIVE, Vec::new());
+        for (segment, block) in self.blocks() {
+            if !score(block, query, average, &mut scores) {
+                continue;
+            }
+            for (group, scores) in scores.chunks(GROUP).enumerate() {
+                // Without a branch, so that it compiles to a few vector instructions.
+                if !scores.iter().fold(false, |any, &score| any | (score >= threshold)) {
+                    continue;
+                }
+                for (index, &score) in (group * GROUP..).zip(scores) {
+                    let section = (score >= threshold).then(|| segment.section(block, index)).flatten();
+                    if let Some((document, section)) = section.filter(|(d, _)| selection.contains(&d.path)) {
+                        best.push((score, document, section));
+                    }
+                }
+                if best.len() > 2 * count {
+                    threshold = best.select_nth_unstable_by(count, order).1.0;
+                    best.truncate(count);
+                }
+            }
+        }
+        best.sort_unstable_by(order);
+        best.truncate(count);
+        best
+    }
+}
+
+const GROUP: usize = 32;
+
+/// Sets the score of each of the block's sections, unless none has any of the terms.
+fn score(block: &Block, query: &Query, average_length: f32, scores: &mut Vec<f32>) -> bool {
+    let (fixed, for_each_word) = (K1 * (1.0 - B), K1 * B / average_length);
+    scores.clear();
+    for term in &query.terms {
+        let (postings, ceiling) = (block.postings(&term.text), term.weight * (K1 + 1.0));
+        if !postings.sections.is_empty() {
+            scores.resize(block.lengths.len(), 0.0);
+        }
+        for (&section, &count) in postings.sections.iter().zip(postings.counts) {
+            let (count, length) = (f32::from(count), block.lengths[section as usize] as f32);
+            scores[section as usize] +=
+                term.floor + ceiling * count / (count + fixed + for_each_word * length);
+        }
+    }
+    !scores.is_empty()
+}
+
+fn order(a: &Candidate, b: &Candidate) -> Ordering {
+    b.0.total_cmp(&a.0).then_with(|| (&a.1.path, a.2.start).cmp(&(&b.1.path, b.2.start)))
+}

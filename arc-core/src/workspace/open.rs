@@ -1,0 +1,197 @@
+//! Reaching files one component at a time, through no link.
+//!
+//! Each step is relative to the handle of the step before, so a link that is swapped in during a
+//! call is met as a link, and is never followed.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
+use cap_std::fs::{Dir, FileType, Metadata, MetadataExt, OpenOptions};
+use rustix::fs::{Mode, OFlags};
+
+use super::{Fault, join, split};
+use crate::text::{self, Decoded, MAX_DOCUMENT_BYTES};
+
+/// The coarsest file times, FAT's, move in steps of two seconds.
+const CLOCK_STEP_SECONDS: i64 = 3;
+
+/// A file's device and inode.
+pub(super) type FileId = (u64, u64);
+
+/// The work folder, held for one call only, since another folder may take its place.
+#[derive(Debug)]
+pub(super) struct Root {
+    dir: Dir,
+    pub id: FileId,
+}
+
+impl Root {
+    pub(super) fn open(folder: &Path) -> Result<Self, Fault> {
+        let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+        let handle = rustix::fs::open(folder, flags, Mode::empty()).map_err(|errno| match errno.into() {
+            Fault::Missing | Fault::NotPlain => Fault::FolderGone,
+            other => other,
+        })?;
+        let dir = Dir::from_std_file(handle.into());
+        Ok(Self { id: Stamp::of(&dir.dir_metadata()?).id, dir })
+    }
+}
+
+/// What a name in a folder is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Kind {
+    File,
+    Folder,
+    Link,
+    /// A FIFO, a socket or a device.
+    Special,
+    Missing,
+}
+
+impl Kind {
+    pub(super) fn of(file_type: FileType) -> Self {
+        match file_type {
+            found if found.is_file() => Self::File,
+            found if found.is_dir() => Self::Folder,
+            found if found.is_symlink() => Self::Link,
+            _ => Self::Special,
+        }
+    }
+
+    pub(super) fn at(dir: &Dir, name: impl AsRef<Path>) -> Result<Self, Fault> {
+        match dir.symlink_metadata(name).map_err(Fault::from) {
+            Ok(metadata) => Ok(Self::of(metadata.file_type())),
+            Err(Fault::Missing) => Ok(Self::Missing),
+            Err(fault) => Err(fault),
+        }
+    }
+}
+
+/// What `stat` says of a file. The time of its last change cannot be set back, as its `mtime` can.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Stamp {
+    pub id: FileId,
+    pub bytes: u64,
+    pub has_other_names: bool,
+    modified: (i64, i64),
+    changed: (i64, i64),
+}
+
+impl Stamp {
+    fn of(metadata: &Metadata) -> Self {
+        Self {
+            id: (metadata.dev(), metadata.ino()),
+            bytes: metadata.len(),
+            has_other_names: metadata.nlink() > 1,
+            modified: (metadata.mtime(), metadata.mtime_nsec()),
+            changed: (metadata.ctime(), metadata.ctime_nsec()),
+        }
+    }
+
+    /// Whether a write from now on is sure to give another stamp.
+    pub(super) fn is_settled(&self) -> bool {
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |now| now.as_secs() as i64);
+        self.changed.0 < now - CLOCK_STEP_SECONDS && self.modified.0.abs_diff(now) > CLOCK_STEP_SECONDS as u64
+    }
+}
+
+/// A regular file, open for reading.
+#[derive(Debug)]
+pub(super) struct Opened {
+    file: File,
+    pub stamp: Stamp,
+}
+
+impl Opened {
+    pub(super) fn at(dir: &Dir, name: &str) -> Result<Self, Fault> {
+        // Without `nonblock`, opening a FIFO waits for a writer.
+        let file =
+            dir.open_with(name, OpenOptions::new().read(true).follow(FollowSymlinks::No).nonblock(true))?;
+        let metadata = file.metadata()?;
+        if !metadata.is_file() {
+            return Err(Fault::NotPlain);
+        }
+        Ok(Self { file: file.into_std(), stamp: Stamp::of(&metadata) })
+    }
+
+    pub(super) fn decode(self) -> Result<Decoded, Fault> {
+        text::decode(self.bytes(MAX_DOCUMENT_BYTES)?).ok_or(Fault::Binary)
+    }
+
+    pub(super) fn bytes(self, limit: u64) -> Result<Vec<u8>, Fault> {
+        if self.stamp.bytes > limit {
+            return Err(Fault::TooLarge);
+        }
+        let mut bytes = Vec::with_capacity(self.stamp.bytes as usize);
+        if self.file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+            return Err(Fault::TooLarge);
+        }
+        Ok(bytes)
+    }
+}
+
+/// Opens relative paths. It keeps the last folder, since paths mostly come in order.
+#[derive(Debug)]
+pub(super) struct Opener<'a> {
+    root: &'a Dir,
+    last: Option<(String, Dir)>,
+}
+
+impl<'a> Opener<'a> {
+    pub(super) fn new(root: &'a Root) -> Self {
+        Self { root: &root.dir, last: None }
+    }
+
+    pub(super) fn folder(&mut self, path: &str) -> Result<&Dir, Fault> {
+        if self.last.as_ref().is_none_or(|(last, _)| last != path) {
+            let nearer = |(last, dir): (String, Dir)| Some((path.strip_prefix(&join(&last, ""))?, Some(dir)));
+            let (rest, mut dir) = self.last.take().and_then(nearer).unwrap_or((path, None));
+            for name in rest.split_terminator('/') {
+                dir = Some(dir.as_ref().unwrap_or(self.root).open_dir_nofollow(name)?);
+            }
+            self.last = dir.map(|dir| (path.to_owned(), dir));
+        }
+        Ok(self.last.as_ref().map_or(self.root, |(_, dir)| dir))
+    }
+
+    pub(super) fn open(&mut self, path: &str) -> Result<Opened, Fault> {
+        let (folder, name) = split(path);
+        Opened::at(self.folder(folder)?, name)
+    }
+
+    pub(super) fn stamp(&mut self, path: &str) -> Result<Stamp, Fault> {
+        let (folder, name) = split(path);
+        Ok(Stamp::of(&self.folder(folder)?.symlink_metadata(name)?))
+    }
+
+    /// The path as the disk spells it, as far as it exists, and what it leads to. A link on the
+    /// way makes the whole path a link, whatever lies behind it.
+    pub(super) fn locate(&mut self, path: &str) -> Result<(String, Kind), Fault> {
+        let (mut spelled, mut kind) = (String::new(), Kind::Folder);
+        for name in path.split_terminator('/') {
+            let (name, next) = match kind {
+                Kind::Folder => find(self.folder(&spelled)?, name)?,
+                Kind::Link => (name.to_owned(), Kind::Link),
+                Kind::File | Kind::Special | Kind::Missing => (name.to_owned(), Kind::Missing),
+            };
+            (spelled, kind) = (join(&spelled, &name), next);
+        }
+        Ok((spelled, kind))
+    }
+}
+
+/// The entry of that name, or else one whose name differs only in its normal form.
+fn find(dir: &Dir, name: &str) -> Result<(String, Kind), Fault> {
+    let kind = Kind::at(dir, name)?;
+    if kind == Kind::Missing && !name.is_ascii() {
+        let wanted = text::nfc(name);
+        let mut names = dir.entries()?.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
+        if let Some(other) = names.find(|other| text::nfc(other) == wanted) {
+            return Kind::at(dir, &other).map(|kind| (other, kind));
+        }
+    }
+    Ok((name.to_owned(), kind))
+}
