@@ -13,7 +13,7 @@ use tokio::net::unix::{ReadHalf, WriteHalf};
 use super::protocol::{self, Ask, Frame, Hello, VERSION};
 use super::server::Daemon;
 use super::socket;
-// use crate::desk::Desk;
+use crate::desk::Desk;
 use crate::request::{Request, RoomName};
 
 const ASK_DEADLINE: Duration = Duration::from_secs(60);
@@ -132,11 +132,6 @@ impl Connection<'_> {
         ended("the room or the daemon has ended")
     }
 
-    async fn logs(&mut self, _: &RoomName, _: &str, _: usize) -> Result<Envelope> {
-        ended("not built yet")
-    }
-
-    #[cfg(false)]
     async fn logs(&mut self, room: &RoomName, name: &str, tail: usize) -> Result<Envelope> {
         let mut follower = room.open(&self.daemon.host)?.follow_logs(name, tail)?;
         while let Some(lines) = follower.next().await {
@@ -146,11 +141,6 @@ impl Connection<'_> {
     }
 
     /// All `arc desk` commands share one desk, which ends with the last of them.
-    async fn desk(&mut self, _: &RoomName) -> Result<Envelope> {
-        ended("not built yet")
-    }
-
-    #[cfg(false)]
     async fn desk(&mut self, room: &RoomName) -> Result<Envelope> {
         let room = room.open(&self.daemon.host)?;
         let mut shared = self.daemon.desk.lock().await;

@@ -17,7 +17,7 @@ use tokio_util::task::TaskTracker;
 use super::attachments::Attachments;
 use super::launch::{PATIENCE, own_executable};
 use super::{connection, socket};
-type Desk = ();
+use crate::desk::Desk;
 use crate::home::Home;
 
 const DEFAULT_IDLE_LIMIT: Duration = Duration::from_secs(60 * 60);

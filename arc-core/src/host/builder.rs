@@ -63,6 +63,8 @@ impl HostBuilder {
             counter: self.counter,
             watch_folders: !self.unwatched,
             bus: Arc::default(),
+            #[cfg(feature = "preview")]
+            preview_ports: crate::preview::PortClaims::default(),
             #[cfg(feature = "store")]
             store,
             #[cfg(feature = "browser")]

@@ -65,7 +65,7 @@ impl RoomState {
         let feed = Feed::new(&id, Arc::clone(&services.bus));
         let current = (settings.access == Access::Full).then(FullAccess::grant);
         Self {
-            documents: documents::Documents::new(&folder),
+            documents: documents::Documents::default(),
             #[cfg(feature = "git")]
             history: crate::history::History::new(&folder),
             #[cfg(feature = "preview")]
@@ -135,7 +135,6 @@ impl RoomState {
     /// Whether no buffer, target or browser session would be lost if the host ended.
     pub(crate) fn is_idle(&self) -> bool {
         let idle: &[bool] = &[
-            #[cfg(false)]
             !self.documents.has_buffers(),
             #[cfg(feature = "preview")]
             self.previews.is_empty(),

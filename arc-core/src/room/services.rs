@@ -11,6 +11,8 @@ pub(crate) struct Services {
     pub watch_folders: bool,
     pub bus: Arc<Bus>,
     pub reserved_ports: ReservedPorts,
+    #[cfg(feature = "preview")]
+    pub preview_ports: crate::preview::PortClaims,
     #[cfg(feature = "store")]
     pub store: crate::store::Store,
     #[cfg(feature = "browser")]

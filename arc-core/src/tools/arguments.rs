@@ -54,7 +54,15 @@ fn conform_value(schema: &Value, value: Value, name: &str) -> Result<Value> {
         ("number", value @ Value::Number(_)) | ("boolean", value @ Value::Bool(_)) => Ok(value),
         (_, value) => {
             let article = if kind.starts_with(['a', 'i', 'o']) { "an" } else { "a" };
-            let found = text::inline(&value.to_string(), 60);
+            // The value itself may be a password or a token, so it is not repeated.
+            let found = match value {
+                Value::Null => "null",
+                Value::Bool(_) => "a boolean",
+                Value::Number(_) => "a number",
+                Value::String(_) => "a string",
+                Value::Array(_) => "an array",
+                Value::Object(_) => "an object",
+            };
             Err(Error::argument(name, format!("must be {article} {kind}, not {found}")))
         }
     }

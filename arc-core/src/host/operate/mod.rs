@@ -43,14 +43,10 @@ operations! {
     "room.post" => rooms::post,
     "room.timeline" => rooms::timeline,
     "agent.end" => resources::end_agent,
-    #[cfg(false)]
     "buffer.open" => resources::open_buffer,
-    #[cfg(false)]
     "buffer.close" => resources::close_buffer,
-    #[cfg(false)]
     "context" => resources::context,
     #[cfg(feature = "preview")]
-    #[cfg(false)]
     "preview.stop" => resources::stop_target,
     #[cfg(feature = "browser")]
     #[cfg(false)]

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Fields, Outcome};
 use crate::error::Error;
-use crate::tools::Reply;
+use crate::tools::{Context, Reply};
 
 fn done(text: String) -> Outcome {
     Ok(Reply::new(text, Value::Null))
@@ -16,14 +16,12 @@ pub(super) async fn end_agent(mut fields: Fields<'_>) -> Outcome {
     done(format!("ended {agent}"))
 }
 
-#[cfg(false)]
 pub(super) async fn open_buffer(mut fields: Fields<'_>) -> Outcome {
     let (path, text): (String, String) = (fields.required("path")?, fields.required("text")?);
     fields.room()?.open_buffer(&path, text)?;
     done(format!("{path} is now read from its buffer"))
 }
 
-#[cfg(false)]
 pub(super) async fn close_buffer(mut fields: Fields<'_>) -> Outcome {
     let path: String = fields.required("path")?;
     fields.room()?.close_buffer(&path)?;
@@ -31,7 +29,6 @@ pub(super) async fn close_buffer(mut fields: Fields<'_>) -> Outcome {
 }
 
 /// With an `agent`, the context is charged to that agent's budget.
-#[cfg(false)]
 pub(super) async fn context(mut fields: Fields<'_>) -> Outcome {
     let mut request = Context::new(fields.required::<String>("question")?);
     if let Some(path) = fields.optional::<String>("open_document")? {
@@ -45,7 +42,6 @@ pub(super) async fn context(mut fields: Fields<'_>) -> Outcome {
 }
 
 #[cfg(feature = "preview")]
-#[cfg(false)]
 pub(super) async fn stop_target(mut fields: Fields<'_>) -> Outcome {
     let name: String = fields.required("name")?;
     fields.room()?.stop_target(&name).await?;
