@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# Uses the committed tree as others get it: installed from Git, built from its packaged crates, and as a dependency.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+root=$PWD
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+# One unoptimised build of the dependencies serves all three.
+export CARGO_TARGET_DIR=$root/target/installed CARGO_PROFILE_DEV_DEBUG=false
+quick=(--config 'profile.dev.package."*".opt-level=0' --config 'profile.dev.package."*".debug=false')
+
+main_job() {
+    ARC=$1 TMPDIR=$scratch "$root/docs/tour.sh" | tail -n 1
+    ARC_HOME=$scratch/state "$1" doctor
+}
+
+echo "-- cargo install --git"
+cd "$scratch"
+cargo install "${quick[@]}" --quiet --debug --locked --git "file://$root" --root from-git arc-cli
+main_job "$scratch/from-git/bin/arc"
+
+echo "-- cargo package"
+git clone --quiet "$root" checkout
+(cd checkout && cargo package --quiet --workspace --exclude arc-tests --exclude arc-benches --locked --no-verify)
+for crate in arc-core arc-cli arc-ffi; do
+    mkdir "$crate"
+    tar -xzf "$CARGO_TARGET_DIR/package/$crate"-*.crate -C "$crate" --strip-components 1
+done
+rm -rf checkout
+# The name arc-core belongs to another crate in the registry.
+sibling=(--config "patch.crates-io.arc-core.path=\"$scratch/arc-core\"")
+cargo install "${quick[@]}" "${sibling[@]}" --quiet --debug --path arc-cli --root from-crates
+main_job "$scratch/from-crates/bin/arc"
+
+echo "-- the README's example, in a new crate"
+cargo new --quiet --vcs none example
+cd example
+cargo add --quiet arc-core --git "file://$root"
+cargo add --quiet tokio --features macros,rt-multi-thread
+# shellcheck disable=SC2016 # The backticks are Markdown's.
+sed -n '/^```rust/,/^```$/{/^```/!p}' "$root/README.md" >src/main.rs
+mkdir notes
+printf '# Plan\n\nThe launch date is 3 March.\n' >notes/plan.md
+cargo run "${quick[@]}" --quiet | tee output
+grep -q 'plan.md' output
