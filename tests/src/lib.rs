@@ -7,8 +7,10 @@ pub mod documents;
 mod folder;
 pub mod history;
 pub mod preview;
+mod project;
 mod system;
 
 pub use calls::{Calls, Fixture, tokens};
 pub use folder::Folder;
-pub use system::{eventually, free_port, listening, node_package, repository_root, static_server};
+pub use project::project;
+pub use system::*;

@@ -164,7 +164,12 @@ class Host(_Handle):
         """The agent of that name in the room of that folder."""
         pointer = ctypes.c_void_p()
         with self._in_use() as host:
-            _reply(lib.arc_agent_open, host, _encode({"workspace": workspace, "name": name}), ctypes.byref(pointer))
+            _reply(
+                lib.arc_agent_open,
+                host,
+                _encode({"workspace": workspace, "name": name}),
+                ctypes.byref(pointer),
+            )
         return Agent(pointer, self)
 
     def events(self) -> Events:

@@ -1,0 +1,23 @@
+use std::process::Command;
+
+use arc_tests::cli::built;
+use arc_tests::{Folder, project, repository_root, succeed};
+
+#[test]
+fn the_tour_runs_the_main_job() {
+    let (folder, scratch) = (project(), Folder::empty());
+    let mut tour = Command::new(repository_root().join("docs/tour.sh"));
+    let printed = succeed(
+        tour.arg(folder.path()).arg("launch date").env("ARC", built("arc")).env("TMPDIR", scratch.path()),
+    );
+    for seen in [
+        "The launch date is 9 March.",
+        "Move the launch",
+        "Saved: Seen in plan.md",
+        r#""verb":"open_preview""#,
+    ] {
+        assert!(printed.contains(seen), "{seen} is not in:\n{printed}");
+    }
+    let screenshot = printed.trim_end().rsplit_once("The screenshot is at ").unwrap().1;
+    assert!(std::fs::read(screenshot).unwrap().starts_with(b"\x89PNG"));
+}

@@ -1,0 +1,4 @@
+//! `arc mcp`, with the official clients and on the wire.
+
+mod clients;
+mod wire;
