@@ -105,7 +105,9 @@ db.execute('PRAGMA cache_size = 1')
 db.execute('UPDATE rooms SET settings = ?', ['{}'])
 db.executemany('INSERT INTO rooms VALUES (?, ?, ?)', [(str(n), bytes(4000), '{}') for n in range(200)])
 os._exit(0)";
-    assert!(Command::new("python3").args(["-c", script]).current_dir(folder.path()).status().unwrap().success());
+    assert!(
+        Command::new("python3").args(["-c", script]).current_dir(folder.path()).status().unwrap().success()
+    );
     assert!(fs::metadata(folder.join("state/arc.db")).unwrap().len() > 400_000);
 
     let before = survey(folder.path());

@@ -15,7 +15,8 @@ use crate::support::*;
 
 /// What an owner and a reader are each told.
 fn refusals(state: &Path) -> [Error; 2] {
-    [Host::builder().state_dir(state), Host::builder().settings_from(state)].map(|host| host.build().unwrap_err())
+    [Host::builder().state_dir(state), Host::builder().settings_from(state)]
+        .map(|host| host.build().unwrap_err())
 }
 
 #[tokio::test]
@@ -144,16 +145,20 @@ async fn format_1_opens() {
     let room = host.room_by_id("notes-1f0c5a7e").unwrap();
     assert_eq!(peeked.room_by_id(room.id()).unwrap().settings(), room.settings());
     assert_eq!(room.workspace(), Path::new("/srv/notes"));
-    let receipts = json!(room.artifacts().await.unwrap()).to_string().replace(state.path().to_str().unwrap(), "");
-    let found = json!({"settings": room.settings(), "receipts": receipts.parse::<serde_json::Value>().unwrap()});
+    let receipts =
+        json!(room.artifacts().await.unwrap()).to_string().replace(state.path().to_str().unwrap(), "");
+    let found =
+        json!({"settings": room.settings(), "receipts": receipts.parse::<serde_json::Value>().unwrap()});
     let expected = fs::read_to_string(repository_root().join("tests/fixtures/state-format-1.json")).unwrap();
     assert_eq!(found, expected.parse::<serde_json::Value>().unwrap());
     assert_eq!(room.verify_artifacts().await.unwrap().problems, []);
 
     let agent = room.agent("tester");
-    let request = PutArtifact::new(sample("plain.gif"), "A square").description("All blue.").request_id("put-1");
+    let request =
+        PutArtifact::new(sample("plain.gif"), "A square").description("All blue.").request_id("put-1");
     assert!(agent.call(request).await.unwrap().replayed);
-    let shot = agent.ok("arc_browser_screenshot", json!({"alt": "The home page", "request_id": "shot-1"})).await;
+    let shot =
+        agent.ok("arc_browser_screenshot", json!({"alt": "The home page", "request_id": "shot-1"})).await;
     assert_eq!(shot.data["replayed"], true);
     put(&agent, png(0)).await;
 }

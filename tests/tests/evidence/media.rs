@@ -48,7 +48,8 @@ async fn anything_else_is_unsupported() {
         no_width,
     ] {
         let claimed = format!("data:image/png;base64,{}", base64(&bytes));
-        let refusal = fixture.agent.refused("arc_artifact", with(put_arguments(b""), "data_base64", claimed)).await;
+        let refusal =
+            fixture.agent.refused("arc_artifact", with(put_arguments(b""), "data_base64", claimed)).await;
         assert_eq!(refusal.code(), Code::UnsupportedMedia, "{}", bytes.escape_ascii());
     }
     assert_eq!(fixture.room.artifacts().await.unwrap(), []);
@@ -89,11 +90,13 @@ async fn base64_may_be_spelled_in_the_usual_ways() {
     let bytes = [png(0), vec![0xfb; 4], vec![0xff; 6]].concat();
     let bytes = &bytes[..bytes.len() - usize::from(bytes.len().is_multiple_of(3))];
     let plain = base64(bytes);
-    let wrapped: String = plain.as_bytes().chunks(20).map(|line| format!("{}\r\n", line.escape_ascii())).collect();
+    let wrapped: String =
+        plain.as_bytes().chunks(20).map(|line| format!("{}\r\n", line.escape_ascii())).collect();
     let url_safe = plain.replace('+', "-").replace('/', "_").replace('=', "");
     for spelling in [wrapped, url_safe, format!("data:image/gif;base64,{plain}")] {
         assert_ne!(spelling, plain);
-        let receipt = fixture.agent.ok("arc_artifact", with(put_arguments(b""), "data_base64", spelling)).await;
+        let receipt =
+            fixture.agent.ok("arc_artifact", with(put_arguments(b""), "data_base64", spelling)).await;
         assert_eq!(receipt.data["sha256"], sha256(bytes));
     }
 }
@@ -144,7 +147,8 @@ async fn a_wrong_argument_is_named() {
 async fn replies_read_well() {
     let Fixture { agent, host: _host, .. } = &Fixture::new(Folder::empty());
     let none = agent.call(ListArtifacts::new()).await.unwrap().text;
-    let request = PutArtifact::new(png_of_size(0, 12_345), "Two\nlines").description("All blue.").request_id("r");
+    let request =
+        PutArtifact::new(png_of_size(0, 12_345), "Two\nlines").description("All blue.").request_id("r");
     let saved = agent.call(request.clone()).await.unwrap();
     let again = agent.call(request).await.unwrap().text;
     let got = agent.call(GetArtifact::new(&saved.artifact_id)).await.unwrap().text;
@@ -185,7 +189,9 @@ async fn a_long_list_comes_in_full_pages_that_new_artifacts_do_not_shift() {
     let first = agent.call(ListArtifacts::new()).await.unwrap();
     assert!((4500..=6000).contains(&tokens(&first.text)));
     put(agent, png(0)).await;
-    let rest = agent.every("arc_artifact", "artifacts", json!({"action": "list", "cursor": first.next_cursor})).await;
+    let rest = agent
+        .every("arc_artifact", "artifacts", json!({"action": "list", "cursor": first.next_cursor}))
+        .await;
     let rest = rest.iter().map(|receipt| receipt["artifact_id"].as_str().unwrap());
     assert_eq!(first.artifacts.iter().map(|r| r.artifact_id.as_str()).chain(rest).collect::<Vec<_>>(), ids);
 }
@@ -195,7 +201,10 @@ fn the_two_tools_keep_to_their_share_of_the_tool_list() {
     let tools = Fixture::new(Folder::empty()).agent.tools();
     let ours = tools.iter().filter(|tool| ["arc_artifact", "arc_ui_command"].contains(&tool.name.as_str()));
     let cost = |tool: &arc_core::tools::ToolInfo| {
-        tokens(&json!({"name": tool.name, "description": tool.description, "input_schema": tool.input_schema}).to_string())
+        tokens(
+            &json!({"name": tool.name, "description": tool.description, "input_schema": tool.input_schema})
+                .to_string(),
+        )
     };
     let costs: Vec<_> = ours.map(cost).collect();
     assert!(costs.len() == 2 && costs.iter().sum::<usize>() <= 380, "{costs:?}");

@@ -45,7 +45,9 @@ async fn a_request_is_replayed_after_a_restart_until_its_artifact_is_removed() {
     first.replayed = true;
     let same = with(put_arguments(&png_of_size(0, 500_000)), "request_id", "once");
     assert_eq!(fixture.agent.ok("arc_artifact", same.clone()).await.data, json!(first));
-    for (name, value) in [("alt", "Other".into()), ("description", "New".into()), ("data_base64", base64(&png(1)))] {
+    for (name, value) in
+        [("alt", "Other".into()), ("description", "New".into()), ("data_base64", base64(&png(1)))]
+    {
         let refusal = fixture.agent.refused("arc_artifact", with(same.clone(), name, value)).await;
         assert_eq!(refusal.code(), Code::RequestConflict, "{name}");
     }
@@ -61,7 +63,8 @@ async fn a_request_is_replayed_after_a_restart_until_its_artifact_is_removed() {
 async fn a_screenshot_is_replayed_with_no_browser() {
     let (state, port) = (Folder::empty(), free_port());
     let fixture = lasting(&state).full().await;
-    let page = "<title>Wide</title><div style='width:3000px'>wide</div><script>console.error('oops')</script>";
+    let page =
+        "<title>Wide</title><div style='width:3000px'>wide</div><script>console.error('oops')</script>";
     fixture.folder.write("index.html", page);
     let target = json!({
         "action": "register", "name": "site", "cwd": fixture.folder.path(), "argv": static_server(port), "port": port,
@@ -70,7 +73,8 @@ async fn a_screenshot_is_replayed_with_no_browser() {
     fixture.agent.ok("arc_browser_open", json!({"url": format!("http://127.0.0.1:{port}/")})).await;
     let shot = json!({"alt": "The wide page", "request_id": "shot"});
     let first = fixture.agent.ok("arc_browser_screenshot", shot.clone()).await.data;
-    let facts = ["title", "console_errors", "blocked_requests", "overflows_horizontally"].map(|key| &first[key]);
+    let facts =
+        ["title", "console_errors", "blocked_requests", "overflows_horizontally"].map(|key| &first[key]);
     assert_eq!(json!(facts), json!(["Wide", 1, 0, true]));
 
     let replayed = with(first, "replayed", true);

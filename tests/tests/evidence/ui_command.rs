@@ -18,7 +18,10 @@ async fn heard(fixture: &Fixture, arguments: Value) -> Value {
     let mut event = commands.find(|event| event["type"] == "ui_command").unwrap();
     assert_eq!((&reply.data["delivered"], &reply.data["presentation"]), (&json!(1), &event["presentation"]));
     assert_eq!((&event["room_id"], &event["agent"]), (&json!(fixture.room.id()), &json!("tester")));
-    event.as_object_mut().unwrap().retain(|key, _| !["type", "room_id", "at", "agent"].contains(&key.as_str()));
+    event
+        .as_object_mut()
+        .unwrap()
+        .retain(|key, _| !["type", "room_id", "at", "agent"].contains(&key.as_str()));
     event
 }
 
@@ -45,7 +48,9 @@ async fn every_verb_is_one_flat_event() {
     ] {
         assert_eq!(heard(&fixture, arguments.clone()).await, arguments);
     }
-    for arguments in [with(preview("url", "http://localhost:3000/a"), "label", "App"), preview("artifact_id", id)] {
+    for arguments in
+        [with(preview("url", "http://localhost:3000/a"), "label", "App"), preview("artifact_id", id)]
+    {
         assert_eq!(heard(&fixture, arguments.clone()).await, with(arguments, "presentation", "offered"));
     }
     assert_eq!(
@@ -78,7 +83,8 @@ async fn only_a_running_targets_url_opens_unasked_and_only_with_auto_preview() {
         "action": "register", "name": "site", "cwd": fixture.folder.path(), "argv": static_server(port), "port": port,
     });
     fixture.agent.ok("arc_preview_target", target).await;
-    let (own, other) = (format!("http://localhost:{port}/a.txt"), format!("http://localhost:{}/", free_port()));
+    let (own, other) =
+        (format!("http://localhost:{port}/a.txt"), format!("http://localhost:{}/", free_port()));
     let shown = async |what, value: &str| heard(&fixture, preview(what, value)).await["presentation"].clone();
     assert_eq!(shown("url", &own).await, "offered");
 
@@ -91,7 +97,10 @@ async fn only_a_running_targets_url_opens_unasked_and_only_with_auto_preview() {
     let elsewhere = Folder::empty();
     let neighbour = fixture.host.room(elsewhere.path()).unwrap();
     neighbour.update(|settings| settings.auto_preview = true).await.unwrap();
-    assert_eq!(neighbour.agent("other").ok("arc_ui_command", preview("url", &*own)).await.data["presentation"], "offered");
+    assert_eq!(
+        neighbour.agent("other").ok("arc_ui_command", preview("url", &*own)).await.data["presentation"],
+        "offered"
+    );
 
     fixture.agent.ok("arc_preview_target", json!({"action": "stop", "name": "site"})).await;
     assert_eq!(shown("url", &own).await, "offered");
@@ -101,7 +110,9 @@ async fn only_a_running_targets_url_opens_unasked_and_only_with_auto_preview() {
 async fn a_url_obeys_the_browsers_rule() {
     let fixture = Fixture::new(Folder::empty());
     let _desk = fixture.host.reserve_port(4321);
-    for url in ["http://127.0.0.2/", "javascript:1", "data:text/html,hi", "file:///a.txt", "http://localhost:4321/"] {
+    for url in
+        ["http://127.0.0.2/", "javascript:1", "data:text/html,hi", "file:///a.txt", "http://localhost:4321/"]
+    {
         assert_eq!(refusal(&fixture, preview("url", url)).await, Code::UrlRefused, "{url}");
     }
 }
@@ -109,7 +120,8 @@ async fn a_url_obeys_the_browsers_rule() {
 #[tokio::test]
 async fn a_safe_room_shows_only_what_is_plainly_inside_it() {
     let outside = Folder::with(&[("out.txt", "secret")]);
-    let fixture = Fixture::new(Folder::with(&[(".env", "secret"), ("private/a.txt", "secret"), ("a.txt", "secret")]));
+    let fixture =
+        Fixture::new(Folder::with(&[(".env", "secret"), ("private/a.txt", "secret"), ("a.txt", "secret")]));
     symlink("a.txt", fixture.folder.join("link.txt")).unwrap();
     symlink(outside.path(), fixture.folder.join("door")).unwrap();
     fixture.room.update(|settings| settings.deny.push("private/".into())).await.unwrap();
