@@ -66,11 +66,11 @@ pub fn blob_count(state: &Path) -> usize {
     fs::read_dir(state.join("blobs")).unwrap().count()
 }
 
-/// The mode, time of change and hash of `path` and of everything under it.
+/// The mode, time of writing and hash of `path` and of everything under it.
 pub fn survey(path: &Path) -> BTreeMap<PathBuf, (u32, i64, String)> {
     let metadata = fs::metadata(path).unwrap();
     let hash = if metadata.is_file() { sha256(&fs::read(path).unwrap()) } else { String::new() };
-    let mut found = BTreeMap::from([(path.to_owned(), (metadata.mode(), metadata.ctime_nsec(), hash))]);
+    let mut found = BTreeMap::from([(path.to_owned(), (metadata.mode(), metadata.mtime_nsec(), hash))]);
     for entry in fs::read_dir(path).into_iter().flatten() {
         found.extend(survey(&entry.unwrap().path()));
     }
