@@ -11,7 +11,8 @@ use tempfile::TempDir;
 
 use super::{StoreError, blobs, database};
 
-const LOCK: &str = "lock";
+/// Hidden, so that no room whose folder holds the state directory opens it.
+const LOCK: &str = ".lock";
 const PRIVATE_FOLDER: u32 = 0o700;
 const PRIVATE_FILE: u32 = 0o600;
 

@@ -26,7 +26,7 @@ async fn one_host_owns_it_until_it_shuts_down() {
     assert_eq!(Host::builder().state_dir(state.path()).build().unwrap_err().code(), Code::StateLocked);
 
     // Neither that attempt nor showing the lock's file has loosened the lock for other processes.
-    fixture.agent.call(UiCommand::preview_file(state.join("lock").to_str().unwrap())).await.unwrap();
+    fixture.agent.call(UiCommand::preview_file(state.join(".lock").to_str().unwrap())).await.unwrap();
     let mut cli = Cli::new(fixture.folder.path());
     cli.home = state.path().to_owned();
     assert_eq!(cli.json(&["daemon", "start"], b"").error().map(Error::code), Some(Code::StateLocked));

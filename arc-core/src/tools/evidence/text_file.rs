@@ -16,7 +16,7 @@ const MAX_FILE_BYTES: u64 = 2_000_000;
 
 /// Blocks.
 pub(crate) fn read_text_file(room: &RoomState, access: Access, given: &str) -> Result<TextFile> {
-    let (path, bytes) = match visible(room, given) {
+    let (path, bytes) = match room.documents.read_visible(&*room.scope()?, given, MAX_FILE_BYTES) {
         Err(error) if error.code() == Code::OutOfScope && access == Access::Full => {
             anywhere(&room.folder, given)?
         }
@@ -32,15 +32,6 @@ pub(crate) fn read_text_file(room: &RoomState, access: Access, given: &str) -> R
             .with_hint("to show an image, save it with `arc_artifact` and pass its artifact_id")
     })?;
     Ok(TextFile { path, text: normalize(text).into() })
-}
-
-fn visible(room: &RoomState, given: &str) -> Result<(String, Vec<u8>)> {
-    let path = room.scope()?.visible_file(given)?;
-    let full = room.folder.join(&path);
-    if full.canonicalize().is_ok_and(|real| real != full) {
-        return Err(Error::new(Code::OutOfScope, "out of scope"));
-    }
-    anywhere(&room.folder, &path)
 }
 
 /// Any regular file, as Full Access allows. It is named by where it really is, so that the operator
