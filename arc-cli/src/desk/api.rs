@@ -90,12 +90,14 @@ async fn events(State(host): State<Arc<Host>>) -> impl IntoResponse {
 }
 
 async fn rooms(State(host): State<Arc<Host>>) -> Json<Value> {
+    let home = std::env::home_dir().filter(|home| home.parent().is_some());
     let describe = |room: &Room| {
         let (folder, settings) = (room.workspace(), room.settings());
+        let at_home = home.as_ref().and_then(|home| folder.strip_prefix(home).ok());
         json!({
             "id": room.id(),
             "name": folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy(),
-            "workspace": folder.to_string_lossy(),
+            "workspace": at_home.map_or(folder.display().to_string(), |rest| format!("~/{}", rest.display())),
             "access": settings.access,
             "auto_preview": settings.auto_preview,
             "folder": settings.folder,
@@ -171,11 +173,23 @@ async fn post_text(InRoom(room): InRoom, Json(note): Json<Note>) -> Answer<()> {
 // Stands in for operator methods that have yet to land; the real ones take precedence.
 #[allow(dead_code)]
 trait Pending {
-    fn sessions(&self) -> Vec<Value> { Vec::new() }
-    fn targets(&self) -> Vec<Value> { Vec::new() }
-    fn target_logs(&self, _: &str, _: usize) -> Result<Vec<String>, Error> { Ok(Vec::new()) }
-    async fn documents(&self) -> Result<Vec<String>, Error> { Ok(Vec::new()) }
-    async fn stop_target(&self, _: &str) -> Result<(), Error> { Ok(()) }
-    async fn close_session(&self, _: &str) -> Result<(), Error> { Ok(()) }
+    fn sessions(&self) -> Vec<Value> {
+        Vec::new()
+    }
+    fn targets(&self) -> Vec<Value> {
+        Vec::new()
+    }
+    fn target_logs(&self, _: &str, _: usize) -> Result<Vec<String>, Error> {
+        Ok(Vec::new())
+    }
+    async fn documents(&self) -> Result<Vec<String>, Error> {
+        Ok(Vec::new())
+    }
+    async fn stop_target(&self, _: &str) -> Result<(), Error> {
+        Ok(())
+    }
+    async fn close_session(&self, _: &str) -> Result<(), Error> {
+        Ok(())
+    }
 }
 impl Pending for Room {}

@@ -83,6 +83,7 @@ async fn the_other_verbs_bring_up_their_room_and_their_subject() {
     visit_annex().await;
     served.ui(json!({"verb": "open_artifact", "artifact_id": receipt["artifact_id"]})).await;
     browser.until(SHOWS_THE_SAMPLE).await;
+    assert_eq!(browser.value("document.documentElement.scrollHeight <= innerHeight").await, true);
     browser.shows("#pane", receipt["sha256"].as_str().unwrap()).await;
 
     served.cli.text(&["artifact", "remove", receipt["artifact_id"].as_str().unwrap()]);

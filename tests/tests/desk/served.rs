@@ -74,7 +74,7 @@ impl Served {
 
 fn start(cli: &Cli) -> (Child, String) {
     let mut command =
-        cli.command(&["desk", "--no-open"]).stdout(Stdio::piped()).spawn().unwrap();
+        cli.command(&["desk", "--no-open"]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     let url = BufReader::new(command.stdout.as_mut().unwrap()).lines().next().expect("a URL").unwrap();
     (command, url)
 }

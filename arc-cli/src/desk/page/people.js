@@ -51,7 +51,7 @@ function drawPerson({ room, name, agent, page, budget }) {
     "li",
     "card",
     h("div", "row", initial, names),
-    agent && budget ? spending(agent.spent, budget) : null,
+    agent?.spent && budget ? spending(agent.spent, budget) : null,
     browser,
   );
 }

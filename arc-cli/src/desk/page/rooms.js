@@ -60,6 +60,9 @@ byId("no-room").append(
   ),
 );
 
+/** @type {string | undefined} */
+let scrolledTo;
+
 subscribe(() => {
   const [rooms, room] = [state.rooms ?? [], currentRoom()];
   const items = rooms.map((other, index) => ({
@@ -69,6 +72,9 @@ subscribe(() => {
     namesake: [rooms[index - 1]?.name, rooms[index + 1]?.name].includes(other.name),
   }));
   sync(byId("rooms"), items, drawRoom);
+  if (room?.id !== scrolledTo)
+    byId("rooms").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+  scrolledTo = room?.id;
   sync(byId("room-header"), room ? [room] : [], drawHeader);
   byId("no-room").hidden = state.rooms?.length !== 0;
   byId("room").hidden = byId("rail").hidden = rooms.length === 0;

@@ -68,11 +68,12 @@ function loader(load) {
   return () => {
     if (waiting) return last;
     waiting = true;
-    last = last.then(async () => {
+    const run = async () => {
       waiting = false;
       await load(state.view).catch(() => {});
       redraw();
-    });
+    };
+    last = last.then(run).catch(reportError);
     return last;
   };
 }

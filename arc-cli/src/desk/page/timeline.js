@@ -125,7 +125,7 @@ const nothingYet = () =>
   emptyState(
     "time",
     "Nothing has happened here yet",
-    "Servers that agents start, pages they open and evidence they save appear here as it happens. Connect an agent with:",
+    "Servers that agents start, pages they open and evidence they save appear here. An agent connects by running:",
     "arc mcp",
   );
 
