@@ -139,6 +139,7 @@ impl Store {
         }
     }
 
+    #[cfg(feature = "browser")]
     pub(crate) fn replay(&self, room: &str, request: &Request) -> Result<Option<Receipt>> {
         self.if_used(|open| open.replay(room, request))
     }
