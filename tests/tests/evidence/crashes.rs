@@ -8,7 +8,7 @@ use std::{env, fs, thread};
 
 use arc_core::tools::{PutArtifact, Receipt};
 use arc_core::{Access, Code, Host, Room};
-use arc_tests::Folder;
+use arc_tests::{Folder, succeed};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use crate::support::*;
@@ -105,9 +105,7 @@ db.execute('PRAGMA cache_size = 1')
 db.execute('UPDATE rooms SET settings = ?', ['{}'])
 db.executemany('INSERT INTO rooms VALUES (?, ?, ?)', [(str(n), bytes(4000), '{}') for n in range(200)])
 os._exit(0)";
-    assert!(
-        Command::new("python3").args(["-c", script]).current_dir(folder.path()).status().unwrap().success()
-    );
+    succeed(Command::new("python3").args(["-c", script]).current_dir(folder.path()));
     assert!(fs::metadata(folder.join("state/arc.db")).unwrap().len() > 400_000);
 
     let before = survey(folder.path());
@@ -164,7 +162,6 @@ async fn a_full_disk_gives_storage_and_harms_nothing() {
         return fill_the_disk(&folder).await;
     }
     let folder = Folder::empty();
-    let output = this_test_again(folder.path()).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    succeed(&mut this_test_again(folder.path()));
     assert!(folder.join("state/arc.db").exists(), "the second process ran no test");
 }

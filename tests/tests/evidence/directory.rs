@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use arc_core::tools::{PutArtifact, UiCommand};
 use arc_core::{Access, Code, Error, Host};
 use arc_tests::cli::Cli;
-use arc_tests::{Calls, Fixture, Folder, repository_root};
+use arc_tests::{Calls, Fixture, Folder, repository_root, succeed};
 use serde_json::json;
 
 use crate::support::*;
@@ -107,7 +107,7 @@ async fn without_one_the_files_go_with_the_host() {
 fn format_1() -> Folder {
     let copy = Folder::empty();
     let original = repository_root().join("tests/fixtures/state-format-1/.");
-    assert!(Command::new("cp").arg("-R").arg(original).arg(copy.path()).status().unwrap().success());
+    succeed(Command::new("cp").arg("-R").arg(original).arg(copy.path()));
     copy
 }
 

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use arc_core::tools::UiCommand;
 use arc_core::{Access, Code};
-use arc_tests::{Calls, Fixture, Folder, free_port, static_server};
+use arc_tests::{Calls, Fixture, Folder, free_port, static_server, succeed};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -160,7 +160,7 @@ async fn a_file_is_utf8_text_of_at_most_two_million_bytes() {
         assert_eq!(refusal(&fixture, preview("path", format!("{folder}/absent"))).await, Code::NotFound);
 
         let pipe = format!("{folder}/pipe");
-        assert!(Command::new("mkfifo").arg(fixture.folder.join(&pipe)).status().unwrap().success());
+        succeed(Command::new("mkfifo").arg(fixture.folder.join(&pipe)));
         let irregular = if access == Access::Safe { Code::OutOfScope } else { Code::Unreadable };
         assert_eq!(refusal(&fixture, preview("path", pipe)).await, irregular);
         assert_eq!(refusal(&fixture, preview("path", folder)).await, irregular);
