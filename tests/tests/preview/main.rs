@@ -1,0 +1,15 @@
+//! Preview targets, against real servers.
+
+mod arguments;
+mod endings;
+mod logs;
+mod running;
+mod starting;
+
+use arc_core::Error;
+
+/// An error as a person reads it, with what differs from run to run replaced by a name.
+fn shown(error: &Error, varying: &[(&dyn ToString, &str)]) -> String {
+    let text = format!("{}: {}\nhint: {}", error.code(), error.message(), error.hint().unwrap_or("none"));
+    varying.iter().fold(text, |text, (value, name)| text.replace(&value.to_string(), name))
+}
