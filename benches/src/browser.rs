@@ -1,5 +1,209 @@
-use crate::{Row, Setup};
+//! Arc's browser tools beside Playwright MCP, Chrome DevTools MCP and agent-browser.
+//!
+//! All drive the same `chromium`, headless, through one wrapper that keeps it off the network, with
+//! their settings otherwise at the default. The two MCP servers are driven over stdio, and so is
+//! `arc mcp`. agent-browser is driven through its native binary, which is its fastest way, and its
+//! click is compared with Arc's through `arc call`: one process for each click and snapshot.
+//!
+//! Each figure is a median, the contenders taking turns after one unmeasured round. A clock stops
+//! only when a reply shows the result, and until then the contender is asked for another snapshot.
+//!
+//! - **Start**: from no process, Arc's daemon included, to a snapshot with TodoMVC's input in it.
+//! - **Click**: on the checkbox of the only item, to a snapshot with the changed count of items left.
+//! - **The `Vec` page**: the first call for a snapshot once the page has loaded. Arc answers with one
+//!   reply's worth and a cursor, the peers with all of it. Arc and Playwright have by then taken one
+//!   while opening the page, so the time from the navigation to the first tree is reported as well.
+//! - **Tokens**: o200k, over the whole text of the replies that hold the full snapshot. What may not
+//!   be lost is judged by Chromium's accessibility tree, as Chrome DevTools MCP prints it.
 
-pub fn run(_setup: &Setup) -> Vec<Row> {
-    Vec::new()
+mod contender;
+mod mcp;
+mod site;
+mod stage;
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use arc_tests::tokens;
+
+use crate::{Bound, Figure, Row, Setup, median, timed};
+use contender::{Contender, Kind};
+use site::Site;
+use stage::Stage;
+
+const PEERS: [Kind; 3] = [Kind::Playwright, Kind::DevTools, Kind::AgentBrowser];
+const INPUT: &str = "What needs to be done?";
+const CONTROLS: [&str; 7] = ["link", "button", "textbox", "searchbox", "checkbox", "radio", "combobox"];
+
+pub fn run(setup: &Setup) -> Vec<Row> {
+    let (stage, site) = (Stage::new(setup), Site::serve());
+    let mut rows = start(&stage, &site);
+    let mut all =
+        [Kind::ArcMcp, Kind::Playwright, Kind::DevTools, Kind::AgentBrowser].map(|kind| kind.start(&stage));
+    rows.extend(size("TodoMVC", &mut all, &site.todomvc(), INPUT));
+    rows.extend(size("Swagger UI", &mut all, &site.swagger(), site::LAST_OPERATION));
+    rows.extend(click(&mut all, &mut Kind::ArcCli.start(&stage), &site));
+    rows.extend(long_page(&mut all, &site));
+    rows
+}
+
+/// The medians of what each contender measures, over rounds in which they take turns.
+fn take_turns<T, const N: usize, const M: usize>(
+    rounds: usize,
+    contenders: &mut [T; N],
+    mut measure: impl FnMut(&mut T, usize) -> [Duration; M],
+) -> [[Duration; N]; M] {
+    let samples: Vec<_> =
+        (0..=rounds).map(|round| contenders.each_mut().map(|one| measure(one, round))).collect();
+    std::array::from_fn(|what| {
+        std::array::from_fn(|who| median(samples[1..].iter().map(|round| round[who][what]).collect()))
+    })
+}
+
+fn beside(what: &str, arc: Duration, peer: Kind, theirs: Duration, bound: Bound) -> Row {
+    Row::new(what, Figure::Time(arc), peer.name(), Figure::Time(theirs), bound)
+}
+
+/// A row for each peer, of which the fastest sets the target.
+fn beside_all(what: &str, arc: Duration, peers: [Duration; 3], bound: Bound) -> [Row; 3] {
+    let bound_for = |time| if peers.iter().min() == Some(&time) { bound } else { Bound::None };
+    std::array::from_fn(|index| beside(what, arc, PEERS[index], peers[index], bound_for(peers[index])))
+}
+
+fn start(stage: &Stage, site: &Site) -> Vec<Row> {
+    let mut kinds = [Kind::ArcMcp, Kind::ArcShell, PEERS[0], PEERS[1], PEERS[2]];
+    let [[arc, shell, peers @ ..]] = take_turns(5, &mut kinds, |kind, _| {
+        let (_running, took) = timed(|| {
+            let mut contender = kind.start(stage);
+            contender.open(&site.todomvc(), INPUT);
+            contender
+        });
+        [took]
+    });
+    let mut rows = Vec::from(beside_all("Start to first snapshot", arc, peers, Bound::AtMost(1.0)));
+    let (shell, arc) = (Figure::Time(shell), Figure::Time(arc));
+    rows.push(Row::new(
+        "Start to first snapshot, headless shell",
+        shell,
+        "Arc on Chromium",
+        arc,
+        Bound::None,
+    ));
+    rows
+}
+
+fn click(all: &mut [Contender; 4], arc_cli: &mut Contender, site: &Site) -> Vec<Row> {
+    let [arc, playwright, devtools, agent_browser] = all.each_mut();
+    let mut players = [arc, arc_cli, playwright, devtools, agent_browser].map(|contender| {
+        let page = contender.open(&site.todomvc(), INPUT);
+        contender.submit(&contender.last_ref(&page, "textbox"), "Buy milk");
+        let page = contender.until(String::new(), |page| plain(page).contains("1 item left"));
+        (contender, page)
+    });
+    let [[arc, arc_cli, playwright, devtools, agent_browser]] =
+        take_turns(21, &mut players, |(player, page), round| {
+            let (checkbox, result) =
+                (player.last_ref(page, "checkbox"), ["0 items left", "1 item left"][round % 2]);
+            let (next, took) = timed(|| {
+                let reply = player.click(&checkbox);
+                player.until(reply, |page| plain(page).contains(result))
+            });
+            *page = next;
+            [took]
+        });
+    let what = "Click and snapshot, TodoMVC";
+    vec![
+        beside(what, arc, Kind::Playwright, playwright, Bound::AtMost(0.25)),
+        beside(what, arc, Kind::DevTools, devtools, Bound::AtMost(0.25)),
+        beside(
+            &format!("{what}, from a shell"),
+            arc_cli,
+            Kind::AgentBrowser,
+            agent_browser,
+            Bound::AtMost(2.0),
+        ),
+    ]
+}
+
+fn long_page(all: &mut [Contender; 4], site: &Site) -> Vec<Row> {
+    const SUMMARY: &str = "A contiguous growable array type";
+    let [[arc, peers @ ..], [arc_opening, peers_opening @ ..]] = take_turns(3, all, |contender, _| {
+        contender.navigate(&site.blank());
+        let (reply, loading) = timed(|| contender.navigate(&site.vec()));
+        let (_, snapshot) = timed(|| contender.until(String::new(), |page| page.contains(SUMMARY)));
+        [snapshot, if reply.contains(SUMMARY) { loading } else { loading + snapshot }]
+    });
+    let mut rows = Vec::from(beside_all("First snapshot of the `Vec` page", arc, peers, Bound::AtMost(0.25)));
+    rows.extend(beside_all(
+        "Opening the `Vec` page, to its first tree",
+        arc_opening,
+        peers_opening,
+        Bound::None,
+    ));
+
+    let [arc, playwright] = [0, 1].map(|index| {
+        let found = all[index].find("retain_mut");
+        assert!(!all[index].last_ref(&found, "link \"retain_mut\"").is_empty());
+        Figure::Tokens(tokens(&found))
+    });
+    let what = "Finding `retain_mut` on the `Vec` page";
+    rows.push(Row::new(what, arc, "limit", Figure::Tokens(1000), Bound::Below(1.0)));
+    rows.push(Row::new(what, arc, Kind::Playwright.name(), playwright, Bound::None));
+    rows
+}
+
+fn size(app: &str, all: &mut [Contender; 4], url: &str, ready: &str) -> Vec<Row> {
+    let [arc, peers @ ..] = all.each_mut().map(|contender| {
+        contender.open(url, ready);
+        // What the app adds after its first paint should be there for every contender.
+        std::thread::sleep(Duration::from_secs(1));
+        contender.snapshot();
+        contender.full_snapshot()
+    });
+    let count = |snapshot| Figure::Tokens(tokens(snapshot));
+    let row = |(peer, theirs): (Kind, _)| {
+        Row::new(format!("Tokens for {app}"), count(&arc), peer.name(), count(theirs), Bound::Below(1.0))
+    };
+    let mut rows: Vec<_> = PEERS.into_iter().zip(&peers).map(row).collect();
+    let [_, tree, _] = &peers;
+    for (what, share) in [("Words", words_kept(&arc, tree)), ("Controls", controls_kept(&arc, tree))] {
+        let (kept, whole) = (Figure::Percent(share * 100.0), Figure::Percent(100.0));
+        rows.push(Row::new(
+            format!("{what} kept of {app}"),
+            kept,
+            "Chromium's tree",
+            whole,
+            Bound::AtLeast(1.0),
+        ));
+    }
+    rows
+}
+
+/// The share of the distinct words in the tree's names and texts that Arc shows.
+fn words_kept(arc: &str, tree: &str) -> f64 {
+    let names = tree.lines().filter_map(|line| line.split('"').nth(1));
+    let words: BTreeSet<_> = names.flat_map(|name| name.split(|c: char| !c.is_alphanumeric())).collect();
+    let lost: Vec<_> = words.iter().filter(|word| !arc.contains(**word)).collect();
+    if !lost.is_empty() {
+        eprintln!("words that Arc's snapshot lacks: {lost:?}");
+    }
+    1.0 - lost.len() as f64 / words.len() as f64
+}
+
+/// The share of the tree's controls that have a ref in Arc's snapshot, counted role by role.
+fn controls_kept(arc: &str, tree: &str) -> f64 {
+    let count = |text: &str, role, position, mark| {
+        text.lines()
+            .filter(|line| line.split_whitespace().nth(position) == Some(role) && line.contains(mark))
+            .count()
+    };
+    let counts = CONTROLS.map(|role| (count(arc, role, 0, " @e"), count(tree, role, 1, "uid=")));
+    let kept: usize = counts.iter().map(|(arc, tree)| arc.min(tree)).sum();
+    kept as f64 / counts.iter().map(|(_, tree)| tree).sum::<usize>() as f64
+}
+
+/// TodoMVC's count with each contender's markup taken out, such as `strong [ref=e9]: "1"`.
+fn plain(snapshot: &str) -> String {
+    let words = snapshot.split([' ', '\n', '"']);
+    words.filter(|word| ["0", "1", "item", "items", "left"].contains(word)).collect::<Vec<_>>().join(" ")
 }
