@@ -92,7 +92,7 @@ fn start(stage: &Stage, site: &Site) -> Vec<Row> {
     rows
 }
 
-fn click(all: &mut [Contender; 4], arc_cli: &mut Contender, site: &Site) -> Vec<Row> {
+fn click<'a>(all: &mut [Contender<'a>; 4], arc_cli: &mut Contender<'a>, site: &Site) -> Vec<Row> {
     let [arc, playwright, devtools, agent_browser] = all.each_mut();
     let mut players = [arc, arc_cli, playwright, devtools, agent_browser].map(|contender| {
         let page = contender.open(&site.todomvc(), INPUT);
@@ -160,8 +160,8 @@ fn size(app: &str, all: &mut [Contender; 4], url: &str, ready: &str) -> Vec<Row>
         contender.snapshot();
         contender.full_snapshot()
     });
-    let count = |snapshot| Figure::Tokens(tokens(snapshot));
-    let row = |(peer, theirs): (Kind, _)| {
+    let count = |snapshot: &str| Figure::Tokens(tokens(snapshot));
+    let row = |(peer, theirs): (Kind, &String)| {
         Row::new(format!("Tokens for {app}"), count(&arc), peer.name(), count(theirs), Bound::Below(1.0))
     };
     let mut rows: Vec<_> = PEERS.into_iter().zip(&peers).map(row).collect();
