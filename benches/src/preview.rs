@@ -16,11 +16,10 @@ use arc_tests::{Fixture, Folder, free_port, static_server};
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::runtime::Runtime;
 
-use crate::{Bound, Figure, Row, Setup, cpu_time, median, percentile, resident_bytes, timed};
+use crate::{Bound, Figure, Row, Setup, cpu_time, median, percentile, resident_bytes, run_quietly, timed};
 
 const FLOOD_BYTES: u64 = 1_000_000_000;
-/// Just over the minute after which a target's listener is looked up again.
-const IDLE: Duration = Duration::from_secs(65);
+const IDLE: Duration = Duration::from_secs(40);
 /// What counts as no delay: less than a person can notice, and a few slices of a busy scheduler.
 const NO_DELAY: Duration = Duration::from_millis(10);
 
@@ -28,10 +27,16 @@ pub fn run(_setup: &Setup) -> Vec<Row> {
     let runtime = Runtime::new().unwrap();
     let vite = |port: u16| ["npm", "run", "dev", "--", "--port", &port.to_string()].map(String::from).into();
     let mut rows = flood(&runtime);
-    rows.push(start(&runtime, "`python3 -m http.server`", Folder::empty(), static_server, 21));
+    rows.push(start(&runtime, "`python3 -m http.server`", Folder::empty(), python_server, 21));
     rows.push(start(&runtime, "Vite under `npm run dev`", vite_folder(), vite, 7));
     rows.push(idle(&runtime));
     rows
+}
+
+/// With the interpreter itself, since a version manager's shim would make its own start look long.
+fn python_server(port: u16) -> Vec<String> {
+    let python = run_quietly(Command::new("python3").args(["-c", "import sys; print(sys.executable)"]));
+    std::iter::once(python.trim().to_owned()).chain(static_server(port).into_iter().skip(1)).collect()
 }
 
 fn room(runtime: &Runtime, folder: Folder) -> Fixture {

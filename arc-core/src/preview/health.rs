@@ -16,8 +16,8 @@ const PROBE_EVERY: Duration = Duration::from_secs(2);
 const ANSWER_WITHIN: Duration = Duration::from_secs(5);
 /// A server that reloads itself may drop one request, so a failure is checked again after this.
 const CONFIRM_AFTER: Duration = Duration::from_millis(500);
-/// How often a healthy target's listener is looked up although nothing suggests that it changed.
-const IDENTIFY_EVERY: Duration = Duration::from_secs(60);
+/// How often a healthy target's listener is looked up, where a change cannot be seen more cheaply.
+const IDENTIFY_EVERY: Duration = Duration::from_secs(30);
 const LOOK_FOR_MOVE_EVERY: Duration = Duration::from_secs(1);
 /// The least time for which a server may serve another port before it opens its own.
 const MOVE_PATIENCE: Duration = Duration::from_secs(5);
@@ -27,27 +27,27 @@ pub(super) struct Serving {
     pub process: Arc<Process>,
     pub address: SocketAddr,
     pub warnings: Vec<String>,
-    /// The pid that listens, if it is one of the target's.
-    listener: Option<u32>,
+    /// Whether the listener is known to be one of the target's processes.
+    own: bool,
+    fingerprint: Option<Vec<u32>>,
     identified: Instant,
 }
 
 impl Serving {
     /// `None` if the machine's listeners cannot be read.
     async fn identify(process: &Arc<Process>, address: SocketAddr) -> Option<Self> {
-        let (listeners, port) = (ports::scan(process.family()).await?, address.port());
+        let (mut found, port) = (Self::unidentified(process, address), address.port());
+        let listeners = ports::listeners_on(port, process.descendants()).await?;
         let serving = || listeners.iter().filter(|listener| listener.serves(address));
-        let mut found = Self::unidentified(process, address);
-        found.listener = serving().find(|listener| listener.own).map(|listener| listener.pid);
-        if found.listener.is_none() {
+        found.own = serving().any(|listener| listener.own);
+        if !found.own {
             let owner = serving().next().map_or("another user's process", |listener| &listener.process);
             found.warnings.push(format!(
                 "the listener on port {port} is not the target's own but {owner}, which stopping the target may \
                  leave running"
             ));
         }
-        if listeners.iter().any(|listener| listener.address.port() == port && listener.ip().is_unspecified())
-        {
+        if listeners.iter().any(|listener| listener.ip().is_unspecified()) {
             found.warnings.push(format!(
                 "port {port} is open on all interfaces, so other machines can reach it; bind it to 127.0.0.1"
             ));
@@ -57,7 +57,15 @@ impl Serving {
 
     fn unidentified(process: &Arc<Process>, address: SocketAddr) -> Self {
         let (process, identified) = (Arc::clone(process), Instant::now());
-        Self { process, address, warnings: Vec::new(), listener: None, identified }
+        let fingerprint = ports::fingerprint(address.port());
+        Self { process, address, warnings: Vec::new(), own: false, fingerprint, identified }
+    }
+
+    fn may_have_changed(&self) -> bool {
+        match ports::fingerprint(self.address.port()) {
+            None => self.identified.elapsed() >= IDENTIFY_EVERY,
+            now => now != self.fingerprint,
+        }
     }
 }
 
@@ -147,7 +155,12 @@ fn is_on_loopback(listener: &Listener, port: u16) -> bool {
 }
 
 async fn own_listeners(process: &Process) -> Vec<Listener> {
-    ports::scan(process.family()).await.into_iter().flatten().filter(|listener| listener.own).collect()
+    ports::scan(Some(process.descendants()))
+        .await
+        .into_iter()
+        .flatten()
+        .filter(|listener| listener.own)
+        .collect()
 }
 
 /// Probes a target that has been healthy.
@@ -178,13 +191,9 @@ impl<'a> Monitor<'a> {
     async fn probe(&mut self) -> Result<(), Problem> {
         let lapsed = std::mem::replace(&mut self.lapsed, true);
         let address = probe::check(self.plan.port, &self.plan.health_path, ANSWER_WITHIN).await?;
-        let Serving { process, listener, identified, .. } = &self.serving;
-        let in_doubt = lapsed
-            || address != self.serving.address
-            || identified.elapsed() >= IDENTIFY_EVERY
-            || listener.is_some_and(|pid| !process.family()(pid));
-        if in_doubt && let Some(now) = Serving::identify(process, address).await {
-            if listener.is_some() && now.listener.is_none() {
+        let in_doubt = lapsed || address != self.serving.address || self.serving.may_have_changed();
+        if in_doubt && let Some(now) = Serving::identify(&self.serving.process, address).await {
+            if self.serving.own && !now.own {
                 return Err(Problem::Stranger);
             }
             self.serving = now;

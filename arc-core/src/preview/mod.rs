@@ -13,6 +13,8 @@ mod ports;
 mod probe;
 mod record;
 mod run;
+#[cfg(target_os = "linux")]
+mod sockets;
 mod supervisor;
 
 use std::collections::BTreeMap;
@@ -45,7 +47,6 @@ type Records = Arc<Mutex<BTreeMap<String, Arc<Record>>>>;
 pub(crate) struct Previews {
     feed: Feed,
     records: Records,
-    pub claims: PortClaims,
 }
 
 /// What allows a target to start.
@@ -71,7 +72,7 @@ enum Admission {
 
 impl Previews {
     pub(crate) fn new(feed: Feed) -> Self {
-        Self { feed, records: Records::default(), claims: PortClaims::default() }
+        Self { feed, records: Records::default() }
     }
 
     /// Starts a target and waits until it is healthy. If it already exists, returns it, or starts it

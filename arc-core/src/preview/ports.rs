@@ -12,6 +12,9 @@ use tokio::net::TcpSocket;
 
 use super::failure::Failure;
 use super::probe;
+#[cfg(target_os = "linux")]
+use super::sockets;
+use crate::process::Descendants;
 use crate::text;
 
 const SCAN_DEADLINE: Duration = Duration::from_secs(5);
@@ -48,7 +51,7 @@ pub(super) async fn ensure_free(port: u16) -> Result<(), Failure> {
     if !loopback(port).into_iter().any(bound) && !hidden().await {
         return Ok(());
     }
-    let listeners = scan(|_| false).await.unwrap_or_default();
+    let listeners = scan(None).await.unwrap_or_default();
     let owner = listeners.into_iter().find(|listener| listener.address.port() == port);
     Err(Failure::PortInUse { port, owner: owner.map(|listener| listener.process) })
 }
@@ -64,8 +67,7 @@ fn bind(address: SocketAddr) -> io::Result<()> {
 #[derive(Debug)]
 pub(super) struct Listener {
     pub address: SocketAddr,
-    pub pid: u32,
-    /// Its name and pid, for a message.
+    /// The name and pid of a stranger, for a message.
     pub process: String,
     /// Whether the process is one of the target's.
     pub own: bool,
@@ -81,18 +83,55 @@ impl Listener {
     }
 }
 
+/// Differs once any listener on the port has been replaced. `None` where that is not quick to find out.
+#[cfg(target_os = "linux")]
+pub(super) fn fingerprint(port: u16) -> Option<Vec<u32>> {
+    let on_port = sockets::listening()?.into_iter().filter(|socket| socket.address.port() == port);
+    Some(on_port.map(|socket| socket.inode).collect())
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(super) fn fingerprint(_port: u16) -> Option<Vec<u32>> {
+    None
+}
+
+pub(super) async fn listeners_on(port: u16, target: Descendants) -> Option<Vec<Listener>> {
+    #[cfg(target_os = "linux")]
+    if let Ok(Some(own)) = tokio::task::spawn_blocking(move || if_all_own(port, target)).await {
+        return Some(own);
+    }
+    scan(Some(target))
+        .await
+        .map(|all| all.into_iter().filter(|listener| listener.address.port() == port).collect())
+}
+
+/// The usual case, without a scan: all that listens on the port is the target's.
+#[cfg(target_os = "linux")]
+fn if_all_own(port: u16, target: Descendants) -> Option<Vec<Listener>> {
+    let mut on_port = sockets::listening()?;
+    on_port.retain(|socket| socket.address.port() == port);
+    let held: HashSet<_> = target.list().flat_map(sockets::held_by).collect();
+    let own = |socket: sockets::Socket| {
+        held.contains(&socket.inode).then(|| Listener {
+            address: socket.address,
+            process: String::new(),
+            own: true,
+        })
+    };
+    on_port.into_iter().map(own).collect::<Option<Vec<_>>>().filter(|own| !own.is_empty())
+}
+
 /// The listeners of the processes that this user may inspect, by port. It reads every open
 /// descriptor on the machine, so it is not for each probe.
-pub(super) async fn scan(is_own: impl Fn(u32) -> bool + Send + 'static) -> Option<Vec<Listener>> {
+pub(super) async fn scan(target: Option<Descendants>) -> Option<Vec<Listener>> {
     let scan = tokio::task::spawn_blocking(move || {
         let sockets = listeners::get_all().ok()?.into_iter();
         let mut found: Vec<_> = sockets
             .filter(|socket| socket.protocol == Protocol::TCP && socket.state == SocketState::Listen)
             .map(|listeners::Listener { socket, process, .. }| Listener {
                 address: socket,
-                pid: process.pid,
                 process: format!("{} (pid {})", text::inline(&process.name, 40), process.pid),
-                own: is_own(process.pid),
+                own: target.is_some_and(|target| target.contains(process.pid)),
             })
             .collect();
         found.sort_by_key(|listener| (listener.address.port(), listener.address.ip()));

@@ -4,6 +4,7 @@
 //! orphan the command makes. When the command ends, its [`Process`] is stopped or dropped, the
 //! lease is revoked, or the host dies in any way, the keeper ends them all and then itself.
 
+mod descendants;
 mod image;
 // Compiled on its own by the build script. This puts it under rustfmt and clippy too.
 #[cfg(test)]
@@ -30,6 +31,7 @@ use tokio::sync::watch;
 
 use crate::error::{Code, Error};
 use crate::policy::FullAccess;
+pub(crate) use descendants::Descendants;
 use protocol::Order;
 use watcher::{Progress, Watcher, request_stop};
 
@@ -185,10 +187,8 @@ impl Process {
         tokio::time::timeout(self.grace + KEEPER_DEADLINE, gone).await.map_err(|_| ProcessError::Lingering)
     }
 
-    /// A test of whether a pid is that of `argv` or of a descendant. It reads /proc.
-    pub(crate) fn family(&self) -> impl Fn(u32) -> bool + Send + use<> {
-        let keeper = self.keeper_pid;
-        move |pid| descends_from(pid, keeper)
+    pub(crate) fn descendants(&self) -> Descendants {
+        Descendants { keeper: self.keeper_pid }
     }
 }
 
@@ -196,23 +196,6 @@ impl Drop for Process {
     fn drop(&mut self) {
         self.request_stop();
     }
-}
-
-#[cfg(target_os = "linux")]
-fn descends_from(pid: u32, keeper: u32) -> bool {
-    const MAX_DEPTH: usize = 1000;
-    let parent = |pid: &u32| {
-        let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
-        // The name before the state and the parent may hold spaces and brackets.
-        String::from_utf8_lossy(&stat).rsplit_once(") ")?.1.split(' ').nth(1)?.parse().ok()
-    };
-    std::iter::successors(Some(pid), parent).take(MAX_DEPTH).any(|ancestor| ancestor == keeper)
-}
-
-#[cfg(not(target_os = "linux"))]
-fn descends_from(pid: u32, keeper: u32) -> bool {
-    let session = rustix::process::getsid(rustix::process::Pid::from_raw(pid.cast_signed()));
-    session.is_ok_and(|session| session.as_raw_pid().cast_unsigned() == keeper)
 }
 
 /// How `argv` ended. It reads "exited with status 1" or "was killed by signal 9 (SIGKILL)".

@@ -24,7 +24,11 @@ async fn a_revocation_kills_and_removes_the_scratch_folder_before_the_hold_goes(
     let (access, folder) = (FullAccess::grant(), TempDir::new().unwrap());
     let path = folder.path().to_owned();
     let (process, _output) = shell("sleep 600 & cat").scratch(folder).start(&access).await.unwrap();
-    assert!(process.is_running() && process.family()(process.pid()) && !process.family()(std::process::id()));
+    assert!(
+        process.is_running()
+            && process.descendants().contains(process.pid())
+            && !process.descendants().contains(std::process::id())
+    );
     access.revoke();
     access.released().await;
     assert!(!path.exists());

@@ -36,6 +36,8 @@ class Handler(BaseHTTPRequestHandler):
             self.answer(307, location=unquote(rest))
         elif verb == "facts":
             self.answer(200, json.dumps(facts()))
+        elif verb == "close":
+            server.shutdown()
         elif verb == "exit":
             print(f"exiting with {rest}")
             os._exit(int(rest))
@@ -66,3 +68,6 @@ if Path("broken").exists():
 server = Server((options.bind, options.port), Handler)
 print("serving")
 server.serve_forever()
+server.socket.close()
+print("closed")
+time.sleep(600)

@@ -98,9 +98,9 @@ async fn health_is_probed_for_as_long_as_it_lives() {
 
 #[tokio::test]
 async fn a_stranger_who_takes_over_the_port_is_not_health() {
-    let (fixture, port) = running(&["sh", "-c", "python3 server.py; echo over; sleep 600"]).await;
-    get(port, "/exit/1");
-    eventually("the server has gone", async || fixture.logs().contains(&"over".into())).await;
+    let (fixture, port) = running(&SERVER).await;
+    get(port, "/close");
+    eventually("it has let go of the port", async || fixture.logs().contains(&"closed".into())).await;
     stranger(port);
     let detail = Some(format!("another process has taken port {port}"));
     assert!(!fixture.until("the stranger is noticed", |target| target.detail == detail).await.healthy);

@@ -123,7 +123,7 @@ impl Tool for RegisterTarget {
         let settings = call.room.watch_settings();
         let warrant = Warrant {
             access: call.room.full_access()?,
-            ports: call.room.previews.claims.clone(),
+            ports: call.room.services.preview_ports.clone(),
             permits: Arc::new(move |plan| {
                 let settings = Arc::clone(&settings.borrow());
                 settings.commands.permits(&plan.cwd, &plan.argv, !plan.env.is_empty())
