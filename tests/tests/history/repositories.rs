@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use arc_core::tools::{FileAtCommit, GitLog, SearchHistory, ShowCommit};
-use arc_core::{Agent, Code};
+use arc_core::{Agent, Code, Envelope};
+use arc_tests::cli::Cli;
 use arc_tests::history::Repo;
 use arc_tests::{Calls, Fixture, Folder};
 use serde_json::json;
@@ -202,4 +203,41 @@ async fn a_damaged_object_is_an_error_and_no_panic() {
     repo.folder.write(&path, "not zlib");
     let error = repo.agent.call(ShowCommit::new("HEAD")).await.unwrap_err();
     assert_eq!((error.code(), error.hint()), (Code::Unreadable, Some("find the damage with: git fsck")));
+}
+
+/// Through the `arc` command, since what is trusted is read from the process's environment.
+#[test]
+fn another_users_repository_is_refused_until_it_is_declared_safe() {
+    let (repo, home) = (edits(2).build(), Folder::empty());
+    // Only root can give a repository away. Anyone else can point to a folder of root's.
+    let given_away = std::os::unix::fs::chown(repo.folder.join(".git"), Some(54_321), None).is_ok();
+    if !given_away {
+        std::fs::remove_dir_all(repo.folder.join(".git")).unwrap();
+        repo.folder.write(".git", "gitdir: /usr\n");
+    }
+    let (cli, config) = (Cli::new(repo.folder.path()), home.join("gitconfig"));
+    let log = || {
+        let mut arc = cli.command(&["--json", "log"]);
+        let output =
+            arc.env("GIT_CONFIG_GLOBAL", &config).env("GIT_CONFIG_SYSTEM", "/dev/null").output().unwrap();
+        serde_json::from_slice::<Envelope>(&output.stdout).unwrap().into_result()
+    };
+
+    let refusal = log().unwrap_err();
+    assert_eq!(refusal.code(), Code::UnsupportedRepository);
+    let remedy = refusal.hint().unwrap().split_once(": ").unwrap().1;
+    let mut shell = std::process::Command::new("sh");
+    assert!(
+        shell
+            .args(["-c", remedy])
+            .current_dir("/")
+            .env("GIT_CONFIG_GLOBAL", &config)
+            .status()
+            .unwrap()
+            .success()
+    );
+    match log() {
+        Ok(log) => assert!(log.text.contains("Edit 1")),
+        Err(error) => assert!(!given_away && error != refusal, "{error}"),
+    }
 }
