@@ -26,8 +26,8 @@ pub(crate) enum HistoryError {
     Missing,
     #[error("that version is larger than {} MiB", MAX_DOCUMENT_BYTES >> 20)]
     TooLarge,
-    #[error("a commit has more than {0}")]
-    TooMany(&'static str),
+    #[error("a commit changes more than a million documents")]
+    TooManyChanges,
     #[error("{0} is not text in that commit")]
     Binary(DocPath),
     #[error("\"{}\" is not a hash, HEAD or HEAD~n", text::inline(.0, 80))]
@@ -70,11 +70,9 @@ impl From<HistoryError> for Error {
                 Code::Unreadable,
                 "Arc never fetches; complete a partial clone with: git fetch --refetch --no-filter".into(),
             ),
-            TooLarge | Binary(_) => (
-                if matches!(error, TooLarge) { Code::TooLarge } else { Code::Unreadable },
-                "find another version with `git_log`".into(),
-            ),
-            TooMany(_) => (Code::TooLarge, "narrow the call with `path`".into()),
+            TooLarge => (Code::TooLarge, "find a smaller version with `git_log`".into()),
+            Binary(_) => (Code::Unreadable, "find another version with `git_log`".into()),
+            TooManyChanges => (Code::TooLarge, "ask `git_log` for a smaller folder".into()),
             Unborn => (Code::InvalidRevision, "read the work folder with `read_file`".into()),
             NotAnAncestor { shallow: true, .. } | BeforeTheRoot { shallow: true, .. } => (
                 Code::InvalidRevision,

@@ -29,7 +29,7 @@ pub(crate) use commit::{CommitId, Details};
 pub(crate) use error::HistoryError;
 use memo::Memo;
 pub(crate) use reader::Gaps;
-pub(crate) use scan::{Bookmark, Changes, Found, Next, Question};
+pub(crate) use scan::{Bookmark, Changes, Found, Next, Question, Scan};
 pub(crate) use search::{ChangedLine, Needle};
 pub(crate) use trail::Route;
 pub(crate) use tree::Delta;

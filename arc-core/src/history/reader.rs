@@ -14,9 +14,9 @@ use crate::cancel::Cancel;
 use crate::policy::Scope;
 use crate::text::{self, MAX_DOCUMENT_BYTES};
 
-const DELTA_CACHE_BYTES: usize = 16 << 20;
-/// A walk wants a tree again within a few commits or never, so a small cache catches nearly all.
-const TREE_CACHE_BYTES: usize = 1 << 20;
+/// A walk wants a tree again within a few commits or never. Keeping more only costs page faults.
+const TREES_PER_GENERATION: usize = 16;
+const BYTES_PER_GENERATION: usize = 8 << 20;
 
 pub(super) struct Reader {
     pub repository: Arc<Repository>,
@@ -51,9 +51,10 @@ struct Trees {
 impl Reader {
     pub(super) fn new(repository: impl Into<Arc<Repository>>, scope: Arc<Scope>, cancel: Cancel) -> Self {
         let repository = repository.into();
-        let cache = || Box::new(MemoryCappedHashmap::new(DELTA_CACHE_BYTES)) as _;
+        let objects = repository.store.to_cache_arc();
+        let bytes = delta_cache_bytes(objects.packed_object_count().unwrap_or(0));
         Self {
-            objects: repository.store.to_cache_arc().with_pack_cache(cache),
+            objects: objects.with_pack_cache(move || Box::new(MemoryCappedHashmap::new(bytes))),
             repository,
             scope,
             cancel,
@@ -112,6 +113,11 @@ impl Reader {
     }
 }
 
+/// A large repository needs a large cache. In a small one, filling it would take longer than it saves.
+fn delta_cache_bytes(objects: u64) -> usize {
+    objects.saturating_mul(128).clamp(4 << 20, 64 << 20) as usize
+}
+
 impl Gaps {
     pub(super) fn add(&mut self, more: Self) {
         self.shallow |= more.shallow;
@@ -122,7 +128,7 @@ impl Gaps {
 
 impl Trees {
     fn keep(&mut self, id: ObjectId, tree: &Arc<[u8]>) {
-        if self.young_bytes > TREE_CACHE_BYTES {
+        if self.young.len() == TREES_PER_GENERATION || self.young_bytes > BYTES_PER_GENERATION {
             std::mem::swap(&mut self.young, &mut self.old);
             self.young.clear();
             self.young_bytes = 0;

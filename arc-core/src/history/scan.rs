@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::reader::{Gaps, Reader};
 use super::trail::{Route, Step, Trail};
-use super::{CommitId, Details, Result, View};
+use super::{CommitId, Delta, Details, Result, View};
 
 /// Threads pay only once this many commits have had nothing to show.
 const MISSES_BEFORE_THREADS: usize = 64;
@@ -19,10 +19,8 @@ const RUNS_PER_THREAD: usize = 2;
 
 /// What a scan looks for.
 pub(crate) trait Question: Sync {
-    type Item;
-
-    /// What the commit has to show. A commit with nothing is passed over.
-    fn ask(&self, probe: Probe<'_>) -> Result<Vec<Self::Item>>;
+    /// The changes that the commit has to show. A commit with none is passed over.
+    fn ask(&self, probe: Probe<'_>) -> Result<Vec<Delta>>;
 }
 
 /// One commit on a trail, and the means to look into it.
@@ -42,22 +40,22 @@ impl Bookmark {
     }
 }
 
-pub(crate) enum Next<T> {
-    Found(Found<T>),
+pub(crate) enum Next {
+    Found(Found),
     /// The time is up, and this is where to go on.
     Paused(Bookmark),
     End,
 }
 
-pub(crate) struct Found<T> {
+pub(crate) struct Found {
     pub commit: Details,
-    pub items: Vec<T>,
+    pub deltas: Vec<Delta>,
     /// A scan that starts here finds this commit first.
     pub at: Bookmark,
 }
 
 pub(crate) struct Scan<'a, 'h> {
-    view: &'a mut View<'h>,
+    pub(super) view: &'a mut View<'h>,
     trail: Trail,
     first: usize,
     next: usize,
@@ -99,7 +97,7 @@ impl<'a> Scan<'a, '_> {
         self.alarm = Some((Instant::now() + delay, Box::new(ring)));
     }
 
-    pub(crate) fn next<Q: Question>(&mut self, question: &Q) -> Result<Next<Q::Item>> {
+    pub(crate) fn next(&mut self, question: &impl Question) -> Result<Next> {
         while let Some(step) = self.trail.step(self.next, &mut self.view.reader)?.cloned() {
             if self.next > self.first && is_past(self.deadline) {
                 return Ok(Next::Paused(self.bookmark(&step)));
@@ -110,15 +108,15 @@ impl<'a> Scan<'a, '_> {
             if self.sifted.is_empty() {
                 self.sift(question)?;
             }
-            let items = match self.sifted.pop() {
+            let deltas = match self.sifted.pop() {
                 Some(true) => Vec::new(),
                 _ => ask(question, &mut self.view.reader, &self.trail.route, &step)?,
             };
-            let at = (!items.is_empty()).then(|| self.bookmark(&step));
+            let at = (!deltas.is_empty()).then(|| self.bookmark(&step));
             self.next += 1;
             if let Some(at) = at {
                 self.hits += 1;
-                return Ok(Next::Found(Found { commit: self.view.reader.details(step.commit)?, items, at }));
+                return Ok(Next::Found(Found { commit: self.view.reader.details(step.commit)?, deltas, at }));
             }
         }
         Ok(Next::End)
@@ -173,7 +171,7 @@ impl<'a> Scan<'a, '_> {
                 let pairs = steps.iter().zip(&barren).skip(start).take(run);
                 for (step, barren) in pairs.take_while(|_| !is_past(deadline)) {
                     barren.store(
-                        ask(question, reader, route, step).is_ok_and(|items| items.is_empty()),
+                        ask(question, reader, route, step).is_ok_and(|deltas| deltas.is_empty()),
                         Relaxed,
                     );
                 }
@@ -202,7 +200,7 @@ impl Drop for Scan<'_, '_> {
     }
 }
 
-fn ask<Q: Question>(question: &Q, reader: &mut Reader, route: &Route, step: &Step) -> Result<Vec<Q::Item>> {
+fn ask(question: &impl Question, reader: &mut Reader, route: &Route, step: &Step) -> Result<Vec<Delta>> {
     Ok(reader.attempt(|reader| question.ask(Probe { reader, route, step }))?.unwrap_or_default())
 }
 
@@ -214,9 +212,7 @@ fn is_past(deadline: Option<Instant>) -> bool {
 pub(crate) struct Changes;
 
 impl Question for Changes {
-    type Item = super::Delta;
-
-    fn ask(&self, Probe { reader, route, step }: Probe<'_>) -> Result<Vec<Self::Item>> {
+    fn ask(&self, Probe { reader, route, step }: Probe<'_>) -> Result<Vec<Delta>> {
         let deltas = step.deltas(reader, route)?;
         reader.pair(deltas, None)
     }

@@ -9,7 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::Result;
 use super::diff::LineDiff;
 use super::reader::Reader;
-use super::scan::{Probe, Question};
+use super::scan::{Probe, Question, Scan};
 use super::tree::Delta;
 use crate::policy::DocPath;
 
@@ -71,7 +71,12 @@ impl Needle {
     }
 
     fn changed_lines(&self, reader: &mut Reader, delta: &Delta) -> Result<Vec<ChangedLine>> {
-        let Some([old, new]) = reader.texts(delta)? else { return Ok(Vec::new()) };
+        if !self.may_be_in(reader, delta)? {
+            return Ok(Vec::new());
+        }
+        let Some([old, new]) = reader.attempt(|reader| reader.texts(delta))?.flatten() else {
+            return Ok(Vec::new());
+        };
         let diff = LineDiff::new(&old, &new);
         let holding = diff.changed().filter(|(.., text)| self.is_in(text));
         let lines = holding.filter_map(|(added, line, text)| {
@@ -82,26 +87,32 @@ impl Needle {
     }
 }
 
+/// Gives a commit's changes from the first that has a line with the text. The others are left for
+/// [`Scan::changed_lines`], so that a commit of thousands of files is read only as far as a page goes.
 impl Question for Needle {
-    type Item = ChangedLine;
-
-    fn ask(&self, Probe { reader, route, step }: Probe<'_>) -> Result<Vec<ChangedLine>> {
-        let mut lines = Vec::new();
-        if step.merge {
-            return Ok(lines);
+    fn ask(&self, Probe { reader, route, step }: Probe<'_>) -> Result<Vec<Delta>> {
+        let deltas = if step.merge { Vec::new() } else { step.deltas(reader, route)? };
+        if first(&deltas, |delta| self.may_be_in(reader, delta))?.is_none() {
+            return Ok(Vec::new());
         }
-        let deltas = step.deltas(reader, route)?;
-        let relevant =
-            deltas.iter().map(|delta| self.may_be_in(reader, delta)).find(|r| !matches!(r, Ok(false)));
-        if relevant.transpose()?.is_some() {
-            for delta in reader.pair(deltas, None)? {
-                if self.may_be_in(reader, &delta)? {
-                    lines.extend(
-                        reader.attempt(|reader| self.changed_lines(reader, &delta))?.unwrap_or_default(),
-                    );
-                }
-            }
-        }
-        Ok(lines)
+        let mut deltas = reader.pair(deltas, None)?;
+        let start = first(&deltas, |delta| Ok(!self.changed_lines(reader, delta)?.is_empty()))?;
+        Ok(deltas.split_off(start.unwrap_or(deltas.len())))
     }
+}
+
+impl Scan<'_, '_> {
+    /// The lines with the text that one change added or removed, in the order of its patch.
+    pub(crate) fn changed_lines(&mut self, needle: &Needle, delta: &Delta) -> Result<Vec<ChangedLine>> {
+        needle.changed_lines(&mut self.view.reader, delta)
+    }
+}
+
+fn first(deltas: &[Delta], mut holds: impl FnMut(&Delta) -> Result<bool>) -> Result<Option<usize>> {
+    for (index, delta) in deltas.iter().enumerate() {
+        if holds(delta)? {
+            return Ok(Some(index));
+        }
+    }
+    Ok(None)
 }

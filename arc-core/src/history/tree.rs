@@ -131,7 +131,7 @@ impl Reader {
             deltas.push(delta);
             if deltas.len() > MAX_CHANGES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
-        if stopped { Err(HistoryError::TooMany("a million changed documents")) } else { Ok(deltas) }
+        if stopped { Err(HistoryError::TooManyChanges) } else { Ok(deltas) }
     }
 
     pub(super) fn differs(&mut self, old: Option<ObjectId>, new: ObjectId, folder: &str) -> Result<bool> {
@@ -166,10 +166,7 @@ impl Reader {
         depth: usize,
         visit: &mut Visit<'_>,
     ) -> Result<bool> {
-        let Some(either) = old.or(new).filter(|_| old != new) else { return Ok(false) };
-        if depth > MAX_DEPTH {
-            return Err(HistoryError::TooMany("256 levels of folders"));
-        }
+        let Some(either) = old.or(new).filter(|_| old != new && depth <= MAX_DEPTH) else { return Ok(false) };
         self.cancel.check()?;
         // The newer one first: in a pack, the older one is usually a delta against it.
         let new = new.map(|id| self.tree(id)).transpose()?;

@@ -57,9 +57,12 @@ impl<'h> View<'h> {
         })
     }
 
-    /// Whether HEAD has a symbolic link at the path, or on the way to it.
-    pub(crate) fn is_linked(&mut self, selection: &Selection) -> Result<bool> {
-        Ok(self.kind_at_head(selection.as_str())? == Some(Kind::Link))
+    /// Whether HEAD or the work folder has a symbolic link at the path, or on the way to it.
+    pub(crate) fn is_linked(&mut self, path: &str) -> Result<bool> {
+        let ends = path.match_indices('/').map(|(end, _)| end).chain([path.len()]);
+        let on_disk =
+            ends.map(|end| self.reader.scope.folder().join(&path[..end])).any(|way| way.is_symlink());
+        Ok(on_disk || self.kind_at_head(path)? == Some(Kind::Link))
     }
 
     fn kind_at_head(&mut self, path: &str) -> Result<Option<Kind>> {

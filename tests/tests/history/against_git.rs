@@ -31,7 +31,7 @@ async fn the_log_of_a_folder() {
     for (seed, repo) in repositories(0..24, TANGLED) {
         for folder in ["", "docs/", "día uno/"] {
             let expected = git_log(repo.folder.path(), &[], &documents(folder));
-            let arguments = json!({"path": folder, "limit": 1 + seed * seed});
+            let arguments = json!({"path": folder, "limit": 1 + seed * seed / 4});
             if !expected.is_empty() {
                 let commits = repo.agent.every("git_log", "commits", arguments).await;
                 assert_eq!(logged(&commits), expected, "seed {seed}, folder {folder:?}");

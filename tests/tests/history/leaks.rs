@@ -99,12 +99,13 @@ async fn no_path_line_message_or_count_shows() {
 
 #[tokio::test]
 async fn a_path_out_of_scope_is_refused_whether_or_not_it_exists() {
-    let (_repo, agent) = with_secrets().await;
+    let (repo, agent) = with_secrets().await;
+    std::os::unix::fs::symlink("../secret.md", repo.folder.join("work/uncommitted.md")).unwrap();
     let outside =
         ["../secret.md", ".secret.md", ".x/secret.md", "secret.txt", "HR/secret.md", "secret-link.md"];
     let unreal =
         ["../no.md", ".no.md", "no.txt", "hr/no.md", "secret-folder/secret.md", "secret-folder/no.md"];
-    for path in outside.into_iter().chain(unreal).chain(["HR", ".x", "secret-folder"]) {
+    for path in outside.into_iter().chain(unreal).chain(["HR", ".x", "secret-folder", "uncommitted.md"]) {
         for (tool, arguments) in [
             ("git_log", json!({"path": path})),
             ("search_history", json!({"path": path, "text": "secret"})),

@@ -3,7 +3,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::history::{Changes, CommitId, Delta, HistoryError, Next, Route, View};
 use crate::policy::DocPath;
 use crate::tools::lines::Range;
@@ -121,12 +121,12 @@ pub(crate) fn read_at(call: &Call, path: &DocPath, commit: &str) -> Result<Strin
 
 /// Tells a caller who asked the wrong commit, or by the wrong name, where the file is.
 fn with_whereabouts(error: HistoryError, view: &mut View<'_>) -> Error {
-    let hint = match &error {
-        HistoryError::Absent { path, commit } => whereabouts(view, path, *commit).ok().flatten(),
-        _ => None,
-    };
-    let error = Error::from(error);
-    hint.into_iter().fold(error, Error::with_hint)
+    let HistoryError::Absent { path, commit } = &error else { return error.into() };
+    match whereabouts(view, path, *commit) {
+        Ok(Some(hint)) => Error::from(error).with_hint(hint),
+        Err(refusal) if refusal.code() == Code::OutOfScope => refusal,
+        _ => error.into(),
+    }
 }
 
 fn whereabouts(view: &mut View<'_>, path: &DocPath, asked: CommitId) -> Result<Option<String>> {
@@ -136,7 +136,7 @@ fn whereabouts(view: &mut View<'_>, path: &DocPath, asked: CommitId) -> Result<O
     let mut log = Vec::new();
     let complete = loop {
         match scan.next(&Changes)? {
-            Next::Found(found) => log.extend(found.items.into_iter().map(|delta| (found.commit.id, delta))),
+            Next::Found(found) => log.extend(found.deltas.into_iter().map(|delta| (found.commit.id, delta))),
             Next::Paused(_) => break false,
             Next::End => break !scan.gaps().missing,
         }
@@ -165,6 +165,7 @@ fn whereabouts(view: &mut View<'_>, path: &DocPath, asked: CommitId) -> Result<O
             let oldest = log.iter().rev().find(|(_, delta)| has_it(delta));
             hints.extend(oldest.map(|(commit, _)| format!("commit {commit} has it at this path")));
         }
+        None if view.is_linked(path.as_str())? => return Err(path.out_of_scope()),
         None if !complete => return Ok(None),
         None if view.is_shallow() => hints.push("no commit of this shallow clone has it".into()),
         None => hints.push("no commit has it; check the path with `list_files`".into()),

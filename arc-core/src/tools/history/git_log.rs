@@ -5,11 +5,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::commit::{Change, Commit, heading};
-use super::listing::{self, Arguments, FoundBy, Lister, Listing, Put};
-use super::paging::{self, Spot};
+use super::listing::{self, Arguments, Lister, Listing, Put, Turn};
 use crate::budget::Page;
 use crate::error::Result;
-use crate::history::Changes;
+use crate::history::{Changes, Scan};
 use crate::text;
 use crate::tools::{Call, Effect, Needs, Reply, Spec, Tool, setters};
 
@@ -97,25 +96,15 @@ impl Tool for GitLog {
 }
 
 impl Lister for Changes {
-    type Question = Self;
     type Entry = LogEntry;
 
     const NOTHING: &'static str = "no commit changed a document";
 
-    fn question(&self) -> &Self {
-        self
-    }
-
-    fn put(
-        &self,
-        page: &mut Page,
-        found: &FoundBy<Self>,
-        _: Option<Spot>,
-        first: bool,
-    ) -> Result<Put<LogEntry>> {
-        let total_files = found.items.len();
+    fn put(&self, page: &mut Page, _: &mut Scan<'_, '_>, turn: Turn<'_>) -> Result<Put<LogEntry>> {
+        let found = turn.found;
+        let total_files = found.deltas.len();
         for (most, chars) in SIZES {
-            let files: Vec<_> = found.items.iter().take(most).map(Change::of).collect();
+            let files: Vec<_> = found.deltas.iter().take(most).map(Change::of).collect();
             let mut entry = heading(&found.commit, chars);
             for file in &files {
                 let _ = write!(entry, "\n  {file}");
@@ -126,7 +115,7 @@ impl Lister for Changes {
             }
             if page.push(&entry) {
                 return Ok(Put::Whole(LogEntry { commit: Commit::of(&found.commit), files, total_files }));
-            } else if !first && paging::is_filled(page) {
+            } else if turn.may_wait(page) {
                 break;
             }
         }

@@ -5,9 +5,9 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::paging::{self, Spot};
-use crate::budget::{Page, cursor};
+use crate::budget::{MAX_REPLY_TOKENS, Page, cursor};
 use crate::error::{Code, Error, Result};
-use crate::history::{Bookmark, Changes, Found, Next, Question, Route, View};
+use crate::history::{Bookmark, Changes, Found, Next, Question, Route, Scan, View};
 use crate::policy::{Scope, Selection};
 use crate::text;
 use crate::tools::Call;
@@ -30,27 +30,30 @@ pub(super) struct Arguments<'a> {
 }
 
 /// How one of the tools shows a commit.
-pub(super) trait Lister {
-    type Question: Question;
+pub(super) trait Lister: Question {
     type Entry;
 
     /// What to say when no commit has anything to show.
     const NOTHING: &'static str;
 
-    fn question(&self) -> &Self::Question;
-
-    /// Puts the commit on the page, from the spot at which the last page cut it. The `first` on a
-    /// page cannot be left for the next.
-    fn put(
-        &self,
-        page: &mut Page,
-        found: &FoundBy<Self>,
-        from: Option<Spot>,
-        first: bool,
-    ) -> Result<Put<Self::Entry>>;
+    fn put(&self, page: &mut Page, scan: &mut Scan<'_, '_>, turn: Turn<'_>) -> Result<Put<Self::Entry>>;
 }
 
-pub(super) type FoundBy<L> = Found<<<L as Lister>::Question as Question>::Item>;
+/// A commit whose turn it is to go on the page.
+#[derive(Clone, Copy)]
+pub(super) struct Turn<'a> {
+    pub found: &'a Found,
+    /// Where the page before cut it.
+    pub from: Option<Spot>,
+    pub first: bool,
+}
+
+impl Turn<'_> {
+    /// Whether the page is full enough to end before a commit that does not fit, rather than inside it.
+    pub(super) fn may_wait(self, page: &mut Page) -> bool {
+        !self.first && page.room() <= MAX_REPLY_TOKENS / 6
+    }
+}
 
 pub(super) enum Put<E> {
     Whole(E),
@@ -100,14 +103,15 @@ pub(super) fn list<L: Lister>(
 
     let stop = loop {
         // One commit past the limit is looked for, so that a cursor is given only if more remain.
-        let found = match scan.next(lister.question())? {
+        let found = match scan.next(lister)? {
             Next::End => break None,
             Next::Paused(at) => break Some(Stop::OutOfTime(at)),
             Next::Found(found) if commits.len() == limit => break Some(Stop::Full((found.at, None))),
             Next::Found(found) => found,
         };
         let spot = from.as_ref().filter(|from| from.0.is_at(found.commit.id)).and_then(|from| from.1);
-        match lister.put(&mut page, &found, spot, commits.is_empty())? {
+        let turn = Turn { found: &found, from: spot, first: commits.is_empty() };
+        match lister.put(&mut page, &mut scan, turn)? {
             Put::Whole(entry) => commits.push(entry),
             Put::Part(entry, spot) => {
                 commits.push(entry);
@@ -157,7 +161,7 @@ fn ensure_known(
     }
     let gaps = scan.gaps();
     drop(scan);
-    if names_other_file(selection) || view.is_linked(selection)? {
+    if names_other_file(selection) || view.is_linked(selection.as_str())? {
         Err(selection.out_of_scope())
     } else if gaps.shallow || gaps.missing {
         Ok(())

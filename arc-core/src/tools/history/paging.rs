@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::budget::{MAX_REPLY_TOKENS, Page};
 use crate::error::{Code, Error, Result};
-use crate::history::{Gaps, HistoryError};
+use crate::history::{Delta, Gaps, HistoryError};
 use crate::tools::Call;
 use crate::tools::lines::fingerprint;
 
@@ -18,21 +18,21 @@ const OVERSIZED: &str = "versions of over 32 MiB were not compared or searched";
 const FOOTER: &str = "[500 commits, then the time was up; more with cursor \
                       WyJhYmNkZWYwMTIzIiwxMjM0NTYsIjAxMjM0NWFiY2QiLFsxMjM0LDEyMzQ1Niw0Mjk0OTY3Mjk1XV1abc ]";
 
-/// A place among a commit's files or lines: an index, a byte in that item, and a fingerprint of it.
+/// A place in a commit: the index of a file, a byte in what is shown of it, and a fingerprint of its path.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Spot(usize, usize, u32);
 
 impl Spot {
-    pub(super) fn new(index: usize, offset: usize, name: &str) -> Self {
-        Self(index, offset, fingerprint(name))
+    pub(super) fn new(index: usize, offset: usize, delta: &Delta) -> Self {
+        Self(index, offset, fingerprint(delta.path().as_str()))
     }
 
-    /// The index and the byte to go on from. Under another scope, the item may have another index.
-    pub(super) fn among<T>(self, items: &[T], name: impl Fn(&T) -> String) -> Result<(usize, usize)> {
+    /// The index and the byte to go on from. Under another scope, the file may have another index.
+    pub(super) fn among(self, deltas: &[Delta]) -> Result<(usize, usize)> {
         let Self(index, offset, seen) = self;
-        let is_it = |item: &T| fingerprint(&name(item)) == seen;
+        let is_it = |delta: &Delta| fingerprint(delta.path().as_str()) == seen;
         let index =
-            if items.get(index).is_some_and(is_it) { Some(index) } else { items.iter().position(is_it) };
+            if deltas.get(index).is_some_and(is_it) { Some(index) } else { deltas.iter().position(is_it) };
         Ok((index.ok_or(HistoryError::StaleCursor)?, offset))
     }
 }
@@ -48,11 +48,6 @@ pub(super) fn page(call: &Call) -> Page {
     let notes = if page.limit() >= MAX_REPLY_TOKENS / 4 { MISSING } else { "" };
     page.reserve(&[FOOTER, notes, notes].concat());
     page
-}
-
-/// Whether a page is full enough to end before an item that does not fit, rather than inside it.
-pub(super) fn is_filled(page: &mut Page) -> bool {
-    page.room() <= MAX_REPLY_TOKENS / 6
 }
 
 /// The page's text, and the notes on what the repository could not tell.

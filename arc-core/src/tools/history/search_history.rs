@@ -5,11 +5,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::commit::{Commit, heading};
-use super::listing::{self, Arguments, FoundBy, Lister, Listing, Put};
+use super::listing::{self, Arguments, Lister, Listing, Put, Turn};
 use super::paging::{self, Spot};
 use crate::budget::{Page, Placed};
 use crate::error::{Error, Result};
-use crate::history::{self, Needle};
+use crate::history::{self, Needle, Scan};
 use crate::tools::arguments::length_within;
 use crate::tools::{Call, Effect, Needs, Reply, Spec, Tool, setters};
 
@@ -135,36 +135,30 @@ impl Tool for SearchHistory {
 }
 
 impl Lister for Needle {
-    type Question = Self;
     type Entry = HistoryMatch;
 
     const NOTHING: &'static str = "no commit added or removed a line with that text; letter case counts";
 
-    fn question(&self) -> &Self {
-        self
-    }
-
-    fn put(
-        &self,
-        page: &mut Page,
-        found: &FoundBy<Self>,
-        from: Option<Spot>,
-        first: bool,
-    ) -> Result<Put<HistoryMatch>> {
-        let (start, offset) =
-            from.map(|spot| spot.among(&found.items, name)).transpose()?.unwrap_or_default();
+    fn put(&self, page: &mut Page, scan: &mut Scan<'_, '_>, turn: Turn<'_>) -> Result<Put<HistoryMatch>> {
+        let Turn { found, from, .. } = turn;
         // A long subject must leave room for a line.
-        let mut title = heading(&found.commit, page.limit() / 10);
-        if from.is_some() {
-            title += " [continued]";
+        let title =
+            heading(&found.commit, page.limit() / 10) + if from.is_some() { " [continued]\n" } else { "\n" };
+        let mut draft = Draft { page: page.clone(), title, lines: Vec::new() };
+        let (start, mut offset) = from.map(|spot| spot.among(&found.deltas)).transpose()?.unwrap_or_default();
+        let mut rest = None;
+        for (index, delta) in found.deltas.iter().enumerate().skip(start) {
+            if let Some(offset) = draft.add(&scan.changed_lines(self, delta)?, std::mem::take(&mut offset))? {
+                rest = Some(Spot::new(index, offset, delta));
+                break;
+            }
         }
-        let mut trial = page.clone();
-        let (lines, rest) = put_lines(&mut trial, title, &found.items, (start, offset))?;
-        if lines.is_empty() || (rest.is_some() && !first && paging::is_filled(page)) {
+        if rest.is_some() && (draft.lines.is_empty() || turn.may_wait(page)) {
             return Ok(Put::Nothing);
         }
-        *page = trial;
-        let entry = HistoryMatch { commit: Commit::of(&found.commit), lines, continues: rest.is_some() };
+        *page = draft.page;
+        let entry =
+            HistoryMatch { commit: Commit::of(&found.commit), lines: draft.lines, continues: rest.is_some() };
         Ok(match rest {
             Some(spot) => Put::Part(entry, spot),
             None => Put::Whole(entry),
@@ -172,39 +166,55 @@ impl Lister for Needle {
     }
 }
 
-/// The lines that fit under `title`, and where the rest begins.
-fn put_lines(
-    page: &mut Page,
+/// One commit's lines on a copy of the page, which is dropped if the commit is left for the next.
+struct Draft {
+    page: Page,
+    /// Empty once it is on the page.
     title: String,
-    all: &[history::ChangedLine],
-    (start, mut offset): (usize, usize),
-) -> Result<(Vec<ChangedLine>, Option<Spot>)> {
-    let (mut lines, mut title) = (Vec::<ChangedLine>::new(), Some(title + "\n"));
-    for (index, changed) in all.iter().enumerate().skip(start) {
-        let offset = std::mem::take(&mut offset);
-        let body = paging::rest_of(&changed.text, offset)?;
+    lines: Vec<ChangedLine>,
+}
+
+impl Draft {
+    /// Adds one file's lines, and returns where the rest begins if not all of them fit. Offsets
+    /// count the bytes of those lines, each with its newline.
+    fn add(&mut self, changed: &[history::ChangedLine], offset: usize) -> Result<Option<usize>> {
+        let mut end = 0;
+        for line in changed {
+            let start = end;
+            end += line.text.len() + 1;
+            if end > offset {
+                let body = paging::rest_of(&line.text, offset.saturating_sub(start))?;
+                if let Some(taken) = self.add_line(line, body) {
+                    return Ok(Some(start.max(offset) + taken));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Returns how many bytes of `body` fitted, unless all did.
+    fn add_line(&mut self, changed: &history::ChangedLine, body: &str) -> Option<usize> {
         // The title and the path are part of a line's label, so neither is left alone at a page's end.
-        let mut label = title.take().unwrap_or_default();
-        if lines.last().is_none_or(|last| last.path != changed.path.as_str()) {
+        let mut label = std::mem::take(&mut self.title);
+        if self.lines.last().is_none_or(|last| last.path != changed.path.as_str()) {
             label += &format!("  {}\n", changed.path);
         }
         let (sign, mark) = if changed.added { (Sign::Added, '+') } else { (Sign::Removed, '-') };
         label += &format!("  {mark}{}: ", changed.line);
 
-        let taken = match page.place(&label, body) {
+        let taken = match self.page.place(&label, body) {
             Placed::Whole => body.len(),
             Placed::Part(bytes) => bytes,
-            Placed::Nothing => return Ok((lines, Some(Spot::new(index, offset, &name(changed))))),
+            Placed::Nothing => return Some(0),
         };
         let (path, continues) = (changed.path.as_str().to_owned(), taken < body.len());
-        lines.push(ChangedLine { path, sign, line: changed.line, text: body[..taken].to_owned(), continues });
-        if continues {
-            return Ok((lines, Some(Spot::new(index, offset + taken, &name(changed)))));
-        }
+        self.lines.push(ChangedLine {
+            path,
+            sign,
+            line: changed.line,
+            text: body[..taken].to_owned(),
+            continues,
+        });
+        continues.then_some(taken)
     }
-    Ok((lines, None))
-}
-
-fn name(changed: &history::ChangedLine) -> String {
-    format!("{} {} {}", changed.path, changed.added, changed.line)
 }

@@ -145,7 +145,7 @@ fn select(mut deltas: Vec<Delta>, selection: &Selection, view: &mut View<'_>) ->
     deltas.retain(|delta| {
         [delta.before(), delta.after()].into_iter().flatten().any(|side| selection.contains(&side.path))
     });
-    if deltas.is_empty() && (names_other_file(selection) || view.is_linked(selection)?) {
+    if deltas.is_empty() && (names_other_file(selection) || view.is_linked(selection.as_str())?) {
         return Err(selection.out_of_scope());
     }
     Ok(deltas)
@@ -174,7 +174,7 @@ impl ShownCommit {
             format!("commit {} [continued]", details.id)
         });
         let (first, mut offset) = match start {
-            Start::File(spot) => spot.among(deltas, |delta| delta.path().to_string())?,
+            Start::File(spot) => spot.among(deltas)?,
             Start::Message(offset) => {
                 let body = paging::rest_of(&details.message, offset)?;
                 let taken = if body.is_empty() { 0 } else { put(page, "\n", body).unwrap_or(0) };
@@ -188,7 +188,7 @@ impl ShownCommit {
 
         for (index, delta) in deltas.iter().enumerate().skip(first) {
             let offset = std::mem::take(&mut offset);
-            let from = |taken| Some(Start::File(Spot::new(index, offset + taken, &delta.path().to_string())));
+            let from = |taken| Some(Start::File(Spot::new(index, offset + taken, delta)));
             let (hunks, note) = explain(view.patch(delta)?, delta);
             let (change, body) = (Change::of(delta), paging::rest_of(&hunks, offset)?);
             let label = match note {
