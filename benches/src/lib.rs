@@ -7,6 +7,8 @@ mod measure;
 pub mod preview;
 mod report;
 mod setup;
+pub mod shell;
+pub mod soak;
 
 pub use measure::{cpu_time, median, percentile, race, resident_bytes, run_quietly, timed};
 pub use report::{Bound, Figure, Row, print_table};

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use arc_benches::{Row, Setup, browser, documents, history, preview, print_table};
+use arc_benches::{Row, Setup, browser, documents, history, preview, print_table, shell, soak};
 
 type Suite = (&'static str, fn(&Setup) -> Vec<Row>);
 
@@ -11,6 +11,8 @@ const SUITES: &[Suite] = &[
     ("history", history::run),
     ("preview", preview::run),
     ("browser", browser::run),
+    ("shell", shell::run),
+    ("soak", soak::run),
 ];
 
 fn main() -> ExitCode {

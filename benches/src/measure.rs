@@ -13,12 +13,12 @@ pub fn cpu_time() -> Duration {
     clock_gettime(ClockId::ProcessCPUTime).try_into().unwrap()
 }
 
-pub fn percentile(mut samples: Vec<Duration>, percent: usize) -> Duration {
+pub fn percentile<T: Ord + Copy>(mut samples: Vec<T>, percent: usize) -> T {
     samples.sort();
     samples[(samples.len() * percent / 100).min(samples.len() - 1)]
 }
 
-pub fn median(samples: Vec<Duration>) -> Duration {
+pub fn median<T: Ord + Copy>(samples: Vec<T>) -> T {
     percentile(samples, 50)
 }
 

@@ -7,6 +7,7 @@ pub enum Figure {
     Time(Duration),
     Bytes(u64),
     Tokens(usize),
+    Count(u64),
     Score(f64),
     Percent(f64),
 }
@@ -67,7 +68,7 @@ impl Figure {
     fn value(self) -> f64 {
         match self {
             Self::Time(time) => time.as_secs_f64(),
-            Self::Bytes(bytes) => bytes as f64,
+            Self::Bytes(count) | Self::Count(count) => count as f64,
             Self::Tokens(tokens) => tokens as f64,
             Self::Score(value) | Self::Percent(value) => value,
         }
@@ -83,6 +84,7 @@ impl fmt::Display for Figure {
             Self::Time(_) => write!(f, "{:.2} ms", value * 1e3),
             Self::Bytes(_) => write!(f, "{:.1} MB", value / 1e6),
             Self::Tokens(tokens) => write!(f, "{tokens} tokens"),
+            Self::Count(count) => write!(f, "{count}"),
             Self::Score(_) => write!(f, "{value:.3}"),
             Self::Percent(_) => write!(f, "{value:.2}%"),
         }

@@ -8,6 +8,7 @@ mod folder;
 pub mod history;
 pub mod preview;
 mod project;
+pub mod soak;
 mod system;
 
 pub use calls::{Calls, Fixture, tokens};

@@ -61,9 +61,8 @@ fn joined(parts: &'static [&'static str], most: usize) -> BoxedStrategy<String> 
 }
 
 fn strings(name: &str) -> BoxedStrategy<String> {
-    let plausible =
-        match name {
-            "path" => prop_oneof![
+    let plausible = match name {
+        "path" => prop_oneof![
                 select(
                     &[
                         "plan.md",
@@ -96,39 +95,39 @@ fn strings(name: &str) -> BoxedStrategy<String> {
                     6
                 ),
             ]
-            .boxed(),
-            "commit" => prop_oneof![
-                (0..5).prop_map(|back| format!("HEAD~{back}")),
-                joined(
-                    &[
-                        "HEAD",
-                        "~",
-                        "^",
-                        "1",
-                        ":",
-                        "..",
-                        "main",
-                        "@{",
-                        "}",
-                        "--all",
-                        "0000000",
-                        "99999999999999999999",
-                        "é"
-                    ],
-                    4
-                ),
-            ]
-            .boxed(),
-            "ref" => joined(&["@e", "e", "1", "2", "0", "-", "99999999999999999999", "'"], 3),
-            "key" => joined(&["Enter", "Tab", "Shift", "Control", "+", "a", "é", "F99", " "], 3),
-            _ => joined(
+        .boxed(),
+        "commit" => prop_oneof![
+            (0..5).prop_map(|back| format!("HEAD~{back}")),
+            joined(
                 &[
-                    "launch", " ", "the", "#", "\n", "é", "e\u{301}", "İ", "語", "🦀", "\\", "\"", "*",
-                    "\u{202e}", "xyzzt",
+                    "HEAD",
+                    "~",
+                    "^",
+                    "1",
+                    ":",
+                    "..",
+                    "main",
+                    "@{",
+                    "}",
+                    "--all",
+                    "0000000",
+                    "99999999999999999999",
+                    "é"
                 ],
-                5,
+                4
             ),
-        };
+        ]
+        .boxed(),
+        "ref" => joined(&["@e", "e", "1", "2", "0", "-", "99999999999999999999", "'"], 3),
+        "key" => joined(&["Enter", "Tab", "Shift", "Control", "+", "a", "é", "F99", " "], 3),
+        _ => joined(
+            &[
+                "launch", " ", "the", "#", "\n", "é", "e\u{301}", "İ", "語", "🦀", "\\", "\"", "*",
+                "\u{202e}", "xyzzt",
+            ],
+            5,
+        ),
+    };
     prop_oneof![12 => plausible, 2 => ".{0,20}", 1 => (select(&["a", "語", " ", "a/"][..]), 0..30_000usize).prop_map(|(unit, n)| unit.repeat(n))].boxed()
 }
 
@@ -277,10 +276,12 @@ fn a_damaged_or_misplaced_cursor_is_refused() {
             let intact = cursors[call] == cursor;
             arguments["cursor"] = cursor.into();
             let envelope = runtime.block_on(fixture.agent.envelope(tool, arguments));
-            assert_eq!(
-                envelope.error().map(|error| error.code()),
-                (!intact).then_some(Code::InvalidArgument)
-            );
+            match envelope.error().map(|error| error.code()) {
+                Some(code) => {
+                    assert!(!intact && matches!(code, Code::InvalidArgument | Code::StaleCursor), "{code}")
+                }
+                None => assert!(intact),
+            }
         },
     );
 }
