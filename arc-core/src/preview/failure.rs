@@ -43,7 +43,7 @@ pub(super) enum Failure {
     #[error("\"{}\" could not be run: {cause}", inline(program, 200))]
     NotRun { program: String, cause: String },
 
-    #[error("the command {0}{left}", left = if .0.detached { " and left processes in the background" } else { "" })]
+    #[error("the command {}", ending(*.0))]
     Exited(Exit),
     #[error("the server listens on {}, not on port {port}", places(taken, *port))]
     Moved { port: u16, taken: Vec<SocketAddr> },
@@ -57,6 +57,15 @@ pub(super) enum Failure {
     Lingering,
     #[error("{}", .0.message())]
     Other(#[from] Error),
+}
+
+/// A crash often leaves helpers behind too, so only a clean exit is called detaching.
+fn ending(exit: Exit) -> String {
+    if exit.detached && exit.status.success() {
+        format!("detached: it {exit} while its children went on")
+    } else {
+        exit.to_string()
+    }
 }
 
 fn places(taken: &[SocketAddr], port: u16) -> String {

@@ -24,14 +24,13 @@ pub(super) struct Run {
 }
 
 impl Run {
-    pub(super) async fn start(plan: &Plan, access: &FullAccess, logs: &Arc<Logs>) -> Result<Self, Failure> {
+    pub(super) async fn start(plan: Arc<Plan>, access: FullAccess, logs: Arc<Logs>) -> Result<Self, Failure> {
         let command = Command::new(&plan.argv, &plan.cwd, plan.environment()).grace(GRACE);
-        let (process, output) = command.start(access).await.map_err(|error| match error {
-            ProcessError::Exec(error) => why_not_run(plan, &error),
+        let (process, output) = command.start(&access).await.map_err(|error| match error {
+            ProcessError::Exec(error) => why_not_run(&plan, &error),
             other => Failure::Other(other.into()),
         })?;
-        let drained =
-            drain(output, Arc::clone(logs)).map_err(|e| Failure::Other(ProcessError::from(e).into()))?;
+        let drained = drain(output, logs).map_err(|e| Failure::Other(ProcessError::from(e).into()))?;
         Ok(Self { process: Arc::new(process), drained })
     }
 

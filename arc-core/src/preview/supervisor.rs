@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::future::BoxFuture;
 use tokio::time::{Instant, sleep};
 
 use super::failure::Failure;
@@ -29,6 +30,8 @@ pub(super) struct Supervisor {
     feed: Feed,
     warrant: Warrant,
     claim: Option<Claim>,
+    /// Kept here, like the run, so that a stop which interrupts a start still waits for its processes.
+    launch: Option<BoxFuture<'static, Result<Run, Failure>>>,
     run: Option<Run>,
     failures: u32,
     /// Why the first start failed, or the last stop.
@@ -52,6 +55,7 @@ impl Supervisor {
             feed,
             warrant,
             claim: Some(claim),
+            launch: None,
             run: None,
             failures: 0,
             verdict: None,
@@ -66,6 +70,9 @@ impl Supervisor {
             () = record.ending() => {}
             // A revocation ends the process too, and that is no fault of the target's.
             failure = self.supervise() => self.verdict = Some(failure).filter(|_| !record.is_ending()),
+        }
+        if let Some(launch) = self.launch.take() {
+            self.run = launch.await.ok();
         }
         if !self.end_run().await {
             self.verdict.get_or_insert(Failure::Lingering);
@@ -100,7 +107,11 @@ impl Supervisor {
             return Err(Failure::NoLongerPermitted);
         }
         ports::ensure_free(plan.port).await?;
-        let run = Run::start(&plan, &self.warrant.access, &self.record.logs).await?;
+        let launch =
+            Run::start(Arc::clone(&plan), self.warrant.access.clone(), Arc::clone(&self.record.logs));
+        let launched = self.launch.insert(Box::pin(launch)).await;
+        self.launch = None;
+        let run = launched?;
         let (pid, process) = (run.process.pid(), Arc::clone(&run.process));
         self.run = Some(run);
         self.update(|target| {

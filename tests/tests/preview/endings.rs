@@ -82,6 +82,26 @@ async fn an_unfinished_start_leaves_nothing() {
 }
 
 #[tokio::test]
+async fn a_stop_waits_at_every_moment_of_a_start() {
+    let fixture = fixture().await;
+    for turns in 0..40 {
+        let stop = async {
+            while fixture.room.targets().is_empty() {
+                tokio::task::yield_now().await;
+            }
+            for _ in 0..turns {
+                tokio::task::yield_now().await;
+            }
+            fixture.room.stop_target("web").await.unwrap();
+            assert_eq!(fixture.processes(), [0; 0], "after {turns} turns");
+        };
+        let (start, ()) =
+            tokio::join!(fixture.agent.call(fixture.request(&["sleep", "600"], free_port())), stop);
+        assert_eq!(start.unwrap_err().code(), Code::StartFailed);
+    }
+}
+
+#[tokio::test]
 async fn a_failed_start_leaves_nothing() {
     let fixture = fixture().await;
     fixture.folder.write("broken", "");

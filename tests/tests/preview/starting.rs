@@ -212,7 +212,7 @@ async fn each_way_of_not_running_has_its_own_message() {
     start_failed: the command was killed by signal 11 (SIGSEGV). It printed nothing
     hint: mend what the logs show, then register it again
 
-    start_failed: the command exited with status 0 and left processes in the background. Its last output:
+    start_failed: the command detached: it exited with status 0 while its children went on. Its last output:
       | started
     hint: run the server in the foreground, with no & or daemon flag; nothing was left running
 
