@@ -1,16 +1,18 @@
 //! Nothing survives, however a target ends.
 
 use std::os::unix::fs::PermissionsExt;
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use arc_core::tools::{RegisterTarget, StopTarget};
 use arc_core::{Access, Code, Host};
+use arc_tests::cli::built;
 use arc_tests::preview::{FAMILY, SERVER, Web, fixture, get, parent, processes_in, server_folder, stat};
-use arc_tests::{Fixture, eventually, free_port, listening};
-use rustix::process::{Pid, Signal, kill_process};
+use arc_tests::{Fixture, eventually, free_port, kill, listening, python, repository_root};
+use rustix::process::{Pid, Signal};
+use serde_json::json;
 
 /// The shell, the server, the `setsid` child, the double fork, the stubborn pair, the suspended one.
 const FAMILY_SIZE: usize = 7;
@@ -168,6 +170,21 @@ async fn killing_the_host_ends_the_family() {
 }
 
 #[tokio::test]
+async fn a_python_host_that_has_forked_and_muted_its_signals_is_no_different() {
+    let fixture = fixture().await;
+    let script = "trap 'touch asked; exit' TERM; sh family.sh python3 server.py & wait";
+    let arguments = fixture.arguments(free_port(), json!({"argv": ["sh", "-c", script]}));
+    let mut command = python();
+    command.arg(repository_root().join("tests/src/preview/careless_host.py")).arg(built("libarc_ffi.so"));
+    let mut host =
+        command.arg(fixture.folder.path()).arg(arguments.to_string()).stdin(Stdio::piped()).spawn().unwrap();
+    let _keeps_the_fork_alive = host.stdin.take();
+    assert_eq!(host.wait().unwrap().signal(), Some(Signal::KILL.as_raw()));
+    eventually("all has gone", async || fixture.processes().is_empty()).await;
+    assert!(fixture.folder.join("asked").exists(), "the target inherited the host's view of TERM");
+}
+
+#[tokio::test]
 async fn a_server_gets_one_term_and_time_to_act_on_it() {
     let fixture = fixture().await;
     let script =
@@ -183,7 +200,7 @@ async fn a_killed_keeper_takes_its_group_along_and_counts_as_a_crash() {
     let request = fixture.request(&["sh", "-c", "python3 server.py; :"], free_port());
     let keeper = parent(fixture.agent.call(request).await.unwrap().pid.unwrap());
     let old = fixture.processes();
-    kill_process(Pid::from_raw(keeper.cast_signed()).unwrap(), Signal::KILL).unwrap();
+    kill(keeper);
     fixture.until("it is back", |target| target.restarts == 1 && target.healthy).await;
     assert!(fixture.processes().iter().all(|pid| !old.contains(pid)));
 }
