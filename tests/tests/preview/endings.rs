@@ -10,7 +10,7 @@ use arc_core::tools::{RegisterTarget, StopTarget};
 use arc_core::{Access, Code, Host};
 use arc_tests::cli::built;
 use arc_tests::preview::{FAMILY, SERVER, Web, fixture, get, parent, processes_in, server_folder, stat};
-use arc_tests::{Fixture, eventually, free_port, kill, listening, python, repository_root};
+use arc_tests::{Fixture, eventually, free_port, kill, listening, repository_root};
 use rustix::process::{Pid, Signal};
 use serde_json::json;
 
@@ -174,7 +174,7 @@ async fn a_python_host_that_has_forked_and_muted_its_signals_is_no_different() {
     let fixture = fixture().await;
     let script = "trap 'touch asked; exit' TERM; sh family.sh python3 server.py & wait";
     let arguments = fixture.arguments(free_port(), json!({"argv": ["sh", "-c", script]}));
-    let mut command = python();
+    let mut command = Command::new("python3");
     command.arg(repository_root().join("tests/src/preview/careless_host.py")).arg(built("libarc_ffi.so"));
     let mut host =
         command.arg(fixture.folder.path()).arg(arguments.to_string()).stdin(Stdio::piped()).spawn().unwrap();
