@@ -19,5 +19,5 @@ pub(crate) use literal::Literal;
 pub(crate) use query::Query;
 pub(crate) use quote::Quotable;
 pub(crate) use rank::Ranked;
-pub(crate) use snippet::window;
+pub(crate) use snippet::{elided, window};
 pub(crate) use spelling::nearest_paths;

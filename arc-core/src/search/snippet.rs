@@ -1,6 +1,6 @@
 //! The lines of a section that show why it matched.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use super::analyzer::STOP_MARK;
@@ -8,8 +8,8 @@ use super::{Query, Ranked, words};
 use crate::text;
 
 const MAX_LINES: usize = 3;
-/// Less than this of a line says nothing.
-const MIN_WINDOW_BYTES: usize = 80;
+/// A line this short leaves the others their full width.
+const SHORT_LINE_BYTES: usize = 80;
 
 /// A place where one of the query's terms stands.
 #[derive(Debug, Clone, Copy)]
@@ -20,52 +20,50 @@ struct Occurrence {
 }
 
 impl Query {
-    /// Numbered lines of the hit, about `bytes` long in all: those with most of the query in them,
-    /// and then, if there is room, what follows.
+    /// Numbered lines of the hit, about `bytes` long in all.
     pub(crate) fn snippet(&mut self, hit: &Ranked, bytes: usize) -> String {
         let lines: Vec<_> = text::lines(hit.document.text_of(&hit.section)).collect();
-        let mut occurrences = self.occurrences(&lines);
-        let mut chosen: Vec<(usize, usize)> = Vec::new();
-        let size = |chosen: &[(usize, usize)]| {
-            chosen.iter().map(|&(line, _)| lines[line].len().min(bytes / 2)).sum::<usize>()
-        };
-        let everywhere = occurrences.clone();
-        while chosen.len() < MAX_LINES && size(&chosen) < bytes {
-            let Some(best) = self.densest(&occurrences, bytes / 2) else { break };
-            chosen.push((best[0].line, best[0].offset));
-            let best = best.to_vec();
-            occurrences.retain(|other| {
-                best.iter().all(|shown| shown.term != other.term && shown.line != other.line)
-            });
-        }
-        // A heading, or a line of wrapped prose, says little by itself.
-        let after = chosen.first().map_or(0, |&(line, _)| line + 1);
-        for line in (after..lines.len()).filter(|&line| lines[line].contains(char::is_alphanumeric)) {
-            if chosen.len() == MAX_LINES || size(&chosen) >= bytes / 2 {
-                break;
-            } else if chosen.iter().all(|&(other, _)| other != line) {
-                chosen.push((
-                    line,
-                    everywhere.iter().find(|found| found.line == line).map_or(0, |found| found.offset),
-                ));
-            }
-        }
-        if chosen.is_empty() {
-            chosen.push((0, 0));
-        }
-
-        chosen.sort_unstable();
-        let is_long =
-            |&&(line, _): &&(usize, usize)| lines.get(line).is_some_and(|line| line.len() > MIN_WINDOW_BYTES);
-        let width = (bytes / chosen.iter().filter(is_long).count().max(1)).max(bytes * 2 / 3);
-        let shown = |&(line, offset): &(usize, usize)| {
-            let whole = lines.get(line).copied().unwrap_or_default().trim_end();
+        let occurrences = self.occurrences(&lines);
+        let chosen = self.choose(&lines, &occurrences, bytes);
+        let long = chosen.keys().filter(|&&line| lines[line].len() > SHORT_LINE_BYTES).count();
+        let width = (bytes / long.max(1)).max(bytes * 2 / 3);
+        let shown = |(line, offset): (usize, usize)| {
+            let whole = lines[line].trim_end();
             let part = window(whole, offset..offset, width);
-            let (before, after) =
-                (if part.start > 0 { "…" } else { "" }, if part.end < whole.len() { "…" } else { "" });
-            format!("{}: {before}{}{after}", hit.section.start_line as usize + line, whole[part].trim())
+            format!("{}: {}", hit.section.start_line as usize + line, elided(whole, part).trim())
         };
-        chosen.iter().map(shown).collect::<Vec<_>>().join("\n")
+        chosen.into_iter().map(shown).collect::<Vec<_>>().join("\n")
+    }
+
+    /// The lines to show, each with the offset that matters in it. First come those that between
+    /// them have most of the query.
+    fn choose(&self, lines: &[&str], occurrences: &[Occurrence], bytes: usize) -> BTreeMap<usize, usize> {
+        let (mut chosen, mut unshown) = (BTreeMap::new(), occurrences.to_vec());
+        let has_room = |chosen: &BTreeMap<usize, usize>, room: usize| {
+            let used: usize = chosen.keys().map(|&line| lines[line].len().min(bytes / 2)).sum();
+            chosen.len() < MAX_LINES && used < room
+        };
+        while has_room(&chosen, bytes)
+            && let Some(best) = self.densest(&unshown, bytes / 2)
+        {
+            let (line, terms) = (best[0].line, best.iter().map(|found| found.term).collect::<Vec<_>>());
+            chosen.insert(line, best[0].offset);
+            unshown.retain(|other| other.line != line && !terms.contains(&other.term));
+        }
+        // A heading, or one line of wrapped prose, says little by itself.
+        let first = chosen.keys().next().copied().unwrap_or(0);
+        let matching = occurrences.iter().map(|found| (found.line, found.offset));
+        let following = (first..lines.len()).filter(|&line| lines[line].contains(char::is_alphanumeric));
+        for (line, offset) in matching.chain(following.map(|line| (line, 0))) {
+            if !has_room(&chosen, bytes / 2) {
+                break;
+            }
+            chosen.entry(line).or_insert(offset);
+        }
+        if chosen.is_empty() && !lines.is_empty() {
+            chosen.insert(0, 0);
+        }
+        chosen
     }
 
     fn occurrences(&mut self, lines: &[&str]) -> Vec<Occurrence> {
@@ -176,4 +174,10 @@ pub(crate) fn window(line: &str, focus: Range<usize>, bytes: usize) -> Range<usi
     let first = spaces(start..start + reach).next().filter(|_| start > 0).map_or(start, |space| space + 1);
     let last = spaces(end.saturating_sub(reach).max(first)..end).next_back().filter(|_| end < line.len());
     first..last.unwrap_or(end)
+}
+
+/// A part of a line, with a mark at each end where the line goes on.
+pub(crate) fn elided(line: &str, part: Range<usize>) -> String {
+    let mark = |is_cut: bool| if is_cut { "…" } else { "" };
+    [mark(part.start > 0), &line[part.clone()], mark(part.end < line.len())].concat()
 }

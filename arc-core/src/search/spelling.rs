@@ -58,6 +58,8 @@ impl Index {
             spellings.extend(nearest.filter(is_near).map(|(distance, form)| (distance, frequency, form)));
         }
         spellings.sort_unstable();
+        let nearest = spellings.first().map_or(0, |(distance, ..)| *distance);
+        spellings.retain(|(distance, ..)| *distance <= nearest + 1);
         let mut seen = BTreeSet::new();
         spellings
             .into_iter()

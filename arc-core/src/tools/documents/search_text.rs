@@ -243,14 +243,12 @@ impl Writer {
                 let focus = self.literal.find(whole).unwrap_or(0..0);
                 search::window(whole, focus.clone(), width.min(WINDOW_BYTES + focus.len()))
             };
-            let (before, after) =
-                (if part.start > 0 { "…" } else { "" }, if part.end < whole.len() { "…" } else { "" });
-            let text = &whole[part];
+            let (text, elided) = (&whole[part.clone()], search::elided(whole, part));
             if line == number {
-                rows.push(format!("{path}:{line}: {before}{text}{after}"));
+                rows.push(format!("{path}:{line}: {elided}"));
                 (found.text, found.windowed) = (text.to_owned(), text.len() < whole.len());
             } else {
-                rows.push(format!("{line}-{}{text}{after}", if text.is_empty() { "" } else { " " }));
+                rows.push(format!("{line}-{}{elided}", if text.is_empty() { "" } else { " " }));
                 if line < number { &mut found.before } else { &mut found.after }
                     .push(Line::whole(line, text));
             }

@@ -1,0 +1,145 @@
+//! Time and memory on a large folder.
+
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use arc_core::tools::{SearchDocuments, SearchText};
+use arc_tests::Folder;
+
+use super::peers::Tantivy;
+use super::{Section, Subject, sections};
+use crate::Bound::AtMost;
+use crate::Figure::{Bytes, Time};
+use crate::{Bound, Row, Setup, cpu_time, median, percentile, race, resident_bytes, run_quietly, timed};
+
+const QUERY: &str = "create a named pipe";
+const TEXT: &str = "CreateNamedPipe";
+const QUERIES: usize = 1000;
+const HITS: usize = 8;
+const ROUNDS: usize = 15;
+
+pub(super) fn run(setup: &Setup) -> Vec<Row> {
+    let corpus = setup.corpus("win32");
+    let paths = run_quietly(Command::new("rg").args(["--files", "--sort=path", "--iglob=*.md"]).current_dir(&corpus));
+    // The benchmark edits a file, so it works on copies.
+    let (tenth, whole) = (Sample::copy(&corpus, paths.lines().step_by(10)), Sample::copy(&corpus, paths.lines()));
+    let (small, large) = (Cold::start(&tenth), Cold::start(&whole));
+    let scale = whole.bytes as f64 / tenth.bytes as f64;
+    let scaled = "a tenth of the folder, scaled up";
+    let mut rows = vec![
+        Row::new("Memory, warm", Bytes(large.memory), "the folder", Bytes(whole.bytes), AtMost(1.7)),
+        Row::new("Memory, warm", Bytes(large.memory), scaled, Bytes((small.memory as f64 * scale) as u64), AtMost(1.2)),
+        Row::new("CPU of a cold search", Time(large.cpu), scaled, Time(small.cpu.mul_f64(scale)), AtMost(1.2)),
+    ];
+    rows.extend(beside_ripgrep(setup, &large.subject, whole.folder.path()));
+    rows.push(after_an_edit(&large, &whole.folder, paths.lines().step_by(3000)));
+    drop((small, large));
+    rows.extend(beside_tantivy(whole.folder.path()));
+    rows
+}
+
+struct Sample {
+    folder: Folder,
+    bytes: u64,
+}
+
+impl Sample {
+    fn copy<'a>(corpus: &Path, paths: impl Iterator<Item = &'a str>) -> Self {
+        let (folder, mut bytes) = (Folder::empty(), 0);
+        for path in paths {
+            let content = std::fs::read(corpus.join(path)).unwrap();
+            bytes += content.len() as u64;
+            folder.write(path, content);
+        }
+        Self { folder, bytes }
+    }
+}
+
+/// What a new host's first search took: walking, reading, parsing and indexing.
+struct Cold {
+    subject: Subject,
+    wall: Duration,
+    cpu: Duration,
+    memory: u64,
+}
+
+impl Cold {
+    fn start(sample: &Sample) -> Self {
+        let (subject, before) = (Subject::new(sample.folder.path()), resident_bytes(std::process::id()));
+        let ((_, cpu), wall) = timed(|| cpu_timed(|| subject.call(SearchDocuments::new(QUERY))));
+        Self { subject, wall, cpu, memory: resident_bytes(std::process::id()).saturating_sub(before) }
+    }
+}
+
+fn cpu_timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
+    let start = cpu_time();
+    (work(), cpu_time() - start)
+}
+
+fn beside_ripgrep(setup: &Setup, subject: &Subject, folder: &Path) -> Vec<Row> {
+    let (arc, home) = (setup.arc(), Folder::empty());
+    let [ripgrep, documents, text, any_case, process] = race(
+        ROUNDS,
+        [
+            &mut || drop(run_quietly(Command::new("rg").args(["-F", "-n", TEXT]).arg(folder))),
+            &mut || assert_eq!(subject.call(SearchDocuments::new(QUERY)).hits.len(), HITS),
+            &mut || assert!(subject.call(SearchText::new(TEXT)).total > 0),
+            &mut || assert!(subject.call(SearchText::new(TEXT).ignore_case(true)).total > 0),
+            &mut || drop(run_quietly(Command::new(&arc).args(["grep", TEXT]).current_dir(folder).env("ARC_HOME", home.path()))),
+        ],
+    );
+    let row = |what, time, bound| Row::new(what, Time(time), "`rg -F`", Time(ripgrep), bound);
+    vec![
+        row("A warm `search_documents` call", documents, AtMost(0.05)),
+        row("A warm `search_text` call", text, AtMost(0.2)),
+        row("The same with `ignore_case`", any_case, Bound::None),
+        row("`arc grep` with no daemon", process, Bound::None),
+    ]
+}
+
+fn after_an_edit<'a>(cold: &Cold, folder: &Folder, paths: impl Iterator<Item = &'a str>) -> Row {
+    let edit = |(number, path): (usize, &str)| {
+        let (word, old) = (format!("edited{number}"), std::fs::read(folder.join(path)).unwrap());
+        folder.write(path, [&old, &b"\n\n"[..], word.as_bytes()].concat());
+        let (found, time) = timed(|| cold.subject.call(SearchDocuments::new(word)));
+        assert_eq!(found.hits[0].path, path);
+        time
+    };
+    let time = median(paths.enumerate().map(edit).collect());
+    Row::new("The first call after one edit", Time(time), "the cold build", Time(cold.wall), AtMost(0.02))
+}
+
+/// Listing the folder has Arc read and split it, so neither side's build includes that.
+fn beside_tantivy(folder: &Path) -> Vec<Row> {
+    let subject = Subject::new(folder);
+    let sections = sections(&subject, folder);
+    let (_, ours) = cpu_timed(|| subject.call(SearchDocuments::new(QUERY)));
+    let (mut tantivy, theirs) = cpu_timed(|| Tantivy::build(sections.iter().map(|section| section.text.as_str())));
+    let mut rows = vec![Row::new("Index build CPU", Time(ours), "tantivy", Time(theirs), AtMost(0.5))];
+    for (what, lengths) in [("1 to 3 words", 1..=3), ("sentences", 8..=20)] {
+        let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+        for query in queries(&sections, lengths) {
+            // The better of three, since a p99 would otherwise measure the machine's other work.
+            let best = |search: &mut dyn FnMut()| (0..3).map(|_| timed(&mut *search).1).min().unwrap();
+            ours.push(best(&mut || drop(subject.call(SearchDocuments::new(&query).limit(HITS)))));
+            theirs.push(best(&mut || drop(tantivy.search(&query, HITS))));
+        }
+        let (what, peer) = (format!("p99 of a whole call, {what}"), "tantivy's scoring alone");
+        rows.push(Row::new(what, Time(percentile(ours, 99)), peer, Time(percentile(theirs, 99)), AtMost(1.0)));
+    }
+    rows
+}
+
+/// Runs of plain words from the folder's own prose.
+fn queries(sections: &[Section], lengths: std::ops::RangeInclusive<usize>) -> Vec<String> {
+    let mut random = fastrand::Rng::with_seed(1);
+    let query = || {
+        let lines: Vec<_> = random.choice(sections)?.text.lines().collect();
+        let words: Vec<_> = random.choice(lines)?.split(' ').collect();
+        let run = random.choice(words.windows(random.clone().usize(lengths.clone())))?;
+        let is_plain = |word: &&str| !word.is_empty() && word.trim_end_matches(['.', ',']).chars().all(char::is_alphabetic);
+        (run.iter().all(is_plain) && run.iter().any(|word| word.len() > 3)).then(|| run.join(" "))
+    };
+    std::iter::repeat_with(query).flatten().take(QUERIES).collect()
+}
