@@ -14,7 +14,8 @@ pub(super) fn run(setup: &Setup) -> Vec<Row> {
     }
     let mut agreeing = 0;
     for (file, example) in Subject::new(folder.path()).files().iter().zip(&examples) {
-        let listed: Vec<_> = file.headings.iter().map(|heading| (heading.level, heading.text.clone())).collect();
+        let listed: Vec<_> =
+            file.headings.iter().map(|heading| (heading.level, heading.text.clone())).collect();
         let expected = headings(example["html"].as_str().unwrap());
         if listed == expected {
             agreeing += 1;

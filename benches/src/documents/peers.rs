@@ -23,7 +23,9 @@ impl Tantivy {
             .filter(StopWordFilter::new(Language::English).unwrap())
             .filter(Stemmer::new(Language::English))
             .build();
-        let indexing = TextFieldIndexing::default().set_tokenizer("english").set_index_option(IndexRecordOption::WithFreqs);
+        let indexing = TextFieldIndexing::default()
+            .set_tokenizer("english")
+            .set_index_option(IndexRecordOption::WithFreqs);
         let mut schema = Schema::builder();
         let field = schema.add_text_field("text", TextOptions::default().set_indexing_options(indexing));
         let index = Index::create_in_ram(schema.build());
@@ -41,7 +43,9 @@ impl Tantivy {
     /// The numbers of the best texts.
     pub(super) fn search(&mut self, query: &str, limit: usize) -> Vec<usize> {
         let mut terms = Vec::new();
-        self.analyzer.token_stream(query).process(&mut |token| terms.push(Term::from_field_text(self.field, &token.text)));
+        self.analyzer
+            .token_stream(query)
+            .process(&mut |token| terms.push(Term::from_field_text(self.field, &token.text)));
         let query = BooleanQuery::new_multiterms_query(terms);
         let best = self.searcher.search(&query, &TopDocs::with_limit(limit).order_by_score()).unwrap();
         best.into_iter().map(|(_, address)| address.doc_id as usize).collect()

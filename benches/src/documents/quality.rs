@@ -21,7 +21,8 @@ pub(super) fn cranfield(setup: &Setup) -> Vec<Row> {
     let source = setup.corpus("cranfield").join("cranfield");
     let (abstracts, folder) = (json_lines(&source.join("corpus.jsonl")), Folder::empty());
     let field = |record: &Value, name: &str| record[name].as_str().unwrap().to_owned();
-    let texts: Vec<_> = abstracts.iter().map(|a| format!("# {}\n\n{}\n", field(a, "title"), field(a, "text"))).collect();
+    let texts: Vec<_> =
+        abstracts.iter().map(|a| format!("# {}\n\n{}\n", field(a, "title"), field(a, "text"))).collect();
     texts.iter().enumerate().for_each(|(number, text)| folder.write(&format!("{number}.md"), text));
 
     let numbers: HashMap<_, _> = abstracts.iter().map(|a| field(a, "_id")).zip(0..).collect();
@@ -47,8 +48,12 @@ pub(super) fn japanese(setup: &Setup) -> Vec<Row> {
     let folder = setup.corpus("rust-book-ja");
     let subject = Subject::new(&folder);
     let (sections, mut random) = (sections(&subject, &folder), fastrand::Rng::with_seed(1));
-    let lines = sections.iter().enumerate().flat_map(|(number, s)| s.text.lines().skip(1).map(move |line| (number, line)));
-    let mut lines: Vec<_> = lines.map(|(number, line)| (number, words(line))).filter(|(_, words)| words.len() >= 3).collect();
+    let lines = sections
+        .iter()
+        .enumerate()
+        .flat_map(|(number, s)| s.text.lines().skip(1).map(move |line| (number, line)));
+    let mut lines: Vec<_> =
+        lines.map(|(number, line)| (number, words(line))).filter(|(_, words)| words.len() >= 3).collect();
     random.shuffle(&mut lines);
     let topic = |(number, words): &(usize, Vec<&str>)| {
         (random.choose_multiple(words.iter().copied(), 2).join(" "), HashSet::from([*number]))
@@ -58,7 +63,9 @@ pub(super) fn japanese(setup: &Setup) -> Vec<Row> {
     let arc = |query: &str| {
         let hits = subject.call(SearchDocuments::new(query).limit(DEPTH)).hits;
         let holds = |section: &Section, path: &str, line| section.path == path && section.start_line <= line;
-        hits.iter().filter_map(|hit| sections.iter().rposition(|s| holds(s, &hit.path, hit.start_line))).collect()
+        hits.iter()
+            .filter_map(|hit| sections.iter().rposition(|s| holds(s, &hit.path, hit.start_line)))
+            .collect()
     };
     let texts: Vec<_> = sections.iter().map(|section| section.text.clone()).collect();
     beside_peers("Known-item MRR@10, Japanese", &texts, &topics, reciprocal_rank, arc)
@@ -84,7 +91,13 @@ fn beside_peers(
     let texts = || texts.iter().map(String::as_str);
     let (ours, bm25, mut tantivy) = (mean(&mut arc), Bm25::build(texts()), Tantivy::build(texts()));
     vec![
-        Row::new(what, ours, "the bm25 crate", mean(&mut |query| bm25.search(query, DEPTH)), Bound::AtLeast(1.0)),
+        Row::new(
+            what,
+            ours,
+            "the bm25 crate",
+            mean(&mut |query| bm25.search(query, DEPTH)),
+            Bound::AtLeast(1.0),
+        ),
         Row::new(what, ours, "tantivy", mean(&mut |query| tantivy.search(query, DEPTH)), Bound::AtLeast(1.0)),
     ]
 }
@@ -92,7 +105,8 @@ fn beside_peers(
 /// A text that is ranked twice, as two pieces, counts once.
 fn ndcg(ranked: &[usize], relevant: &HashSet<usize>) -> f64 {
     let (gain, mut unseen) = (|rank: usize| 1.0 / (rank as f64 + 2.0).log2(), relevant.clone());
-    let found: f64 = (0..).zip(ranked).filter(|(_, text)| unseen.remove(text)).map(|(rank, _)| gain(rank)).sum();
+    let found: f64 =
+        (0..).zip(ranked).filter(|(_, text)| unseen.remove(text)).map(|(rank, _)| gain(rank)).sum();
     found / (0..relevant.len().min(DEPTH)).map(gain).sum::<f64>()
 }
 

@@ -21,16 +21,30 @@ const ROUNDS: usize = 15;
 
 pub(super) fn run(setup: &Setup) -> Vec<Row> {
     let corpus = setup.corpus("win32");
-    let paths = run_quietly(Command::new("rg").args(["--files", "--sort=path", "--iglob=*.md"]).current_dir(&corpus));
+    let paths =
+        run_quietly(Command::new("rg").args(["--files", "--sort=path", "--iglob=*.md"]).current_dir(&corpus));
     // The benchmark edits a file, so it works on copies.
-    let (tenth, whole) = (Sample::copy(&corpus, paths.lines().step_by(10)), Sample::copy(&corpus, paths.lines()));
+    let (tenth, whole) =
+        (Sample::copy(&corpus, paths.lines().step_by(10)), Sample::copy(&corpus, paths.lines()));
     let (small, large) = (Cold::start(&tenth), Cold::start(&whole));
     let scale = whole.bytes as f64 / tenth.bytes as f64;
     let scaled = "a tenth of the folder, scaled up";
     let mut rows = vec![
         Row::new("Memory, warm", Bytes(large.memory), "the folder", Bytes(whole.bytes), AtMost(1.7)),
-        Row::new("Memory, warm", Bytes(large.memory), scaled, Bytes((small.memory as f64 * scale) as u64), AtMost(1.2)),
-        Row::new("CPU of a cold search", Time(large.cpu), scaled, Time(small.cpu.mul_f64(scale)), AtMost(1.2)),
+        Row::new(
+            "Memory, warm",
+            Bytes(large.memory),
+            scaled,
+            Bytes((small.memory as f64 * scale) as u64),
+            AtMost(1.2),
+        ),
+        Row::new(
+            "CPU of a cold search",
+            Time(large.cpu),
+            scaled,
+            Time(small.cpu.mul_f64(scale)),
+            AtMost(1.2),
+        ),
     ];
     rows.extend(beside_ripgrep(setup, &large.subject, whole.folder.path()));
     rows.push(after_an_edit(&large, &whole.folder, paths.lines().step_by(3000)));
@@ -86,7 +100,11 @@ fn beside_ripgrep(setup: &Setup, subject: &Subject, folder: &Path) -> Vec<Row> {
             &mut || assert_eq!(subject.call(SearchDocuments::new(QUERY)).hits.len(), HITS),
             &mut || assert!(subject.call(SearchText::new(TEXT)).total > 0),
             &mut || assert!(subject.call(SearchText::new(TEXT).ignore_case(true)).total > 0),
-            &mut || drop(run_quietly(Command::new(&arc).args(["grep", TEXT]).current_dir(folder).env("ARC_HOME", home.path()))),
+            &mut || {
+                drop(run_quietly(
+                    Command::new(&arc).args(["grep", TEXT]).current_dir(folder).env("ARC_HOME", home.path()),
+                ))
+            },
         ],
     );
     let row = |what, time, bound| Row::new(what, Time(time), "`rg -F`", Time(ripgrep), bound);
@@ -115,7 +133,8 @@ fn beside_tantivy(folder: &Path) -> Vec<Row> {
     let subject = Subject::new(folder);
     let sections = sections(&subject, folder);
     let (_, ours) = cpu_timed(|| subject.call(SearchDocuments::new(QUERY)));
-    let (mut tantivy, theirs) = cpu_timed(|| Tantivy::build(sections.iter().map(|section| section.text.as_str())));
+    let (mut tantivy, theirs) =
+        cpu_timed(|| Tantivy::build(sections.iter().map(|section| section.text.as_str())));
     let mut rows = vec![Row::new("Index build CPU", Time(ours), "tantivy", Time(theirs), AtMost(0.5))];
     for (what, lengths) in [("1 to 3 words", 1..=3), ("sentences", 8..=20)] {
         let (mut ours, mut theirs) = (Vec::new(), Vec::new());
@@ -126,7 +145,13 @@ fn beside_tantivy(folder: &Path) -> Vec<Row> {
             theirs.push(best(&mut || drop(tantivy.search(&query, HITS))));
         }
         let (what, peer) = (format!("p99 of a whole call, {what}"), "tantivy's scoring alone");
-        rows.push(Row::new(what, Time(percentile(ours, 99)), peer, Time(percentile(theirs, 99)), AtMost(1.0)));
+        rows.push(Row::new(
+            what,
+            Time(percentile(ours, 99)),
+            peer,
+            Time(percentile(theirs, 99)),
+            AtMost(1.0),
+        ));
     }
     rows
 }
@@ -138,7 +163,9 @@ fn queries(sections: &[Section], lengths: std::ops::RangeInclusive<usize>) -> Ve
         let lines: Vec<_> = random.choice(sections)?.text.lines().collect();
         let words: Vec<_> = random.choice(lines)?.split(' ').collect();
         let run = random.choice(words.windows(random.clone().usize(lengths.clone())))?;
-        let is_plain = |word: &&str| !word.is_empty() && word.trim_end_matches(['.', ',']).chars().all(char::is_alphabetic);
+        let is_plain = |word: &&str| {
+            !word.is_empty() && word.trim_end_matches(['.', ',']).chars().all(char::is_alphabetic)
+        };
         (run.iter().all(is_plain) && run.iter().any(|word| word.len() > 3)).then(|| run.join(" "))
     };
     std::iter::repeat_with(query).flatten().take(QUERIES).collect()

@@ -1,0 +1,93 @@
+use arc_core::Code;
+use arc_core::tools::SearchText;
+use arc_tests::Calls;
+use insta::assert_snapshot;
+use serde_json::json;
+
+use crate::fixture;
+
+#[tokio::test]
+async fn there_is_one_match_for_each_line_in_order() {
+    let fx = fixture(&[("b.md", "a.* a.*\nab\n a.*"), ("a/z.md", "\na.*\n"), ("a.md", "a.*\n")]);
+    let reply = fx.agent.ok("search_text", json!({"text": "a.*"})).await;
+    assert_snapshot!(reply.text, @r"
+    a.md:1: a.*
+    a/z.md:2: a.*
+    b.md:1: a.* a.*
+    b.md:3:  a.*
+    ");
+    assert_eq!(
+        (&reply.data["total"], &reply.data["matches"][1]),
+        (&json!(4), &json!({"path": "a/z.md", "line": 2, "text": "a.*"}))
+    );
+    assert_eq!(fx.agent.call(SearchText::new("a.*").path("a")).await.unwrap().total, 1);
+}
+
+#[tokio::test]
+async fn each_line_of_context_is_shown_once() {
+    let fx = fixture(&[("a.md", "x\n2\nx\nx\n5\n6\n7\nx\n")]);
+    let reply = fx.agent.call(SearchText::new("x").context(1)).await.unwrap();
+    assert_snapshot!(reply.text, @r"
+    a.md:1: x
+    2- 2
+    a.md:3: x
+    a.md:4: x
+    5- 5
+    --
+    7- 7
+    a.md:8: x
+    ");
+    assert_eq!((reply.total, reply.matches[3].before[0].line), (4, 7));
+}
+
+#[tokio::test]
+async fn case_and_normal_form() {
+    let fx = fixture(&[("nfc.md", "Café ΟΔΟΣ Straße\n"), ("nfd.md", "\nCafe\u{301} か\u{3099}\n")]);
+    for (text, ignore_case, total) in [
+        ("Café", false, 2),
+        ("Cafe\u{301}", false, 2),
+        ("Cafe", false, 0),
+        ("CAFÉ", true, 2),
+        ("οδος", true, 1),
+        ("STRASSE", true, 1),
+        ("が", false, 1),
+        ("か", false, 0),
+    ] {
+        assert_eq!(
+            fx.agent.call(SearchText::new(text).ignore_case(ignore_case)).await.unwrap().total,
+            total,
+            "{text}"
+        );
+    }
+    let none = fx.agent.call(SearchText::new("café")).await.unwrap();
+    assert_eq!(
+        (none.text.as_str(), none.total_ignoring_case),
+        ("no matches; 2 matches with `ignore_case`", Some(2))
+    );
+}
+
+#[tokio::test]
+async fn a_huge_line_is_windowed_around_its_match() {
+    let line = format!("{}NEEDLE{}", "İe\u{301}x".repeat(300_000), "語".repeat(500_000));
+    let fx = fixture(&[("wide.md", &format!("first\n{line}\n"))]);
+    for request in [SearchText::new("NEEDLE"), SearchText::new("needle").ignore_case(true)] {
+        let found = &fx.agent.call(request).await.unwrap().data.matches[0];
+        assert!(
+            found.windowed && found.line == 2 && found.text.len() < 500 && found.text.contains("xNEEDLE語"),
+            "{found:?}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn what_cannot_match_is_refused() {
+    let fx = fixture(&[]);
+    for arguments in [
+        json!({"text": ""}),
+        json!({"text": "a\nb"}),
+        json!({"text": "a", "context": 101}),
+        json!({"text": "a".repeat(10_001)}),
+    ] {
+        assert_eq!(fx.agent.refused("search_text", arguments).await.code(), Code::InvalidArgument);
+    }
+}
