@@ -3,7 +3,6 @@
 //! Buffers, text and index each have a lock of their own. So reading a file waits for nothing, and
 //! listing or scanning never waits for the index.
 
-use std::path::Path;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
@@ -42,11 +41,6 @@ struct Cache {
 }
 
 impl Documents {
-    /// Touches no file: a host makes one for every saved room.
-    pub(crate) fn new(_folder: &Path) -> Self {
-        Self::default()
-    }
-
     pub(crate) fn has_buffers(&self) -> bool {
         !self.buffers.is_empty()
     }

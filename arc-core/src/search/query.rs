@@ -13,13 +13,13 @@ const PART_WEIGHT: f32 = 0.2;
 const HYPHENATED_WEIGHT: f32 = 0.25;
 /// A query of more words than this is prose, in which nothing is looked for letter by letter.
 const MAX_LOOKUP_WORDS: usize = 4;
-const MAX_PHRASE_CHARS: usize = 80;
+const MAX_PHRASES: usize = 4;
 
 pub(crate) struct Query {
     pub(super) analyzer: Analyzer,
     /// Those that some section has, in the order of the query.
     pub(super) terms: Vec<Term>,
-    /// What the index holds only in pieces, such as `std::fs::read` or 東京都, with the bonus for a
+    /// What the index holds only in pieces, such as `"two words"`, `fs::read` or 東京都, with the bonus for a
     /// section that has it whole.
     pub(super) phrases: Vec<(Literal, f32)>,
     /// The chunks that no section has as they are.
@@ -63,23 +63,9 @@ impl Query {
         };
         let ceilings: Vec<_> =
             chunks.iter().map(|chunk| query.add(chunk, chunks.len() == 1, &mut rarity)).collect();
-        if text.split_whitespace().count() <= MAX_LOOKUP_WORDS {
-            for word in text.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()))
-            {
-                let start = word.as_ptr().addr() - text.as_ptr().addr();
-                let inside = || {
-                    chunks
-                        .iter()
-                        .zip(&ceilings)
-                        .filter(|(c, _)| (start..start + word.len()).contains(&c.offset))
-                };
-                let is_in_pieces = inside().count() > 1 || word.chars().filter(|&c| is_paired(c)).count() > 1;
-                if is_in_pieces && word.chars().count() <= MAX_PHRASE_CHARS && !word.contains(['\'', '’']) {
-                    query
-                        .phrases
-                        .push((Literal::new(word, true), inside().map(|(_, ceiling)| ceiling).sum()));
-                }
-            }
+        for phrase in phrases(text, &chunks).take(MAX_PHRASES) {
+            let inside = chunks.iter().zip(&ceilings).filter(|(chunk, _)| is_part_of(chunk, phrase));
+            query.phrases.push((Literal::new(phrase, true), inside.map(|(_, ceiling)| ceiling).sum()));
         }
         query
     }
@@ -123,6 +109,27 @@ impl Query {
     pub(crate) fn is_wordless(&self) -> bool {
         self.terms.is_empty() && self.unknown.is_empty()
     }
+}
+
+/// The parts of the query that are meant letter for letter, and that the index has only in pieces.
+fn phrases<'a>(text: &'a str, chunks: &[Chunk]) -> impl Iterator<Item = &'a str> {
+    let quoted = text.split(['"', '“', '”']).skip(1).step_by(2);
+    let has_only_stop_words =
+        chunks.iter().flat_map(|chunk| &chunk.terms).all(|(_, role)| *role == Role::Stop);
+    let is_lookup = text.split_whitespace().count() <= MAX_LOOKUP_WORDS;
+    let words = text.split_whitespace().filter(move |word| is_lookup && !word.contains(['\'', '’', '"']));
+    let is_in_pieces = |phrase: &&str| {
+        chunks.iter().filter(|chunk| is_part_of(chunk, phrase)).count() > 1
+            || phrase.chars().filter(|&c| is_paired(c)).count() > 1
+    };
+    (quoted.chain(has_only_stop_words.then_some(text)).chain(words))
+        .map(|phrase| phrase.trim_matches(|c: char| !c.is_alphanumeric()))
+        .filter(is_in_pieces)
+}
+
+/// Both are slices of the query.
+fn is_part_of(chunk: &Chunk, phrase: &str) -> bool {
+    phrase.as_bytes().as_ptr_range().contains(&chunk.written.as_ptr())
 }
 
 /// A stop word counts if the query has nothing else (`The Who`), or if its capitals show that it is

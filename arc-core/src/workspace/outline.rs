@@ -93,15 +93,10 @@ fn parse(text: &str, start: usize) -> Vec<(usize, u8, String)> {
 fn front_matter(text: &str) -> usize {
     let mut lines = text.split_inclusive('\n');
     let first = lines.next().unwrap_or_default();
-    let (closers, assigns): (&[&str], _) = match first.trim_end() {
-        "---" => (&["---", "..."], ':'),
-        "+++" => (&["+++"], '='),
+    let (closers, signs): (&[&str], _) = match first.trim_end() {
+        "---" => (&["---", "..."], [':', '{']),
+        "+++" => (&["+++"], ['=', '[']),
         _ => return 0,
-    };
-    let is_key = |line: &str| {
-        line.split_once(assigns)
-            .is_some_and(|(_, value)| assigns == '=' || value.starts_with([' ', '\t', '\n']))
-            || (assigns == '=' && line.starts_with('['))
     };
     let (mut length, mut has_key) = (first.len(), false);
     for line in lines {
@@ -109,7 +104,7 @@ fn front_matter(text: &str) -> usize {
         if closers.contains(&line.trim_end()) {
             return if has_key { length } else { 0 };
         } else if !has_key && !line.trim().is_empty() && !line.starts_with('#') {
-            has_key = is_key(line);
+            has_key = line.contains(signs);
             if !has_key {
                 return 0;
             }

@@ -2,6 +2,7 @@
 
 mod bookmark;
 mod check_quotes;
+mod compose;
 mod context;
 mod list_files;
 mod lookup;
