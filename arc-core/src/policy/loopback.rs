@@ -1,6 +1,5 @@
 //! Which URLs may be opened. A pure check of the text: no name is ever resolved.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -64,21 +63,57 @@ fn starts_with_host(text: &str) -> bool {
 
 /// The loopback ports of Arc's own servers (drivers, the desk), which no agent may open.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct ReservedPorts(Arc<Mutex<BTreeMap<u16, usize>>>);
+pub(crate) struct ReservedPorts(Arc<Mutex<Vec<(u16, Holder)>>>);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Holder {
+    Operator,
+    /// A browser session, whose ports may be an app's a moment after it ends.
+    #[cfg(feature = "browser")]
+    Session,
+}
 
 impl ReservedPorts {
     /// Reserves the port until the guard is dropped.
     pub(crate) fn reserve(&self, port: u16) -> ReservedPort {
-        *self.0.lock().entry(port).or_default() += 1;
-        ReservedPort { ports: self.clone(), port }
+        self.add(port, Holder::Operator)
     }
 
     pub(crate) fn contains(&self, port: u16) -> bool {
-        self.0.lock().contains_key(&port)
+        self.0.lock().iter().any(|(reserved, _)| *reserved == port)
+    }
+
+    fn add(&self, port: u16, holder: Holder) -> ReservedPort {
+        self.0.lock().push((port, holder));
+        ReservedPort { ports: self.clone(), entry: (port, holder) }
+    }
+}
+
+#[cfg(feature = "browser")]
+impl ReservedPorts {
+    pub(crate) fn reserve_for_session(&self, port: u16) -> ReservedPort {
+        self.add(port, Holder::Session)
     }
 
     pub(crate) fn list(&self) -> Vec<u16> {
-        self.0.lock().keys().copied().collect()
+        self.0.lock().iter().map(|(port, _)| *port).collect()
+    }
+
+    /// The ports that the operator reserved, which a browser may shun for as long as it lives.
+    pub(crate) fn lasting(&self) -> Vec<u16> {
+        self.0
+            .lock()
+            .iter()
+            .filter(|(_, holder)| *holder == Holder::Operator)
+            .map(|(port, _)| *port)
+            .collect()
+    }
+
+    /// Whether a page may connect to a URL, which the browser has already made canonical.
+    pub(crate) fn lets_page_reach(&self, url: &Url) -> bool {
+        matches!(url.scheme(), "http" | "https" | "ws" | "wss")
+            && url.host_str().is_some_and(|host| HOSTS.contains(&host))
+            && url.port_or_known_default().is_some_and(|port| !self.contains(port))
     }
 }
 
@@ -87,15 +122,15 @@ impl ReservedPorts {
 #[must_use = "the port is reserved only while this lives"]
 pub struct ReservedPort {
     ports: ReservedPorts,
-    port: u16,
+    entry: (u16, Holder),
 }
 
 impl Drop for ReservedPort {
     fn drop(&mut self) {
-        self.ports.0.lock().retain(|&port, holders| {
-            *holders -= usize::from(port == self.port);
-            *holders > 0
-        });
+        let mut entries = self.ports.0.lock();
+        if let Some(index) = entries.iter().position(|entry| *entry == self.entry) {
+            entries.remove(index);
+        }
     }
 }
 

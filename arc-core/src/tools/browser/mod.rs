@@ -1,5 +1,30 @@
 //! The browser tools.
 
-use super::catalog::Entry;
+mod act;
+mod actions;
+mod close;
+mod news;
+mod open;
+mod reply;
+mod screenshot;
+mod snapshot;
+mod tree;
 
-pub(super) const ENTRIES: &[Entry] = &[];
+pub use actions::{AnswerDialog, Click, Fill, GoBack, Hover, PressKey, Scroll, SelectOption, TypeText, Wait};
+pub use close::{CloseBrowser, ClosedBrowser};
+pub use news::ServerLog;
+pub use open::OpenPage;
+pub use reply::WebPage;
+pub use screenshot::Screenshot;
+pub use snapshot::Snapshot;
+
+use super::catalog::Entry;
+pub use crate::browser::{BrowserInstall, ConsoleMessage, Dialog, FailedRequest, SessionStatus};
+
+pub(super) const ENTRIES: &[Entry] = &[
+    Entry::of::<OpenPage>(),
+    Entry::of::<act::Act>(),
+    Entry::of::<Snapshot>(),
+    Entry::of::<Screenshot>(),
+    Entry::of::<CloseBrowser>(),
+];

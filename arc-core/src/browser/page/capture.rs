@@ -1,0 +1,96 @@
+//! Screenshots.
+
+use std::time::Duration;
+
+use base64::Engine;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{Ref, Visit};
+use crate::browser::devtools::str_of;
+use crate::browser::{BrowserError, Result};
+use crate::error::Error;
+
+const MAX_SIDE: f64 = 16_000.0;
+const MAX_PIXELS: f64 = 64e6;
+/// Drawing a tall page takes seconds, and the page has just shown that it is not frozen.
+const CAPTURE_DEADLINE: Duration = Duration::from_secs(30);
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Area {
+    Viewport,
+    FullPage,
+    Element(Ref),
+}
+
+#[derive(Debug)]
+pub(crate) struct Capture {
+    pub png: Vec<u8>,
+    /// The height at which the image ends, if the area goes on below it.
+    pub cut_at: Option<u32>,
+    pub overflows_horizontally: bool,
+    pub console_errors: usize,
+    pub blocked_requests: usize,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+struct Rect {
+    x: f64,
+    y: f64,
+    width: f64,
+    height: f64,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Measures {
+    title: String,
+    page: Rect,
+    /// The element, or else the viewport.
+    part: Rect,
+    in_view: bool,
+    overflows: bool,
+}
+
+impl Visit {
+    /// A PNG of at most `max_bytes`, cut short if it must be.
+    pub(crate) async fn capture(&mut self, area: Area, max_bytes: usize) -> Result<Capture> {
+        self.link().catch_up().await?;
+        let place = self.place().await?;
+        let target = if let Area::Element(target) = area { Some(target) } else { None };
+        let handle = target.map(|target| self.resolve(target)).transpose()?;
+        let measures: Measures = self.read("measure", json!([handle]), target.as_slice()).await?;
+        let link = self.link();
+        link.state().note_title(&measures.title);
+        let (whole, beyond) = match area {
+            Area::FullPage => (measures.page, true),
+            Area::Viewport | Area::Element(_) => (measures.part, !measures.in_view),
+        };
+        let width = whole.width.round().min(MAX_SIDE);
+        let mut height = whole.height.round().min(MAX_SIDE).min((MAX_PIXELS / width).floor());
+        loop {
+            let clip = json!({"x": whole.x, "y": whole.y, "width": width, "height": height, "scale": 1});
+            let params = json!({"format": "png", "clip": clip, "captureBeyondViewport": beyond});
+            let sent = link.send(&place.route, "Page.captureScreenshot", params);
+            let shot =
+                link.answer(&place, sent, CAPTURE_DEADLINE).await.map_err(|error| match self.dialog() {
+                    Some(dialog) => BrowserError::DialogOpen(dialog),
+                    None => error,
+                })?;
+            let png = base64::engine::general_purpose::STANDARD
+                .decode(str_of(&shot["data"]))
+                .map_err(Error::internal)?;
+            if png.len() <= max_bytes || height <= 1.0 {
+                let journal = &link.state().journal;
+                return Ok(Capture {
+                    png,
+                    cut_at: (height < whole.height.round()).then_some(height as u32),
+                    overflows_horizontally: measures.overflows,
+                    console_errors: journal.errors,
+                    blocked_requests: journal.blocked,
+                });
+            }
+            height = (height * 0.9 * max_bytes as f64 / png.len() as f64).floor().max(1.0);
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! The two programs that run inside pages. They are written as modules, so that they can be type
+//! checked, and are joined here, so that they need no build step.
+
+macro_rules! modules {
+    ($folder:literal: $($name:literal),*) => {
+        &[$(include_str!(concat!("script/", $folder, "/", $name, ".js"))),*]
+    };
+}
+
+/// The watcher's name in stack traces, from which its frames are left out.
+pub(super) const WATCHER_URL: &str = "arc-watcher";
+/// The function through which the watcher reports.
+pub(super) const BINDING: &str = "__arcReport";
+
+/// An expression for the object through which a document is read and aimed at.
+pub(super) fn reader() -> String {
+    join(
+        modules!("reader": "dom", "roles", "names", "clickable", "walk", "rows", "handles", "modal", "views",
+        "listing", "aim", "fields", "geometry", "main"),
+    )
+}
+
+/// A script that starts to track a document's work.
+pub(super) fn watcher() -> String {
+    let entry = join(modules!("watcher": "natives", "work", "sources", "marks", "console", "main"));
+    format!("{entry}();\n//# sourceURL={WATCHER_URL}")
+}
+
+/// An expression for the modules' `entry`. They share one scope, and each follows those it imports.
+fn join(modules: &[&str]) -> String {
+    let mut script = String::from("(() => {\n'use strict';\n");
+    let mut importing = false;
+    for line in modules.iter().flat_map(|module| module.lines()) {
+        if importing || line.starts_with("import ") {
+            importing = !line.ends_with(';');
+        } else {
+            script.extend([line.strip_prefix("export ").unwrap_or(line), "\n"]);
+        }
+    }
+    script + "return entry;\n})()"
+}

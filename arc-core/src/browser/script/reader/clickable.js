@@ -1,0 +1,91 @@
+// Elements that answer the pointer although they have no role that says so.
+
+import { attr, closedRoots, is, words } from "./dom.js";
+
+const MAX_SUSPECTS = 500;
+const MAX_RULES = 20_000;
+
+const SHADOW_HOSTS = words(`article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p
+  section span`);
+
+/** @type {WeakSet<Element>} */
+const asked = new WeakSet();
+
+/** Elements that may have a closed shadow root, which only DevTools can show. @type {Set<Element>} */
+export const suspects = new Set();
+
+/**
+ * Listeners and closed roots cannot be seen from this world. The watcher, which lives in the
+ * page's own, answers for them by cancelling an event.
+ * @type {(el: Element, question: "arc:listens" | "arc:closed") => boolean}
+ */
+const watcherSays = (el, question) => !el.dispatchEvent(new Event(question, { cancelable: true }));
+
+/** @param {Element} el */
+export function noteIfSuspect(el) {
+  const custom = el.localName.includes("-");
+  if (!(custom || SHADOW_HOSTS.has(el.localName)) || el.shadowRoot || closedRoots.has(el)) return;
+  // A root that was declared in the HTML passes the watcher by.
+  const likely = () => custom || (!el.firstElementChild && !el.textContent?.trim() && hasArea(el));
+  if (suspects.size < MAX_SUSPECTS && (watcherSays(el, "arc:closed") || (!asked.has(el) && likely()))) {
+    suspects.add(el);
+  }
+}
+
+export function takeSuspects() {
+  const taken = [...suspects];
+  for (const el of taken) asked.add(el);
+  suspects.clear();
+  return taken;
+}
+
+/** @param {Element} el */
+export function hasArea(el) {
+  const { width, height } = el.getBoundingClientRect();
+  return width > 0 && height > 0;
+}
+
+/** @type {(el: Element) => boolean} */
+export const listens = (el) =>
+  !is(el, "body") && !is(el, "html") && (attr(el, "onclick") !== null || watcherSays(el, "arc:listens"));
+
+/** @type {WeakMap<CSSStyleSheet, { count: number, selectors: string[] }>} */
+const hoverSelectors = new WeakMap();
+
+/** The elements over which a style sheet reveals something else, as in `.menu:hover .items`. */
+export function hoverTargets() {
+  /** @type {Set<Element>} */
+  const targets = new Set();
+  for (const sheet of document.styleSheets) {
+    try {
+      let known = hoverSelectors.get(sheet);
+      if (known?.count !== sheet.cssRules.length) {
+        known = { count: sheet.cssRules.length, selectors: revealers(sheet.cssRules) };
+        hoverSelectors.set(sheet, known);
+      }
+      for (const selector of known.selectors) {
+        for (const el of document.querySelectorAll(selector)) targets.add(el);
+      }
+    } catch {
+      // The sheet is another origin's, or the selector makes no sense without its tail.
+    }
+  }
+  return targets;
+}
+
+/**
+ * @param {CSSRuleList} rules
+ * @returns {string[]}
+ */
+function revealers(rules) {
+  return [...rules].slice(0, MAX_RULES).flatMap((any) => {
+    const rule = /** @type {CSSStyleRule} */ (any);
+    if (rule.selectorText === undefined) return rule.cssRules ? revealers(rule.cssRules) : [];
+    if (!rule.selectorText.includes(":hover")) return [];
+    const { display, visibility } = rule.style;
+    if ((!display || display === "none") && visibility !== "visible") return [];
+    return rule.selectorText
+      .split(",")
+      .flatMap((part) => /^([^()]*[\w\]]):hover[\s>+~]+\S/.exec(part)?.[1] ?? []);
+  });
+}

@@ -1,0 +1,61 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{WebPage, news, reply};
+use crate::browser::{Outcome, Ref, View};
+use crate::budget::cursor;
+use crate::error::Result;
+use crate::tools::{Call, Effect, Needs, Reply, Spec, Tool, setters};
+
+/// `arc_browser_snapshot`: reads the page again. It is no action, so earlier refs stay valid.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+pub struct Snapshot {
+    /// Only what has this text.
+    find: Option<String>,
+    /// Only this subtree.
+    #[serde(rename = "ref")]
+    within: Option<String>,
+    cursor: Option<String>,
+}
+
+impl Snapshot {
+    /// Reads the whole page or, if that does not fit, the viewport first.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    setters! {
+        /// Shows only the nodes that hold this text, in any letter case, with their ancestors.
+        find: impl Into<String>,
+        /// Shows only what lies in the node with this ref, or under it if it is a heading.
+        within: impl Into<String>,
+        /// Goes on from the `next_cursor` of any browser tool's reply.
+        cursor: impl Into<String>,
+    }
+}
+
+impl Tool for Snapshot {
+    type Output = WebPage;
+
+    const SPEC: Spec = Spec {
+        name: "arc_browser_snapshot",
+        description: "Read the current page's tree. Earlier refs stay valid. On a long page prefer find.",
+        needs: Needs::FullAccess,
+        effect: Effect::ReadOnly,
+    };
+
+    async fn run(self, call: Call) -> Result<Reply<WebPage>> {
+        let mut view = View {
+            find: self.find.map(|text| reply::sought("find", text)).transpose()?,
+            within: self.within.map(|given| Ref::parse("ref", &given)).transpose()?,
+            ..View::default()
+        };
+        if let Some(given) = self.cursor {
+            // The cursor knows which listing it is in.
+            view = View { cursor: Some(cursor::decode(&Self::SPEC.name, &given)?), ..View::default() };
+        }
+        let mut visit = call.room.sessions.visit(&call.caller.name).await?;
+        visit.look_around().await.map_err(|error| news::with_server_log(&call, error))?;
+        reply::compose(&call, visit, Outcome::default(), Some(view)).await
+    }
+}
