@@ -169,27 +169,3 @@ async fn post_text(InRoom(room): InRoom, Json(note): Json<Note>) -> Answer<()> {
     room.post(&note.text)?;
     Ok(())
 }
-
-// Stands in for operator methods that have yet to land; the real ones take precedence.
-#[allow(dead_code)]
-trait Pending {
-    fn sessions(&self) -> Vec<Value> {
-        Vec::new()
-    }
-    fn targets(&self) -> Vec<Value> {
-        Vec::new()
-    }
-    fn target_logs(&self, _: &str, _: usize) -> Result<Vec<String>, Error> {
-        Ok(Vec::new())
-    }
-    async fn documents(&self) -> Result<Vec<String>, Error> {
-        Ok(Vec::new())
-    }
-    async fn stop_target(&self, _: &str) -> Result<(), Error> {
-        Ok(())
-    }
-    async fn close_session(&self, _: &str) -> Result<(), Error> {
-        Ok(())
-    }
-}
-impl Pending for Room {}

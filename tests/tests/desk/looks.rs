@@ -1,6 +1,6 @@
 //! Themes, a narrow window, empty states, and the notice when Arc is gone.
 
-use arc_tests::Folder;
+use arc_tests::{Folder, kill};
 use serde_json::json;
 
 use crate::chromium::Chromium;
@@ -96,7 +96,7 @@ async fn it_says_so_when_the_daemon_is_gone() {
     served.add_artifact("Still on show");
     let browser = Chromium::at(&served).await;
     assert_eq!(browser.count("#gone[hidden]").await, 1);
-    served.cli.text(&["daemon", "stop"]);
+    kill(served.cli.daemon_pid().unwrap());
     browser.shows("#gone", "arc desk").await;
     browser.shows(".message", "Still on show").await;
 }

@@ -43,7 +43,7 @@ function drawPerson({ room, name, agent, page, budget }) {
         icon("globe"),
         h("p", "grow line", page.title || (page.url ? "Untitled page" : "Starting")),
       ),
-      h("p", { class: "mono quiet line", title: page.url ?? "" }, page.url),
+      h("p", { class: "mono quiet line", title: page.url }, page.url),
       button({ class: "button acts", "aria-label": `Close browser of ${name}` }, close, "Close browser"),
     );
   const initial = h("span", { class: "avatar", "aria-hidden": "true" }, [...name][0]?.toUpperCase());

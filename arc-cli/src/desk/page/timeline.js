@@ -22,7 +22,7 @@ const KINDS = {
 
 /** @type {Record<string, string>} */
 const ENDINGS = {
-  closed: "finished browsing",
+  closed: "is no longer browsing",
   idle: "left the browser idle, so it was closed",
   crashed: "lost the browser in a crash",
   revoked: "lost the browser with Full Access",
@@ -91,7 +91,7 @@ export function focusMessage(id) {
   list.querySelector("[aria-current]")?.removeAttribute("aria-current");
   message.ariaCurrent = "true";
   following = false;
-  message.scrollIntoView({ block: "center" });
+  message.scrollIntoView({ block: "start" });
   if (!(document.activeElement instanceof HTMLInputElement)) message.focus({ preventScroll: true });
   flash(message);
 }

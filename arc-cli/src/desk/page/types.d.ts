@@ -21,8 +21,9 @@ interface Agent {
 
 interface Session {
   agent: string;
-  url?: string;
-  title?: string;
+  /** Empty while the browser starts. */
+  url: string;
+  title: string;
 }
 
 interface Target {
