@@ -31,11 +31,6 @@ pub async fn examine(home: &Home) -> Envelope {
 }
 
 async fn browser() -> Result<String> {
-    Err(Error::new(Code::Unsupported, "not built yet"))
-}
-
-#[cfg(false)]
-async fn browser() -> Result<String> {
     let found = Host::builder().build()?.check_browser().await?;
     let (chrome, driver) = (found.chrome.display(), found.chromedriver.display());
     Ok(format!("{chrome} {}\n{driver} {}", found.chrome_version, found.chromedriver_version))

@@ -1,4 +1,59 @@
 //! Lets an AI agent look things up and show what it saw, without being handed a shell.
+//!
+//! ```
+//! use arc_core::tools::SearchDocuments;
+//! use arc_core::{Code, Host};
+//! use serde_json::json;
+//!
+//! # #[tokio::main]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let notes = tempfile::tempdir()?;
+//! std::fs::write(notes.path().join("plan.md"), "# Launch\n\nThe date is 3 March.\n")?;
+//!
+//! let host = Host::builder().build()?;
+//! let room = host.room(notes.path())?;
+//! let agent = room.agent("reviewer");
+//!
+//! // Typed, for your own code.
+//! let found = agent.call(SearchDocuments::new("launch date")).await?;
+//! assert_eq!((&*found.hits[0].path, found.hits[0].start_line), ("plan.md", 1));
+//!
+//! // JSON, for a model's tool loop. The policy is the same.
+//! let reply = agent.call_json("read_file", json!({"path": "../secrets.md"})).await;
+//! assert_eq!(reply.error().map(|error| error.code()), Some(Code::OutOfScope));
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! # Three handles
+//!
+//! - A [`Host`] owns rooms and all that they start. Keep it alive: dropping it stops everything.
+//! - A [`Room`] is a work folder with its [`Settings`]. It is the operator's, which means yours.
+//! - An [`Agent`] calls [`tools`] and can do nothing else. It is the model's.
+//!
+//! A room starts Safe: its agents can read and search its Markdown and its Git history, and show
+//! things to the operator, who hears of them as [`event`]s. With [`Access::Full`] they can also run a
+//! development server and operate it in a browser that reaches only loopback.
+//!
+//! Every reply has a `text` of at most 6,000 tokens for the model, and the same items as typed `data`.
+//! Every [`Error`] has a [`Code`], and says what to do next.
+//!
+//! # Runtime
+//!
+//! Calls are `Send` futures for your tokio runtime, which needs its timer and I/O enabled. Dropping
+//! one cancels it. The crate prints nothing, installs no signal handler and has no global state.
+//!
+//! # Cargo features
+//!
+//! All are on by default. The document tools need none.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `git` | The history tools |
+//! | `preview` | Supervised servers |
+//! | `store` | The state directory, evidence and UI commands |
+//! | `browser` | The browser tools, with `preview` and `store` |
+//! | `tokenizer` | o200k token counts. Without it a byte counts as a token, so replies are shorter |
 
 #![deny(missing_docs)]
 

@@ -71,7 +71,7 @@ pub unsafe extern "C" fn arc_operate(
     })
 }
 
-/// Stops all that the host started, and wakes every waiter. Safe at any time, and more than once.
+/// Ends every call, wait, server and browser of the host. Any thread may call it, and more than once.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn arc_shutdown(host: *mut ArcHost) {
     // SAFETY: the caller's promise about pointers.

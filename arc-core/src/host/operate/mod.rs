@@ -49,10 +49,8 @@ operations! {
     #[cfg(feature = "preview")]
     "preview.stop" => resources::stop_target,
     #[cfg(feature = "browser")]
-    #[cfg(false)]
     "session.list" => resources::list_sessions,
     #[cfg(feature = "browser")]
-    #[cfg(false)]
     "session.close" => resources::close_session,
     #[cfg(feature = "store")]
     "artifact.remove" => resources::remove_artifact,

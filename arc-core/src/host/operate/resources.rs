@@ -49,7 +49,6 @@ pub(super) async fn stop_target(mut fields: Fields<'_>) -> Outcome {
 }
 
 #[cfg(feature = "browser")]
-#[cfg(false)]
 pub(super) async fn list_sessions(fields: Fields<'_>) -> Outcome {
     let sessions = fields.room()?.sessions();
     let lines: Vec<_> =
@@ -59,7 +58,6 @@ pub(super) async fn list_sessions(fields: Fields<'_>) -> Outcome {
 }
 
 #[cfg(feature = "browser")]
-#[cfg(false)]
 pub(super) async fn close_session(mut fields: Fields<'_>) -> Outcome {
     let agent: String = fields.required("agent")?;
     fields.room()?.close_session(&agent).await?;
