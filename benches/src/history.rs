@@ -49,7 +49,7 @@ fn folder_log(cli: &Cli) -> Row {
 }
 
 fn file_logs(cli: &Cli) -> [Row; 2] {
-    let files = run_quietly(&mut git(&cli.folder, &["ls-files", "*.md"]));
+    let files = run_quietly(&mut git(&cli.folder, &[&["ls-files"], &PATHSPEC[..]].concat()));
     let files: Vec<_> = files.lines().collect();
     let sample = files.iter().step_by(files.len().div_ceil(SAMPLED_FILES)).chain(&["README.md"]);
     let time = |file: &&str| {
