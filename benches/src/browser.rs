@@ -24,6 +24,7 @@ mod stage;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use arc_tests::browser::apps;
 use arc_tests::tokens;
 
 use crate::{Bound, Figure, Row, Setup, median, timed};
@@ -41,7 +42,7 @@ pub fn run(setup: &Setup) -> Vec<Row> {
     let mut all =
         [Kind::ArcMcp, Kind::Playwright, Kind::DevTools, Kind::AgentBrowser].map(|kind| kind.start(&stage));
     rows.extend(size("TodoMVC", &mut all, &site.todomvc(), INPUT));
-    rows.extend(size("Swagger UI", &mut all, &site.swagger(), site::LAST_OPERATION));
+    rows.extend(size("Swagger UI", &mut all, &site.swagger(), apps::LAST_OPERATION));
     rows.extend(click(&mut all, &mut Kind::ArcCli.start(&stage), &site));
     rows.extend(long_page(&mut all, &site));
     rows

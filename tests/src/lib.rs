@@ -3,7 +3,6 @@
 pub mod browser;
 mod calls;
 pub mod cli;
-pub mod documents;
 mod folder;
 pub mod history;
 pub mod preview;

@@ -85,7 +85,8 @@ impl Agent {
     /// The same as an envelope, with `data.tools`, and `data.instructions` for the model's system prompt.
     pub fn tools_json(&self) -> Envelope {
         let tools = self.tools();
-        let lines: Vec<_> = tools.iter().map(|tool| format!("{}\n    {}", tool.name, tool.description)).collect();
+        let lines: Vec<_> =
+            tools.iter().map(|tool| format!("{}\n    {}", tool.name, tool.description)).collect();
         Envelope::done(lines.join("\n"), json!({ "tools": tools, "instructions": INSTRUCTIONS }))
     }
 

@@ -161,11 +161,6 @@ impl Process {
         self.pid
     }
 
-    /// Whether `argv` has yet to end.
-    pub(crate) fn is_running(&self) -> bool {
-        self.progress.borrow().exit.is_none() && self.progress.has_changed().is_ok()
-    }
-
     /// Waits for `argv` to end. The keeper then ends what it left, and [`stop`](Self::stop) waits for that.
     pub(crate) async fn exited(&self) -> Exit {
         let killed = Exit { status: ExitStatus::from_raw(Signal::KILL.as_raw()), detached: false };
@@ -174,14 +169,9 @@ impl Process {
         reported.ok().and_then(|progress| progress.exit).unwrap_or(killed)
     }
 
-    /// Begins a stop and returns at once.
-    pub(crate) fn request_stop(&self) {
-        request_stop(&self.socket);
-    }
-
     /// Returns when every descendant and the scratch folder have gone.
     pub(crate) async fn stop(&self) -> Result<(), ProcessError> {
-        self.request_stop();
+        request_stop(&self.socket);
         let mut progress = self.progress.clone();
         let gone = async { while progress.changed().await.is_ok() {} };
         tokio::time::timeout(self.grace + KEEPER_DEADLINE, gone).await.map_err(|_| ProcessError::Lingering)
@@ -194,7 +184,7 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        self.request_stop();
+        request_stop(&self.socket);
     }
 }
 

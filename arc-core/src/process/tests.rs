@@ -16,7 +16,6 @@ async fn both_streams_and_the_status_arrive() {
     output.read_to_string(&mut text).await.unwrap();
     assert_eq!(text, format!("{}\nerr\n", process.pid()));
     assert_eq!(process.exited().await.to_string(), "exited with status 3");
-    assert!(!process.is_running());
 }
 
 #[tokio::test]
@@ -25,9 +24,7 @@ async fn a_revocation_kills_and_removes_the_scratch_folder_before_the_hold_goes(
     let path = folder.path().to_owned();
     let (process, _output) = shell("sleep 600 & cat").scratch(folder).start(&access).await.unwrap();
     assert!(
-        process.is_running()
-            && process.descendants().contains(process.pid())
-            && !process.descendants().contains(std::process::id())
+        process.descendants().contains(process.pid()) && !process.descendants().contains(std::process::id())
     );
     access.revoke();
     access.released().await;

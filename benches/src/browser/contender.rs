@@ -3,10 +3,11 @@
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use arc_tests::browser::on_path;
 use serde_json::{Value, json};
 
 use super::mcp::Client;
-use super::stage::{Stage, on_path};
+use super::stage::Stage;
 use crate::run_quietly;
 
 const DEADLINE: Duration = Duration::from_secs(60);

@@ -1,22 +1,10 @@
 //! The pages that are measured, served from one loopback port.
 
-use std::os::unix::fs::symlink;
-use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use arc_tests::{Folder, free_port, listening, node_package, static_server};
-use serde_json::{Value, json};
-
-use crate::run_quietly;
-
-/// Shows once Swagger UI has read the whole of [`specification`].
-pub(super) const LAST_OPERATION: &str = "Remove one of the shelves";
-
-const SWAGGER: &str = r##"<!doctype html><meta charset="utf-8"><title>Swagger UI</title>
-<link rel="stylesheet" href="swagger/swagger-ui.css"><div id="ui"></div>
-<script src="swagger/swagger-ui-bundle.js"></script>
-<script>SwaggerUIBundle({ url: "library.json", dom_id: "#ui", validatorUrl: null })</script>"##;
+use arc_tests::browser::apps;
+use arc_tests::{Folder, free_port, listening, static_server};
 
 pub(super) struct Site {
     server: Child,
@@ -26,21 +14,7 @@ pub(super) struct Site {
 
 impl Site {
     pub(super) fn serve() -> Self {
-        let folder = Folder::with(&[
-            ("blank.html", "<!doctype html><title>Blank</title>"),
-            ("swagger.html", SWAGGER),
-            ("library.json", &specification().to_string()),
-        ]);
-        let sysroot = run_quietly(Command::new("rustc").args(["--print", "sysroot"]));
-        let docs = Path::new(sysroot.trim()).join("share/doc/rust/html");
-        assert!(docs.join("std").exists(), "the `Vec` page is missing: rustup component add rust-docs");
-        let links = [
-            ("todomvc", node_package("todomvc")),
-            ("swagger", node_package("swagger-ui-dist")),
-            ("rust", docs),
-        ];
-        links.into_iter().for_each(|(name, original)| symlink(original, folder.join(name)).unwrap());
-
+        let folder = apps::folder();
         let port = free_port();
         let argv = static_server(port);
         let mut command = Command::new(&argv[0]);
@@ -58,15 +32,15 @@ impl Site {
     }
 
     pub(super) fn todomvc(&self) -> String {
-        self.url("todomvc/examples/react/index.html")
+        self.url(apps::TODOMVC[0])
     }
 
     pub(super) fn swagger(&self) -> String {
-        self.url("swagger.html")
+        self.url(apps::SWAGGER)
     }
 
     pub(super) fn vec(&self) -> String {
-        self.url("rust/std/vec/struct.Vec.html")
+        self.url(apps::VEC)
     }
 
     fn url(&self, path: &str) -> String {
@@ -78,18 +52,4 @@ impl Drop for Site {
     fn drop(&mut self) {
         _ = self.server.kill().and_then(|()| self.server.wait());
     }
-}
-
-/// A lending library's API: twenty operations under four tags.
-fn specification() -> Value {
-    let info = json!({"title": "Lending library", "version": "1.0.0", "description": "Who has which book."});
-    let mut api = json!({"openapi": "3.0.3", "info": info});
-    for things in ["books", "loans", "members", "shelves"] {
-        let operation = |verb: &str| json!({"tags": [things], "summary": format!("{verb} the {things}"), "responses": {"200": {"description": "Done"}}});
-        api["paths"][format!("/{things}")] = json!({"get": operation("List"), "post": operation("Add to")});
-        api["paths"][format!("/{things}/{{id}}")] = json!({"get": operation("Show one of"), "put": operation("Replace one of"), "delete": operation("Remove one of")});
-        api["components"]["schemas"][things] =
-            json!({"type": "object", "properties": {"id": {"type": "integer"}}});
-    }
-    api
 }

@@ -4,6 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use arc_tests::browser::on_path;
 use arc_tests::{Folder, repository_root};
 
 use crate::Setup;
@@ -76,12 +77,6 @@ impl Stage {
         command.env("AGENT_BROWSER_EXECUTABLE_PATH", &self.chromium);
         command
     }
-}
-
-pub(super) fn on_path(name: &str) -> PathBuf {
-    let path = std::env::var_os("PATH").unwrap();
-    let found = std::env::split_paths(&path).map(|folder| folder.join(name)).find(|file| file.is_file());
-    found.unwrap_or_else(|| panic!("{name} is not installed"))
 }
 
 fn installed(path: &str) -> PathBuf {

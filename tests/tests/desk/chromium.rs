@@ -1,37 +1,16 @@
 //! The operator's browser. Arc's own refuses the desk, so this one has a driver of its own.
 
 use std::ops::Deref;
-use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, Stdio};
 
-use arc_tests::{Folder, eventually, free_port, listening};
+use arc_tests::browser::PlainChromium;
+use arc_tests::eventually;
 use fantoccini::actions::{InputSource, KeyAction, KeyActions};
-use fantoccini::{Client, ClientBuilder, Locator};
-use hyper_util::client::legacy::connect::HttpConnector;
-use rustix::process::{Pid, Signal, geteuid, kill_process_group};
+use fantoccini::{Client, Locator};
 use serde_json::{Value, json};
 
 use crate::served::Served;
 
-const FLAGS: [&str; 7] = [
-    "--headless",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-    "--no-first-run",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
-];
-
-pub struct Chromium {
-    client: Client,
-    _driver: Driver,
-}
-
-struct Driver {
-    process: Child,
-    _profile: Folder,
-}
+pub struct Chromium(PlainChromium);
 
 impl Chromium {
     /// Shows the desk, and waits until it listens.
@@ -42,21 +21,7 @@ impl Chromium {
     }
 
     pub async fn start(more_flags: &[&str]) -> Self {
-        let (port, profile) = (free_port(), Folder::empty());
-        let mut command = Command::new(std::env::var_os("ARC_CHROMEDRIVER").unwrap_or("chromedriver".into()));
-        command.arg(format!("--port={port}")).env("TMPDIR", profile.path()).process_group(0);
-        let process =
-            command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect("chromedriver is installed");
-        let driver = Driver { process, _profile: profile };
-        eventually("chromedriver listened", async || listening(port)).await;
-
-        let mut flags = [&FLAGS, more_flags, &["--window-size=1440,900"]].concat();
-        flags.extend(geteuid().is_root().then_some("--no-sandbox"));
-        let capabilities = serde_json::from_value(json!({"goog:chromeOptions": {"args": flags}})).unwrap();
-        let mut builder = ClientBuilder::new(HttpConnector::new());
-        let client =
-            builder.capabilities(capabilities).connect(&format!("http://127.0.0.1:{port}")).await.unwrap();
-        Self { client, _driver: driver }
+        Self(PlainChromium::start(&[more_flags, &["--window-size=1440,900"]].concat()).await)
     }
 
     pub async fn open(&self, served: &Served) {
@@ -117,13 +82,6 @@ impl Deref for Chromium {
     type Target = Client;
 
     fn deref(&self) -> &Client {
-        &self.client
-    }
-}
-
-impl Drop for Driver {
-    fn drop(&mut self) {
-        let _ = kill_process_group(Pid::from_child(&self.process), Signal::KILL);
-        let _ = self.process.wait();
+        &self.0
     }
 }

@@ -59,7 +59,9 @@ impl Tool for Screenshot {
             (None, true) => Area::FullPage,
             (Some(element), false) => Area::Element(element),
             (Some(_), true) => {
-                return Err(Error::argument("ref", "cannot go with `full_page`").with_hint("give one of them"));
+                return Err(
+                    Error::argument("ref", "cannot go with `full_page`").with_hint("give one of them")
+                );
             }
         };
         let fingerprint = json!([Self::SPEC.name, full_page, element.map(|element| element.to_string())]);

@@ -1,0 +1,12 @@
+//! The browser tools, on real Chromium.
+
+mod acting;
+mod agreement;
+mod boundary;
+mod failing;
+mod real_apps;
+mod reporting;
+mod screenshots;
+mod seeing;
+mod tabs;
+mod waiting;

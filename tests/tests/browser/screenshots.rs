@@ -1,0 +1,70 @@
+use arc_core::tools::{CloseBrowser, OpenPage, Receipt, Screenshot};
+use arc_core::{Code, Host};
+use arc_tests::Folder;
+use arc_tests::browser::{Tab, ref_of};
+use sha2::{Digest, Sha256};
+
+/// The size that the saved PNG gives itself, with which the receipt must agree.
+fn size(receipt: &Receipt) -> (u32, u32) {
+    let png = std::fs::read(&receipt.path).unwrap();
+    let hash: String = Sha256::digest(&png).iter().map(|byte| format!("{byte:02x}")).collect();
+    let side = |at: usize| u32::from_be_bytes(png[at..at + 4].try_into().unwrap());
+    assert_eq!((hash, side(16), side(20)), (receipt.sha256.clone(), receipt.width, receipt.height));
+    (side(16), side(20))
+}
+
+#[tokio::test]
+async fn the_viewport_the_page_or_one_element() {
+    let tab = Tab::new().await;
+    let url = tab.publish(
+        "tall.html",
+        "<body style=margin:0><div style=height:1950px></div>
+        <button style='display:block;width:500px;height:50px'>Wide</button><script>console.error('one')</script>",
+    );
+    let page = tab.ok(OpenPage::new(&url)).await;
+    let viewport = tab.ok(Screenshot::new("The top")).await;
+    let captured = viewport.page.as_ref().unwrap();
+    assert_eq!((size(&viewport), &captured.url, captured.console_errors), ((1280, 720), &url, 1));
+    assert!(!captured.overflows_horizontally);
+    assert_eq!(size(&*tab.ok(Screenshot::new("All").full_page(true)).await), (1280, 2000));
+    assert_eq!(size(&*tab.ok(Screenshot::new("One").element(ref_of(&page, "Wide"))).await), (500, 50));
+    tab.click(&page, "Wide").await;
+
+    tab.ok(OpenPage::new(url).width(375).height(667)).await;
+    let phone = tab.ok(Screenshot::new("On a phone")).await;
+    assert_eq!(size(&phone), (375, 667));
+    assert!(phone.page.as_ref().unwrap().overflows_horizontally, "{}", phone.text);
+}
+
+#[tokio::test]
+async fn a_page_too_tall_or_too_heavy_is_cut_and_says_where() {
+    let tab = Tab::new().await;
+    let noise = "<canvas id=c width=1200 height=3000></canvas><script>
+        const image = new ImageData(1200, 3000); image.data.forEach((_, n) => image.data[n] = n % 4 > 2 ? 255 : Math.random() * 256);
+        c.getContext('2d').putImageData(image, 0, 0)</script>";
+    for (body, height) in [("<div style=height:100000px></div>", 100_000), (noise, 3000)] {
+        tab.show(body).await;
+        let receipt = tab.ok(Screenshot::new("All of it").full_page(true)).await;
+        let cut = receipt.page.as_ref().unwrap().cut_at.unwrap();
+        assert!(cut == size(&receipt).1 && cut < height && receipt.bytes <= 8 << 20);
+        assert!(receipt.text.contains(&cut.to_string()), "{}", receipt.text);
+    }
+}
+
+#[tokio::test]
+async fn a_request_is_replayed_with_no_browser_and_after_a_restart() {
+    let state = Folder::empty();
+    let tab = Tab::on(Host::builder().state_dir(state.path()), Folder::empty()).await;
+    tab.show("Proof").await;
+    let request = Screenshot::new("Proof").request_id("one");
+    let first = tab.ok(request.clone()).await;
+    tab.ok(CloseBrowser::new()).await;
+    assert!(tab.ok(request.clone()).await.replayed);
+    tab.host.shutdown().await;
+
+    let tab = Tab::on(Host::builder().state_dir(state.path()), tab.fixture.folder).await;
+    let again = tab.ok(request.clone()).await;
+    assert!(again.replayed && (&again.artifact_id, &again.page) == (&first.artifact_id, &first.page));
+    assert_eq!(tab.refused(request.full_page(true)).await.code(), Code::RequestConflict);
+    assert_eq!(tab.refused(Screenshot::new("Proof")).await.code(), Code::NoSession);
+}

@@ -1,0 +1,80 @@
+//! An action waits for what it started, and for nothing else.
+
+use std::time::Duration;
+
+use arc_core::Code;
+use arc_core::tools::Wait;
+use arc_tests::browser::{Tab, tree};
+
+fn page(on_click: &str, on_load: &str) -> String {
+    format!(
+        "<button id=go>Go</button><p id=out></p><p id=clock></p><script>
+        const done = () => {{ out.textContent = 'Finished' }};
+        go.onclick = async () => {{ {on_click} }}; {on_load}</script>"
+    )
+}
+
+#[tokio::test]
+async fn the_reply_shows_the_end_of_what_the_click_started() {
+    let tab = Tab::new().await;
+    tab.publish(
+        "next.html",
+        "<script>fetch('/after/200').then(() => document.body.append('Finished'))</script>",
+    );
+    tab.folder.write("late.js", "done()");
+    for work in [
+        "setTimeout(done, 280)",
+        "await fetch('/after/400'); done()",
+        "await (await fetch('/after/200')).text(); await fetch('/after/201'); done()",
+        "setTimeout(() => fetch('/after/200').then(() => requestAnimationFrame(done)), 200)",
+        "const request = new XMLHttpRequest(); request.open('GET', '/after/300'); request.onload = done; request.send()",
+        "await import('/redirect?to=/late.js')",
+        "setTimeout(() => location = '/redirect?to=/next.html', 100)",
+    ] {
+        let after = tab.click(&*tab.show(&page(work, "")).await, "Go").await;
+        assert!(tree(&after).contains("Finished") && after.pending.is_empty(), "{work}\n{}", after.text);
+    }
+}
+
+#[tokio::test]
+async fn background_work_is_not_waited_for() {
+    let tab = Tab::new().await;
+    for background in [
+        "setInterval(() => clock.textContent = Date.now(), 50)",
+        "(function tick() { clock.textContent = Date.now(); setTimeout(tick, 100) })()",
+        "(function draw() { clock.textContent = Date.now(); requestAnimationFrame(draw) })()",
+        "setTimeout(async () => { for (;;) await fetch('/after/60000') }, 400)",
+        "setTimeout(async () => { for (;;) await fetch('/after/100') }, 400)",
+    ] {
+        tab.show(&page("done()", background)).await;
+        let before = tab.ok(Wait::new(Duration::from_millis(600))).await;
+        let after = tab.click(&before, "Go").await;
+        assert!(
+            tree(&after).contains("Finished") && after.pending.is_empty(),
+            "{background}\n{}",
+            after.text
+        );
+    }
+}
+
+#[tokio::test]
+async fn waiting_ends_with_what_is_still_pending() {
+    let tab = Tab::new().await;
+    let after = tab.click(&*tab.show(&page("await fetch('/after/60000')", "")).await, "Go").await;
+    assert_eq!(after.pending, ["/after/60000"]);
+    assert!(after.text.contains("[still pending: \"/after/60000\""), "{}", after.text);
+    assert_eq!(tab.click(&after, "Go").await.pending.len(), 1);
+
+    let after = tab.click(&*tab.show(&page("location = '/after/4500'", "")).await, "Go").await;
+    assert!(after.pending[0].starts_with("the navigation to "), "{}", after.text);
+    assert!(tab.ok(Wait::for_text("came after")).await.url.ends_with("/after/4500"));
+}
+
+#[tokio::test]
+async fn wait_returns_when_its_text_shows_or_says_that_it_did_not() {
+    let tab = Tab::new().await;
+    tab.click(&*tab.show(&page("setTimeout(done, 1500)", "")).await, "Go").await;
+    assert!(tree(&*tab.ok(Wait::for_text("finished")).await).contains("Finished"));
+    let never = tab.refused(Wait::for_text("Never").at_most(Duration::from_millis(300))).await;
+    assert_eq!(never.code(), Code::Timeout);
+}
