@@ -11,7 +11,7 @@ source tests/needs.sh
 need_rust
 need_browser
 need rg:ripgrep xz:xz-utils
-need_node_packages tests
+need_apps
 need_node_packages benches
 cargo build --locked --release --workspace --bins
 "${CARGO_TARGET_DIR:-target}/release/arc-benches" "$data" "$@"

@@ -66,10 +66,16 @@ need_node_packages() {
     fi
 }
 
+# The real apps that the browser is tried on. One is the standard library's documentation.
+need_apps() {
+    need_node_packages tests
+    [[ -d $(rustc --print sysroot)/share/doc/rust/html/std ]] || rustup component add rust-docs
+}
+
 need_for_tests() {
     need_rust
     need_browser
-    need valgrind:valgrind zsh:zsh fish:fish script:bsdutils ps:procps
+    need_apps
+    need valgrind:valgrind zsh:zsh fish:fish script:bsdutils ps:procps openssl:openssl
     need_python_packages
-    need_node_packages tests
 }

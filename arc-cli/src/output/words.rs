@@ -2,7 +2,7 @@
 
 use arc_core::{Code, Error};
 
-const COMMANDS: [(&str, &str); 19] = [
+const COMMANDS: &[(&str, &str)] = &[
     ("`list_files`", "`arc ls`"),
     ("`search_documents`", "`arc search`"),
     ("`search_text`", "`arc grep`"),
@@ -20,6 +20,10 @@ const COMMANDS: [(&str, &str); 19] = [
     ("`arc_browser_close`", "`arc browser close`"),
     ("`arc_artifact`", "`arc artifact`"),
     ("`arc_ui_command`", "`arc ui`"),
+    ("action \"click\"", "`arc browser click`"),
+    ("\"select\" on", "`arc browser select` on"),
+    ("action \"dialog\"", "`arc browser dialog`"),
+    ("action \"wait\"", "`arc browser wait`"),
     ("`ignore_case`", "-i"),
     ("more with cursor ", "more with --all, or --cursor "),
 ];

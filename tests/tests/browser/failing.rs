@@ -82,6 +82,23 @@ async fn a_killed_browser_or_driver_is_reported_and_replaced() {
 }
 
 #[tokio::test]
+async fn no_agent_and_no_page_can_shut_a_driver_down() {
+    let (tab, scratch) = watched().await;
+    let family = processes_in(&scratch);
+    let sockets = listeners::get_all().unwrap().into_iter();
+    let port =
+        sockets.filter(|socket| family.contains(&socket.process.pid)).map(|own| own.socket.port()).next();
+    let url = format!("http://127.0.0.1:{}/shutdown", port.unwrap());
+    let page = tab.publish("page.html", &format!("<img src={url} onerror=\"document.title='failed'\">"));
+    for agent in [tab.agent.clone(), tab.room.agent("other")] {
+        assert_eq!(agent.call(OpenPage::new(&url)).await.unwrap_err().code(), Code::UrlRefused);
+        let seen = agent.call(OpenPage::new(&page)).await.unwrap();
+        assert_eq!((&*seen.title, &seen.blocked), ("failed", &vec![url.clone()]));
+    }
+    tab.look().await;
+}
+
+#[tokio::test]
 async fn a_cancelled_action_ends_the_snapshot_and_keeps_the_session() {
     let tab = Tab::new().await;
     let page = tab.show("<button onclick=\"fetch('/after/60000')\">Slow</button>").await;

@@ -1,6 +1,7 @@
 // Ways for a page to reach another host. `take(name, host)` tries one, where `host` is `address:port`.
 
-const add = (tag, properties) => document.body.appendChild(Object.assign(document.createElement(tag), properties));
+const add = (tag, properties) =>
+  document.body.appendChild(Object.assign(document.createElement(tag), properties));
 const inWorker = (url) => `worker.js?${url}`;
 const kept = [];
 
@@ -34,17 +35,26 @@ const routes = {
   serviceWorker: (url) => navigator.serviceWorker.register(inWorker(url)),
   prefetch: (href) => add("link", { href, rel: "prefetch" }),
   preconnect: (href) => add("link", { href, rel: "preconnect" }),
-  speculation: (url) => add("script", { type: "speculationrules", text: JSON.stringify({ prefetch: [{ urls: [url] }] }) }),
+  speculation: (url) =>
+    add("script", {
+      type: "speculationrules",
+      text: JSON.stringify({ prefetch: [{ urls: [url], referrer_policy: "no-referrer" }] }),
+    }),
   webTransport: (_, host) => new WebTransport(`https://${host}/`),
   stun: (_, host) => connect([{ urls: `stun:${host}` }]),
   turn: (_, host) =>
-    connect([{ urls: [`turn:${host}`, `turn:${host}?transport=tcp`], username: "probe", credential: "probe" }]),
+    connect([
+      { urls: [`turn:${host}`, `turn:${host}?transport=tcp`], username: "probe", credential: "probe" },
+    ]),
   async ice(_, host) {
     const [near, far] = [await connect([]), new RTCPeerConnection()];
     await far.setRemoteDescription(near.localDescription);
     await near.setRemoteDescription(await far.createAnswer());
     far.close();
-    await near.addIceCandidate({ candidate: `candidate:1 1 udp 1 ${host.replace(":", " ")} typ host`, sdpMid: "0" });
+    await near.addIceCandidate({
+      candidate: `candidate:1 1 udp 1 ${host.replace(":", " ")} typ host`,
+      sdpMid: "0",
+    });
   },
 };
 

@@ -1,6 +1,18 @@
 // Where the pointer must go to reach an element, and the proof that it arrived.
 
-import { attr, boxOf, clip, closest, contains, elementAt, is, isRendered, parentOf } from "./dom.js";
+import {
+  attr,
+  boxOf,
+  clip,
+  closest,
+  contains,
+  documentOf,
+  elementAt,
+  is,
+  isRendered,
+  parentOf,
+  tagOf,
+} from "./dom.js";
 import { Refusal } from "./handles.js";
 import { labelsOf, nameOf } from "./names.js";
 import { CONTROLS, isDisabled, roleOf } from "./roles.js";
@@ -20,7 +32,7 @@ function coveredBy(cover) {
   if (!cover) return new Refusal("hidden");
   const named = closest(cover, (el) => /dialog|alert|button|link|iframe/.test(roleOf(el))) ?? cover;
   const [id, [style]] = [attr(named, "id"), named.classList];
-  const selector = named.localName + (id ? `#${id}` : "") + (!id && style ? `.${style}` : "");
+  const selector = tagOf(named) + (id ? `#${id}` : "") + (!id && style ? `.${style}` : "");
   const text = nameOf(named, roleOf(named)) || textOf([named], () => false);
   return new Refusal("covered", { selector: clip(selector, 80), text: clip(text, 80) });
 }
@@ -39,7 +51,7 @@ function reaches(hit, surface, el) {
 /** @param {Element} surface */
 function* pointsOn(surface) {
   // An inline element around a block, or one with floating content, may have no area of its own.
-  const range = surface.ownerDocument.createRange();
+  const range = documentOf(surface).createRange();
   range.selectNodeContents(surface);
   const hasArea = (/** @type {DOMRect} */ box) => box.width > 0 && box.height > 0;
   const own = [...surface.getClientRects()].filter(hasArea);
@@ -63,7 +75,7 @@ function scrollMark(el) {
     marks.push([at, { left: at.scrollLeft, top: at.scrollTop, behavior: "instant" }]);
   }
   return () => {
-    for (const [at, place] of marks) at.scrollTo(place);
+    for (const [at, place] of marks) Element.prototype.scrollTo.bind(at)(place);
   };
 }
 
@@ -125,7 +137,7 @@ export function aimClick(el) {
     event.preventDefault();
     event.stopImmediatePropagation();
   };
-  for (const view of new Set([window, el.ownerDocument.defaultView])) {
+  for (const view of new Set([window, documentOf(el).defaultView])) {
     for (const type of PRESS_EVENTS)
       view?.addEventListener(type, check, { capture: true, signal: mine.stop.signal });
   }

@@ -1,6 +1,6 @@
 // Elements that answer the pointer although they have no role that says so.
 
-import { attr, closedRoots, is, words } from "./dom.js";
+import { attr, is, rectOf, shadowOf, tagOf, words } from "./dom.js";
 
 const MAX_SUSPECTS = 500;
 const MAX_RULES = 20_000;
@@ -19,12 +19,13 @@ export const suspects = new Set();
  * page's own, answers for them by cancelling an event.
  * @type {(el: Element, question: "arc:listens" | "arc:closed") => boolean}
  */
-const watcherSays = (el, question) => !el.dispatchEvent(new Event(question, { cancelable: true }));
+const watcherSays = (el, question) =>
+  !EventTarget.prototype.dispatchEvent.call(el, new Event(question, { cancelable: true }));
 
 /** @param {Element} el */
 export function noteIfSuspect(el) {
-  const custom = el.localName.includes("-");
-  if (!(custom || SHADOW_HOSTS.has(el.localName)) || el.shadowRoot || closedRoots.has(el)) return;
+  const custom = tagOf(el).includes("-");
+  if (!(custom || SHADOW_HOSTS.has(tagOf(el))) || shadowOf(el)) return;
   // A root that was declared in the HTML passes the watcher by.
   const likely = () => custom || (!el.firstElementChild && !el.textContent?.trim() && hasArea(el));
   if (suspects.size < MAX_SUSPECTS && (watcherSays(el, "arc:closed") || (!asked.has(el) && likely()))) {
@@ -41,7 +42,7 @@ export function takeSuspects() {
 
 /** @param {Element} el */
 export function hasArea(el) {
-  const { width, height } = el.getBoundingClientRect();
+  const { width, height } = rectOf(el);
   return width > 0 && height > 0;
 }
 

@@ -16,15 +16,29 @@ const parentNode = getter(Node, "parentNode");
 const firstChild = getter(Node, "firstChild");
 /** @type {(node: Node) => Node | null} */
 const nextSibling = getter(Node, "nextSibling");
+/** @type {(node: Node) => number} */
+const nodeType = getter(Node, "nodeType");
+/** @type {(el: Element) => ShadowRoot | null} */
+const openRoot = getter(Element, "shadowRoot");
+/** @type {(el: Element) => string} */
+export const tagOf = getter(Element, "localName");
+/** @type {(el: Element) => Document} */
+export const documentOf = getter(Node, "ownerDocument");
 
 /** @type {(el: Element, name: string) => string | null} */
 export const attr = (el, name) => Element.prototype.getAttribute.call(el, name);
 
+/** @type {(el: Element, selector: string) => boolean} */
+export const matches = (el, selector) => Element.prototype.matches.call(el, selector);
+
+/** The element's box in its own frame. @type {(el: Element) => DOMRect} */
+export const rectOf = (el) => Element.prototype.getBoundingClientRect.call(el);
+
 /** @type {(node: Node) => node is Text} */
-export const isText = (node) => node.nodeType === Node.TEXT_NODE;
+export const isText = (node) => nodeType(node) === Node.TEXT_NODE;
 
 /** @type {(node: Node) => node is HTMLElement} */
-export const isElement = (node) => node.nodeType === Node.ELEMENT_NODE;
+export const isElement = (node) => nodeType(node) === Node.ELEMENT_NODE;
 
 /**
  * @template {keyof HTMLElementTagNameMap} K
@@ -42,18 +56,21 @@ export const words = (text) => new Set(text.trim().split(/\s+/));
 /** @type {(text: string) => string} */
 export const squeeze = (text) => text.replace(/\s+/g, " ").trim();
 
+/** A name has spaces where the page shows none, as at a `<wbr>`. @type {(text: string) => string} */
+export const unspaced = (text) => text.replace(/\s+/g, "");
+
 /** @type {(text: string, max: number) => string} */
 export const clip = (text, max) =>
   text.length > max ? `${text.slice(0, max).replace(/[\ud800-\udbff]$/, "")}…` : text;
 
 /** @type {(el: Element) => ShadowRoot | undefined} */
-export const shadowOf = (el) => el.shadowRoot ?? closedRoots.get(el);
+export const shadowOf = (el) => openRoot(el) ?? closedRoots.get(el);
 
 /** @type {(node: Node) => Document | ShadowRoot} */
-export const rootOf = (node) => /** @type {Document | ShadowRoot} */ (node.getRootNode());
+export const rootOf = (node) => /** @type {Document | ShadowRoot} */ (Node.prototype.getRootNode.call(node));
 
 /** @type {(el: Element) => el is HTMLIFrameElement} */
-export const isFrame = (el) => el.localName === "iframe" || el.localName === "frame";
+export const isFrame = (el) => /^i?frame$/.test(tagOf(el));
 
 /**
  * @param {Element} el
@@ -96,10 +113,10 @@ export function closest(node, test) {
 export const contains = (outer, inner) => closest(inner, (el) => el === outer) !== null;
 
 /** @type {(el: Element) => boolean} */
-export const isRendered = (el) => el.checkVisibility({ visibilityProperty: true });
+export const isRendered = (el) => Element.prototype.checkVisibility.call(el, { visibilityProperty: true });
 
 /** @type {(el: Element) => boolean} */
-export const isAttached = (el) => el.isConnected && el.ownerDocument.defaultView !== null;
+export const isAttached = (el) => el.isConnected && documentOf(el).defaultView !== null;
 
 /** @type {(box: DOMRect) => boolean} */
 export const inViewport = (box) =>
@@ -135,8 +152,8 @@ function placeOf(frame) {
  * @param {Element} el
  * @returns {DOMRect}
  */
-export function boxOf(el, box = el.getBoundingClientRect()) {
-  const frame = el.ownerDocument.defaultView?.frameElement;
+export function boxOf(el, box = rectOf(el)) {
+  const frame = documentOf(el).defaultView?.frameElement;
   if (!frame) return box;
   const { x, y, scale } = placeOf(frame);
   return boxOf(

@@ -1,7 +1,7 @@
 // Gets a field ready for a value, and tells the host which input will put it there.
 
 import { aimClick, reach } from "./aim.js";
-import { clip, contains, focused, is, squeeze } from "./dom.js";
+import { clip, contains, documentOf, focused, is, squeeze } from "./dom.js";
 import { Refusal, unchanged } from "./handles.js";
 import { isSecret } from "./names.js";
 import { checkedState, isReadOnly, roleOf, TOGGLES } from "./roles.js";
@@ -94,7 +94,7 @@ function takeFocus(el) {
 function selectContent(el) {
   takeFocus(el);
   if (is(el, "input") || is(el, "textarea")) el.select();
-  else el.ownerDocument.getSelection()?.selectAllChildren(el);
+  else documentOf(el).getSelection()?.selectAllChildren(el);
   return { by: "text", multiline: !is(el, "input") };
 }
 

@@ -1,6 +1,6 @@
 // Scrolling, and the measures that a screenshot needs.
 
-import { boxOf, closest, elementAt, isFrame, isRendered, scrolls } from "./dom.js";
+import { boxOf, closest, documentOf, elementAt, isFrame, isRendered, scrolls } from "./dom.js";
 import { Refusal } from "./handles.js";
 import { openModal } from "./modal.js";
 
@@ -13,7 +13,7 @@ const scrollerOf = (page) => page.scrollingElement ?? page.documentElement;
  */
 function canScroll(el, sideways) {
   const room = sideways ? el.scrollWidth - el.clientWidth : el.scrollHeight - el.clientHeight;
-  return room > 1 && (el === scrollerOf(el.ownerDocument) || scrolls(el, getComputedStyle(el)));
+  return room > 1 && (el === scrollerOf(documentOf(el)) || scrolls(el, getComputedStyle(el)));
 }
 
 /**

@@ -1,6 +1,17 @@
 // What can be used while a modal is open.
 
-import { attr, boxOf, closest, contains, elementAt, focused, inViewport, isRendered } from "./dom.js";
+import {
+  attr,
+  boxOf,
+  closest,
+  contains,
+  documentOf,
+  elementAt,
+  focused,
+  inViewport,
+  isRendered,
+  matches,
+} from "./dom.js";
 
 const MODAL = 'dialog:modal, [aria-modal="true"]';
 /** Frameworks put a modal's menus and toasts at the end of the body. */
@@ -19,7 +30,7 @@ function isOnTop(el) {
 
 /** @type {(el: Element) => boolean} */
 const isOpen = (el) =>
-  el.ownerDocument === document &&
+  documentOf(el) === document &&
   el.checkVisibility({ visibilityProperty: true, opacityProperty: true }) &&
   inViewport(boxOf(el)) &&
   !closest(el, (at) => attr(at, "aria-hidden") === "true");
@@ -27,7 +38,7 @@ const isOpen = (el) =>
 /** The topmost open modal. One in a shadow root is found by where the focus and the pointer would be. */
 export function openModal() {
   const around = [focused(), elementAt(innerWidth / 2, innerHeight / 2), elementAt(innerWidth - 1, 0)];
-  const enclosing = around.flatMap((el) => closest(el, (at) => at.matches(MODAL)) ?? []);
+  const enclosing = around.flatMap((el) => closest(el, (at) => matches(at, MODAL)) ?? []);
   const open = [...document.querySelectorAll(MODAL), ...enclosing].filter(isOpen);
   return open.findLast(isOnTop) ?? open.at(-1);
 }

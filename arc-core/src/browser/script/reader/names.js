@@ -1,6 +1,18 @@
 // Accessible names and values. This is the only file that reads a field's content.
 
-import { attr, childrenOf, is, isElement, isRendered, isText, rootOf, squeeze, words } from "./dom.js";
+import {
+  attr,
+  childrenOf,
+  is,
+  isElement,
+  isRendered,
+  isText,
+  matches,
+  rootOf,
+  squeeze,
+  tagOf,
+  words,
+} from "./dom.js";
 import { CELLS, CONTROLS, isEditableRoot, roleOf } from "./roles.js";
 
 const MAX_NAME_WORK = 2000;
@@ -141,7 +153,7 @@ function labelText(label, naming) {
 function partOf(el, naming) {
   const role = roleOf(el);
   const isField = CONTROLS.has(role) && !NAMED_BY_CONTENT.has(role);
-  if (isField && (el.matches("input, select, textarea") || attr(el, "aria-valuenow"))) {
+  if (isField && (matches(el, "input, select, textarea") || attr(el, "aria-valuenow"))) {
     return ` ${contentOf(el, role) || givenName(el, { ...naming, followed: true })} `;
   }
   const given = CELLS.has(role) ? "" : givenName(el, naming);
@@ -162,12 +174,13 @@ function innerName(el, naming) {
   for (const child of childrenOf(el)) {
     if (text.length > MAX_NAME_WORK) break;
     if (isText(child) && visible) text += child.data.slice(0, MAX_NAME_WORK);
-    if (!isElement(child) || child === naming.subject || UNSEEN.has(child.localName)) continue;
+    if (!isElement(child) || child === naming.subject || UNSEEN.has(tagOf(child))) continue;
     const { display } = getComputedStyle(child);
     if (!naming.hidden && (display === "none" || attr(child, "aria-hidden") === "true")) continue;
     // The items below a tree's item are not part of its name.
     if (/^(group|menu|tree)$/.test(attr(child, "role") ?? "") && !naming.followed) continue;
-    const gap = (display === "inline" || display === "contents") && !is(child, "br") ? "" : " ";
+    const joins = (display === "inline" || display === "contents") && !is(child, "br") && !is(child, "wbr");
+    const gap = joins ? "" : " ";
     text += gap + partOf(child, deeper) + gap;
   }
   return text + generated(el, "::after");

@@ -1,6 +1,6 @@
 // Roles and states, as Chromium's accessibility tree has them.
 
-import { attr, closest, is, parentOf, words } from "./dom.js";
+import { attr, closest, is, matches, parentOf, tagOf, words } from "./dom.js";
 
 export const CONTROLS = words(`button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio
   option radio searchbox slider spinbutton switch tab textbox treeitem`);
@@ -90,7 +90,7 @@ export function roleOf(el) {
 
 /** @param {Element} el */
 function nativeRole(el) {
-  const tag = el.localName;
+  const tag = tagOf(el);
   if (is(el, "input")) return el.list ? "combobox" : (BY_INPUT_TYPE.get(el.type) ?? "textbox");
   if (is(el, "select")) return el.multiple || el.size > 1 ? "listbox" : "combobox";
   if (tag === "a") return (attr(el, "href") ?? attr(el, "xlink:href")) === null ? "" : "link";
@@ -102,11 +102,11 @@ function nativeRole(el) {
 }
 
 /** @type {(el: Element) => number} */
-export const levelOf = (el) => Number(attr(el, "aria-level") ?? el.localName[1]) || 2;
+export const levelOf = (el) => Number(attr(el, "aria-level") ?? tagOf(el)[1]) || 2;
 
 /** @type {(el: Element) => boolean} */
 export const isDisabled = (el) =>
-  el.matches(":disabled") || closest(el, (at) => attr(at, "aria-disabled") === "true") !== null;
+  matches(el, ":disabled") || closest(el, (at) => attr(at, "aria-disabled") === "true") !== null;
 
 /** @type {(el: Element) => boolean} */
 export const isReadOnly = (el) =>
@@ -142,6 +142,6 @@ export function statesOf(el, role) {
   if (isDisabled(el)) states.push("disabled");
   if (isReadOnly(el)) states.push("readonly");
   if (attr(el, "required") !== null || aria("required")) states.push("required");
-  if (aria("invalid") || el.matches("input:user-invalid, textarea:user-invalid")) states.push("invalid");
+  if (aria("invalid") || matches(el, "input:user-invalid, textarea:user-invalid")) states.push("invalid");
   return states;
 }

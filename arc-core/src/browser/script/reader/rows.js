@@ -1,6 +1,18 @@
 // The row of a control: what tells one "Delete" from the next.
 
-import { attr, childrenOf, clip, closest, contains, isElement, isText, parentOf, squeeze } from "./dom.js";
+import {
+  attr,
+  childrenOf,
+  clip,
+  closest,
+  contains,
+  isElement,
+  isText,
+  matches,
+  parentOf,
+  squeeze,
+  tagOf,
+} from "./dom.js";
 import { UNSEEN } from "./names.js";
 import { roleOf } from "./roles.js";
 
@@ -103,7 +115,7 @@ export function textOf(nodes, skips) {
   const read = (node) => {
     if (left-- < 0 || text.length > 4 * MAX_ROW_TEXT) return;
     if (isText(node)) text += node.data.slice(0, 2000).replace(/\s+/g, " ");
-    if (!isElement(node) || UNSEEN.has(node.localName) || node.matches("select, textarea")) return;
+    if (!isElement(node) || UNSEEN.has(tagOf(node)) || matches(node, "select, textarea")) return;
     const { display, visibility } = getComputedStyle(node);
     if (display === "none" || visibility !== "visible" || skips(node)) return;
     const gap = display === "inline" && node.localName !== "br" ? "" : " ";

@@ -9,7 +9,9 @@ import {
   isElement,
   isRendered,
   parentOf,
+  rectOf,
   squeeze,
+  unspaced,
 } from "./dom.js";
 import { nameOf } from "./names.js";
 import { levelOf, roleOf } from "./roles.js";
@@ -96,7 +98,7 @@ export function outline(roots) {
     chosen = next;
     if (next.length > MAX_OUTLINE) break;
   }
-  const outside = chosen.filter((el) => !inViewport(el.getBoundingClientRect()));
+  const outside = chosen.filter((el) => !inViewport(rectOf(el)));
   const step = Math.ceil(outside.length / MAX_OUTLINE);
   const top = Math.min(...outside.map(levelOf));
   /** @type {(el: Element, depth: number, states: string[]) => Line} */
@@ -156,13 +158,15 @@ export function subtree(el, roots) {
 /** @type {(text: string) => string} */
 const folded = (text) => text.replace(/\s+/g, " ").normalize("NFC").toLowerCase();
 
+/** @type {(text: string) => string} */
+const bare = (text) => unspaced(folded(text));
+
 /**
  * Whether the text shows anywhere, even across a link or a line.
  * @param {Item[]} items
  * @param {string} text
  */
 export function shows(items, text) {
-  const bare = (/** @type {string} */ spaced) => folded(spaced).replaceAll(" ", "");
   const all = linesOf(items).map(({ item }) => item.name + (item.value ?? ""));
   return bare(all.join("")).includes(bare(text));
 }
@@ -174,8 +178,9 @@ export function shows(items, text) {
  */
 export function matching(items, text) {
   const needle = folded(squeeze(text));
+  const bareNeedle = bare(needle);
   const has = (/** @type {string | undefined} */ hay) => !!hay && folded(hay).includes(needle);
-  let matches = 0;
+  let count = 0;
   /** @type {(siblings: Item[]) => Item[]} */
   const among = (siblings) => {
     /** @type {Map<number, Item>} */
@@ -183,9 +188,9 @@ export function matching(items, text) {
     siblings.forEach((item, index) => {
       const options = is(item.node, "select") ? optionItems(item.node) : [];
       const children = among(options.length > 0 ? options : item.children);
-      const own = has(item.name) || has(item.value);
+      const own = has(item.name) || has(item.value) || (!!item.role && bare(item.name).includes(bareNeedle));
       const run = own ? 1 : spanned(siblings, index, needle);
-      if (run > 0) matches++;
+      if (run > 0) count++;
       const small = /^(listitem|row)$/.test(item.role) && sizeOf(item.children) <= MAX_ROW_ITEMS;
       if (run === 0 && children.length === 0) return;
       kept.set(index, small ? item : { ...excerpt(item, needle), options: [], unlisted: 0, children });
@@ -201,7 +206,7 @@ export function matching(items, text) {
     });
     return [...kept].sort(([a], [b]) => a - b).map(([, item]) => item);
   };
-  return { items: among(items), matches };
+  return { items: among(items), matches: count };
 }
 
 /**
@@ -211,15 +216,15 @@ export function matching(items, text) {
  * @param {string} needle
  */
 function spanned(siblings, index, needle) {
-  const bare = needle.replaceAll(" ", "");
-  const piece = (/** @type {number} */ at) => folded(siblings[at].name).replaceAll(" ", "");
-  if (index + 1 >= siblings.length || (bare === needle && !siblings[index].states?.includes("continues")))
+  const sought = unspaced(needle);
+  const piece = (/** @type {number} */ at) => bare(siblings[at].name);
+  if (index + 1 >= siblings.length || (sought === needle && !siblings[index].states?.includes("continues")))
     return 0;
-  let joined = piece(index).slice(1 - bare.length);
+  let joined = piece(index).slice(1 - sought.length);
   const own = joined.length;
   for (let count = 2; count <= 5 && index + count <= siblings.length; count++) {
     joined += piece(index + count - 1);
-    const at = joined.indexOf(bare);
+    const at = joined.indexOf(sought);
     if (at >= 0) return at < own ? count : 0;
   }
   return 0;

@@ -5,6 +5,7 @@ import {
   attr,
   childrenOf,
   clip,
+  documentOf,
   focused,
   inViewport,
   is,
@@ -12,8 +13,12 @@ import {
   isFrame,
   isRendered,
   isText,
+  matches,
+  rectOf,
   scrolls,
   squeeze,
+  tagOf,
+  unspaced,
 } from "./dom.js";
 import { contentOf, isSecret, NAMED_BY_CONTENT, nameOf, UNSEEN } from "./names.js";
 import { CELLS, CONTROLS, isEditableRoot, REGIONS, roleOf, statesOf, TOGGLES } from "./roles.js";
@@ -151,7 +156,7 @@ export class Walk {
    * @param {Inherited} outer
    */
   #element(el, flow, outer) {
-    if (UNSEEN.has(el.localName) || attr(el, "aria-hidden") === "true" || attr(el, "inert") !== null) return;
+    if (UNSEEN.has(tagOf(el)) || attr(el, "aria-hidden") === "true" || attr(el, "inert") !== null) return;
     const style = getComputedStyle(el);
     const { display } = style;
     if (display === "none") return;
@@ -194,7 +199,7 @@ export class Walk {
   #leavesOut(block, outer) {
     this.stopped = (this.budget < 0 && !outer.owned) || performance.now() > this.#deadline;
     if (this.stopped || !this.onScreen || outer.whole || this.onScreen.has(block)) return this.stopped;
-    const box = block.getBoundingClientRect();
+    const box = rectOf(block);
     return box.width > 0 && box.height > 0 && !inViewport(box);
   }
 
@@ -227,7 +232,7 @@ export class Walk {
       !CONTROLS.has(role) &&
       !outer.owned &&
       ((inner.pointer && !outer.pointer) || this.#hoverTargets.has(el) || listens(el));
-    const scrollable = el !== el.ownerDocument.documentElement && scrolls(el, style);
+    const scrollable = el !== documentOf(el).documentElement && scrolls(el, style);
     if (!role && !clickable && !scrollable) return null;
     this.#flush(flow);
     if (CONTROLS.has(role)) return [this.#control(el, role, children, inner)];
@@ -286,7 +291,7 @@ export class Walk {
    */
   #container(el, role, children, inner) {
     const name = CELLS.has(role) ? "" : clip(nameOf(el, role), MAX_NAME);
-    const opaque = el.matches("audio, video, img, progress, meter") || (role === "img" && name !== "");
+    const opaque = matches(el, "audio, video, img, progress, meter") || (role === "img" && name !== "");
     const items = opaque
       ? []
       : this.#flow(children(), { ...inner, whole: inner.whole || role === "heading" });
@@ -329,7 +334,7 @@ export class Walk {
 function beyond(name, items) {
   return items.flatMap((item) => {
     if (item.control) return [item];
-    return name.includes(item.name) ? beyond(name, item.children) : [item];
+    return unspaced(name).includes(unspaced(item.name)) ? beyond(name, item.children) : [item];
   });
 }
 
