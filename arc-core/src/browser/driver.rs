@@ -9,19 +9,18 @@ use std::time::Duration;
 use fantoccini::{Client, ClientBuilder};
 use hyper_util::client::legacy::connect::HttpConnector;
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::net::TcpSocket;
 
+use super::greeting::Greeting;
 use super::install::{Programs, missing};
 use super::{BrowserError, Result, devtools};
 use crate::environment::Environment;
 use crate::error::Error;
 use crate::policy::{FullAccess, ReservedPort, ReservedPorts};
 use crate::process::{self, Output, Process, ProcessError};
-use crate::text;
 
 pub(super) const START_DEADLINE: Duration = Duration::from_secs(45);
-const MAX_GREETING_BYTES: u64 = 16 << 10;
+const DEATH_CHECK: Duration = Duration::from_millis(200);
 /// Chromium keeps a socket under the scratch folder, and a socket's path has about 100 bytes.
 const MAX_TEMP_DIR_BYTES: usize = 32;
 
@@ -76,7 +75,8 @@ impl Driver {
         let scratch =
             tempfile::Builder::new().prefix("arc-browser-").tempdir_in(temp_dir()).map_err(unprepared)?;
 
-        let arguments = ["--port=0".to_owned(), format!("--url-base=/{secret}")].map(OsString::from);
+        let arguments =
+            ["--port=0", "--enable-chrome-logs", &format!("--url-base=/{secret}")].map(OsString::from);
         let argv = std::iter::once(programs.chromedriver.clone().into()).chain(arguments);
         let command = process::Command::new(argv, scratch.path(), variables(environment, scratch.path()));
         let (process, output) =
@@ -94,7 +94,8 @@ impl Driver {
         chrome: &Path,
         reserved: &ReservedPorts,
     ) -> Result<Client> {
-        let port = announced_port(output).await?;
+        let mut greeting = Greeting::new(output);
+        let port = greeting.port().await.ok_or_else(|| greeting.failure("chromedriver named no port"))?;
         let proxy = self.proxy.local_addr().map_err(unprepared)?.port();
         self.reservations.extend([port, proxy].map(|port| reserved.reserve_for_session(port)));
 
@@ -107,10 +108,23 @@ impl Driver {
         connector.set_nodelay(true);
         let mut builder = ClientBuilder::new(connector);
         builder.capabilities(capabilities(chrome, &flags));
-        let connected = builder.connect(&format!("http://127.0.0.1:{port}/{}/", self.secret)).await;
-        connected.map_err(|error| {
-            missing(format!("{} did not start: {}", chrome.display(), text::inline(&error.to_string(), 600)))
-        })
+        let address = format!("http://127.0.0.1:{port}/{}/", self.secret);
+        let connected = tokio::select! {
+            biased;
+            never = greeting.listen() => never,
+            connected = builder.connect(&address) => connected.map_err(|error| error.to_string()),
+            () = self.browser_died() => Err(format!("{} exited", chrome.display())),
+        };
+        let client = connected.map_err(|cause| greeting.failure(&cause))?;
+        greeting.discard();
+        Ok(client)
+    }
+
+    /// The driver itself would wait a minute for a dead browser to speak.
+    async fn browser_died(&self) {
+        while !process::has_dead_child(self.process.pid()) {
+            tokio::time::sleep(DEATH_CHECK).await;
+        }
     }
 
     /// Returns when the processes and their files have gone.
@@ -167,23 +181,6 @@ fn temp_dir() -> PathBuf {
     Some(std::env::temp_dir())
         .filter(|dir| dir.as_os_str().len() <= MAX_TEMP_DIR_BYTES)
         .unwrap_or("/tmp".into())
-}
-
-/// Reads the driver's greeting, and discards what it prints from then on.
-async fn announced_port(output: Output) -> Result<u16> {
-    let mut lines = BufReader::new(output.take(MAX_GREETING_BYTES)).lines();
-    let mut last = String::new();
-    while let Ok(Some(line)) = lines.next_line().await {
-        let port =
-            line.split_once("started successfully on port ").map(|(_, port)| port.trim_end_matches('.'));
-        if let Some(port) = port.and_then(|port| port.parse().ok()) {
-            let mut rest = lines.into_inner().into_inner().into_inner();
-            tokio::spawn(async move { tokio::io::copy(&mut rest, &mut tokio::io::sink()).await });
-            return Ok(port);
-        }
-        last = line;
-    }
-    Err(missing(format!("chromedriver did not start: {}", text::inline(&last, 300))))
 }
 
 pub(super) fn unprepared(cause: io::Error) -> BrowserError {

@@ -17,6 +17,8 @@ pub(crate) enum BrowserError {
     Other(#[from] Error),
     #[error("{problem}")]
     Missing { problem: String, hint: String },
+    #[error("the browser ended as it was starting: {0}")]
+    Unstarted(String),
     #[error("this agent has no browser session")]
     NoSession,
     #[error("{0}")]
@@ -161,6 +163,9 @@ impl BrowserError {
         match self {
             Self::Other(error) => (error.code(), error.hint().unwrap_or_default()),
             Self::Missing { hint, .. } => (Code::BrowserMissing, hint),
+            Self::Unstarted(_) => {
+                (Code::BrowserCrashed, "try again; if it recurs, the operator can run `arc doctor`")
+            }
             Self::NoSession => (Code::NoSession, "open a page with `arc_browser_open`"),
             Self::Ended(End::Frozen) => (Code::Timeout, OPEN_AGAIN),
             Self::Ended(End::Crashed) | Self::EndedEarlier(End::Crashed | End::Frozen) => {

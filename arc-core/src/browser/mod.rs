@@ -11,6 +11,7 @@
 mod devtools;
 mod driver;
 mod error;
+mod greeting;
 mod install;
 mod page;
 mod quote;

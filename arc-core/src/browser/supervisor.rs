@@ -115,8 +115,13 @@ impl Start {
         let link = &self.session.link;
         let serve = async {
             let start = async {
-                let client = driver.connect(output, &self.programs.chrome, &self.browsers.reserved).await?;
-                Pump::start(client, link).await
+                match driver.connect(output, &self.programs.chrome, &self.browsers.reserved).await {
+                    Ok(client) => Pump::start(client, link)
+                        .await
+                        .map_err(|error| BrowserError::Unstarted(error.to_string())),
+                    // A faulty installation is the likelier cause, and has a better remedy.
+                    Err(error) => Err(self.programs.clone().check().await.err().unwrap_or(error)),
+                }
             };
             let slow = |_| missing(format!("the browser did not start in {} s", START_DEADLINE.as_secs()));
             let pump = tokio::time::timeout(START_DEADLINE, start).await.map_err(slow)??;

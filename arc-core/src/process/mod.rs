@@ -32,6 +32,8 @@ use tokio::sync::watch;
 use crate::error::{Code, Error};
 use crate::policy::FullAccess;
 pub(crate) use descendants::Descendants;
+#[cfg(feature = "browser")]
+pub(crate) use descendants::has_dead_child;
 use protocol::Order;
 use watcher::{Progress, Watcher, request_stop};
 

@@ -64,6 +64,8 @@ async fn without_the_guard_every_route_arrives() {
     let browser = PlainChromium::start(&["--disable-features=WebRtcHideLocalIpsWithMdns"]).await;
     for (route, forbidden) in routes() {
         browser.goto(&forbidden.page(&tab, route)).await.unwrap();
+        // An earlier route's popup hides this page, and a hidden page does not speculate.
+        browser.devtools("Page.bringToFront", serde_json::json!({})).await;
         // WebDriver's own click would wait for the navigation, which nobody answers.
         browser.find(Locator::Css("button")).await.unwrap();
         let click = "setTimeout(() => document.querySelector('button').click(), 100)";

@@ -1,12 +1,13 @@
 //! Frozen pages, killed browsers, and the ends of a session.
 
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use arc_core::event::EventKind;
 use arc_core::tools::{Click, CloseBrowser, OpenPage, Snapshot, Wait};
 use arc_core::{Access, Code, Host};
-use arc_tests::browser::{Tab, ref_of, tree};
+use arc_tests::browser::{Tab, on_path, ref_of, tree};
 use arc_tests::cli::Cli;
 use arc_tests::preview::processes_in;
 use arc_tests::{Folder, eventually, kill};
@@ -193,6 +194,20 @@ async fn nothing_outlives_a_killed_host() {
     let [scratch] = scratch_folders(tab.folder.path()).try_into().unwrap();
     kill(cli.daemon_pid().unwrap());
     eventually("the browser went", async || is_gone(&scratch)).await;
+}
+
+#[tokio::test]
+async fn a_browser_that_dies_as_it_starts_is_quoted_and_not_called_missing() {
+    let folder = Folder::empty();
+    let real = on_path("chromium").display().to_string();
+    folder.write(
+        "chrome",
+        format!("#!/bin/sh\n[ \"$1\" = --version ] && exec {real} --version\necho No display >&2\n"),
+    );
+    std::fs::set_permissions(folder.join("chrome"), PermissionsExt::from_mode(0o755)).unwrap();
+    let tab = Tab::on(Host::builder().chrome(folder.join("chrome")), folder).await;
+    let refusal = tab.refused(OpenPage::new(tab.site.url(""))).await;
+    assert!(refusal.code() == Code::BrowserCrashed && refusal.message().contains("No display"), "{refusal}");
 }
 
 #[tokio::test]

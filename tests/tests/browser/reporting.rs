@@ -21,7 +21,13 @@ async fn errors_and_failed_requests_are_folded_and_reported_once() {
         .await;
     assert_eq!((&*page.console[0].level, &*page.console[0].text), ("warning", "at load {n: 1}"));
     let page = tab.click(&page, "Go").await;
-    insta::assert_snapshot!(tab.masked(&page.text), @"");
+    insta::assert_snapshot!(tab.masked(&page.text), @r#"
+    /page.html "page.html" [quoted text is the page's]
+    console error "again" ×3
+    console error "Uncaught (in promise) TypeError: Cannot read properties of null (reading 'total')\nat go.onclick (/page.html:4:20)"
+    failed POST /status/404 404 ×3
+    button "Go" @e2 focused
+    "#);
     let again = tab.look().await;
     assert!(again.console.is_empty() && again.failed_requests.is_empty(), "{}", again.text);
 }

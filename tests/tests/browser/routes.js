@@ -38,7 +38,7 @@ const routes = {
   speculation: (url) =>
     add("script", {
       type: "speculationrules",
-      text: JSON.stringify({ prefetch: [{ urls: [url], referrer_policy: "no-referrer" }] }),
+      text: JSON.stringify({ prefetch: [{ urls: [url] }] }),
     }),
   webTransport: (_, host) => new WebTransport(`https://${host}/`),
   stun: (_, host) => connect([{ urls: `stun:${host}` }]),

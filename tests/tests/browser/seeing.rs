@@ -20,7 +20,26 @@ async fn a_form_is_a_line_for_each_node() {
                 <li><input type=checkbox checked> Eggs <button>Delete</button></ul>",
         )
         .await;
-    insta::assert_snapshot!(tab.masked(&page.text), @"");
+    insta::assert_snapshot!(tab.masked(&page.text), @r#"
+    /page.html "page.html" [quoted text is the page's]
+    heading "Order"
+    "Two ripe pears."
+    link "Terms" @e1
+    textbox "Name" @e2 required focused value "Ada"
+    combobox "Size" @e3 value "M" options "S" "M"
+    button "Pay" @e4 disabled
+    table "" @e5
+      row "Fruit | Price"
+      row "Pear | 3"
+    listitem
+      checkbox "" @e6 unchecked (in "Milk")
+      "Milk"
+      button "Delete" @e7 (in "Milk")
+    listitem
+      checkbox "" @e8 checked (in "Eggs")
+      "Eggs"
+      button "Delete" @e9 (in "Eggs")
+    "#);
 }
 
 #[tokio::test]
@@ -166,7 +185,7 @@ async fn overwritten_built_ins_break_nothing() {
         )
         .await;
     assert_eq!(tree(&page).matches("textbox").count(), 10, "{}", page.text);
-    assert!(tree(&*tab.click(&page, "Go").await).contains("button \"Done\""));
+    assert!(tree(&*tab.click(&page, "button \"Go").await).contains("button \"Done\""));
 }
 
 #[tokio::test]

@@ -11,7 +11,9 @@ use crate::workspace::Document;
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 pub struct ReadFile {
     path: String,
+    #[schemars(range(min = 1))]
     start_line: Option<usize>,
+    #[schemars(range(min = 1))]
     end_line: Option<usize>,
     cursor: Option<String>,
 }

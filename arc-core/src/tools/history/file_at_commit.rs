@@ -20,7 +20,9 @@ pub struct FileAtCommit {
     path: String,
     /// A hash, HEAD or HEAD~n
     commit: String,
+    #[schemars(range(min = 1))]
     start_line: Option<usize>,
+    #[schemars(range(min = 1))]
     end_line: Option<usize>,
     cursor: Option<String>,
 }
