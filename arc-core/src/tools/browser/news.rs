@@ -21,6 +21,8 @@ const LOG_TOKENS: usize = 1200;
 
 const MAX_LOGS: usize = 2;
 const LOG_LINES: usize = 40;
+const SCANNED_LOG_LINES: usize = 400;
+const KEPT_FRAMES: usize = 8;
 const MAX_LOG_LINE_CHARS: usize = 300;
 /// Many servers log an error just after they have answered with it.
 const LOG_LAG: Duration = Duration::from_millis(50);
@@ -105,12 +107,25 @@ fn keep_within<T>(
 }
 
 fn server_log(call: &Call, port: u16, tokens: usize) -> Option<ServerLog> {
-    let (target, mut lines) = call.room.previews.newest_logs(port, LOG_LINES)?;
-    lines =
-        lines.iter().rev().map(|line| text::inline(&line.replace('\t', "  "), MAX_LOG_LINE_CHARS)).collect();
+    let (target, lines) = call.room.previews.newest_logs(port, SCANNED_LOG_LINES)?;
+    let shown = |line: String| text::inline(&line.replace('\t', "  "), MAX_LOG_LINE_CHARS);
+    let mut lines = without_outer_frames(lines).into_iter().rev().take(LOG_LINES).map(shown).collect();
     keep_within(&call.room.services.counter, tokens, &mut lines, |line| log_line(line), |_| 1);
     lines.reverse();
     (!lines.is_empty()).then_some(ServerLog { target, lines })
+}
+
+/// JavaScript and the JVM print the error first, so a framework's many frames would push it out of the reply.
+fn without_outer_frames(mut lines: Vec<String>) -> Vec<String> {
+    lines.retain(|line| !line.trim().is_empty());
+    let is_frame = |line: &String| line.starts_with([' ', '\t']) && line.trim_start().starts_with("at ");
+    let shortened = |run: &[String]| match run.split_at_checked(KEPT_FRAMES) {
+        Some((inner, outer)) if outer.len() > 1 => {
+            [inner, &[format!("[{} more frames]", outer.len())]].concat()
+        }
+        _ => run.to_vec(),
+    };
+    lines.chunk_by(|a, b| is_frame(a) && is_frame(b)).flat_map(shortened).collect()
 }
 
 fn port_of(url: &str) -> Option<u16> {
@@ -155,4 +170,19 @@ fn log_text(log: &ServerLog) -> String {
     log.lines
         .iter()
         .fold(format!("newest log of target {}:", log.target), |text, line| text + "\n" + &log_line(line))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_deep_stack_keeps_its_error_and_its_innermost_frames() {
+        let frames = (0..100).map(|depth| format!("    at frame{depth}"));
+        let log =
+            ["TypeError: no fig".into(), String::new()].into_iter().chain(frames).chain(["at last".into()]);
+        let kept = without_outer_frames(log.collect());
+        assert_eq!(kept[..2], ["TypeError: no fig", "    at frame0"]);
+        assert_eq!(kept[KEPT_FRAMES..], ["    at frame7", "[92 more frames]", "at last"]);
+    }
 }
