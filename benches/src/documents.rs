@@ -4,6 +4,7 @@ mod commonmark;
 mod peers;
 mod quality;
 mod speed;
+mod stopwatch;
 
 use std::path::Path;
 

@@ -89,9 +89,10 @@ fn pages(cli: &Cli, tool: &str, mut arguments: Value) -> (Vec<Value>, Vec<Durati
 }
 
 fn paging(cli: &Cli) -> [Row; 3] {
-    let first = median((0..40).map(|_| timed(|| cli.data(&["call", "git_log", "{}"])).1).collect());
     let (commits, times) = pages(cli, "git_log", json!({}));
-    let last = median(times[times.len() * 9 / 10..].to_vec());
+    // The pages of one pass, since the daemon would answer a repeated first page from the walk that it remembers.
+    let [first, last] =
+        [&times[..times.len() / 10], &times[times.len() * 9 / 10..]].map(|tenth| median(tenth.to_vec()));
     let what = format!("Paging with the daemon, the last tenth of {} pages", times.len());
 
     let (ours, theirs) = (logged(&commits), git_log(&cli.folder, &[], &documents("")));
@@ -100,7 +101,7 @@ fn paging(cli: &Cli) -> [Row; 3] {
     };
     let same_commits = format!("Of {} commits, the same in the same place", theirs.len());
     [
-        timing(what, "the first page", [last, first], 1.0),
+        timing(what, "the first tenth", [last, first], 1.0),
         agreement(same_commits, &hashes(&ours), &hashes(&theirs), Bound::AtLeast(1.0)),
         agreement("With the same files and renames too", &ours, &theirs, Bound::None),
     ]

@@ -22,7 +22,19 @@ pub(crate) struct Ranked {
     pub score: f32,
 }
 
-type Candidate<'a> = (f32, &'a Arc<Document>, &'a Section);
+/// Most are soon beaten, so a document is looked into only for a tie.
+struct Candidate<'a> {
+    score: f32,
+    document: &'a Arc<Document>,
+    /// The section's number in its document.
+    number: usize,
+}
+
+impl Candidate<'_> {
+    fn section(&self) -> &Section {
+        &self.document.outline().sections[self.number]
+    }
+}
 
 impl Index {
     /// The best selected sections, best first, with ties in order of path and line.
@@ -31,17 +43,17 @@ impl Index {
             self.best(query, selection, if query.phrases.is_empty() { limit } else { PHRASE_CANDIDATES });
         for (phrase, bonus) in &query.phrases {
             let mut scratch = String::new();
-            for (score, document, section) in &mut best {
-                if phrase.is_in(document.text_of(section), &mut scratch) {
-                    *score += bonus;
+            for candidate in &mut best {
+                if phrase.is_in(candidate.document.text_of(candidate.section()), &mut scratch) {
+                    candidate.score += bonus;
                 }
             }
         }
         best.sort_unstable_by(order);
-        let ranked = |(score, document, section): Candidate| Ranked {
-            document: Arc::clone(document),
-            section: *section,
-            score,
+        let ranked = |candidate: Candidate| Ranked {
+            document: Arc::clone(candidate.document),
+            section: *candidate.section(),
+            score: candidate.score,
         };
         best.into_iter().take(limit).map(ranked).collect()
     }
@@ -61,12 +73,12 @@ impl Index {
                 }
                 for (index, &score) in (group * GROUP..).zip(scores) {
                     let section = (score >= threshold).then(|| segment.section(block, index)).flatten();
-                    if let Some((document, section)) = section.filter(|(d, _)| selection.contains(&d.path)) {
-                        best.push((score, document, section));
+                    if let Some((document, number)) = section.filter(|(d, _)| selection.contains(&d.path)) {
+                        best.push(Candidate { score, document, number });
                     }
                 }
                 if best.len() > 2 * count {
-                    threshold = best.select_nth_unstable_by(count, order).1.0;
+                    threshold = best.select_nth_unstable_by(count, order).1.score;
                     best.truncate(count);
                 }
             }
@@ -98,5 +110,5 @@ fn score(block: &Block, query: &Query, average_length: f32, scores: &mut Vec<f32
 }
 
 fn order(a: &Candidate, b: &Candidate) -> Ordering {
-    b.0.total_cmp(&a.0).then_with(|| (&a.1.path, a.2.start).cmp(&(&b.1.path, b.2.start)))
+    b.score.total_cmp(&a.score).then_with(|| (&a.document.path, a.number).cmp(&(&b.document.path, b.number)))
 }

@@ -7,7 +7,7 @@ use super::interner::{Interner, span};
 use super::words;
 use crate::cancel::Cancel;
 use crate::error::Result;
-use crate::workspace::{Document, Section};
+use crate::workspace::Document;
 
 const HEADING_WEIGHT: u8 = 3;
 const NAME_WEIGHT: u8 = 2;
@@ -113,11 +113,11 @@ impl Segment {
         self.blocks.iter().map(move |block| (self, block))
     }
 
-    /// A section of one of this segment's blocks, unless it is struck out.
-    pub(super) fn section(&self, block: &Block, index: usize) -> Option<(&Arc<Document>, &Section)> {
+    /// The document of a block's section and the section's number in it, unless it is struck out.
+    pub(super) fn section(&self, block: &Block, index: usize) -> Option<(&Arc<Document>, usize)> {
         let &(slot, number) = block.places.get(index)?;
         let document = self.documents.get(slot as usize)?.as_ref()?;
-        Some((document, document.outline().sections.get(number as usize)?))
+        Some((document, number as usize))
     }
 }
 

@@ -82,11 +82,11 @@ impl Index {
             .collect();
         let kept = sections.len().min(4);
         if kept < sections.len() {
-            sections.select_nth_unstable_by_key(kept, |(document, section)| (&document.path, section.start));
+            sections.select_nth_unstable_by_key(kept, |(document, number)| (&document.path, *number));
         }
         let mut candidates = BTreeSet::new();
-        for (document, section) in &sections[..kept] {
-            for text in [document.text_of(section), document.path.as_str()] {
+        for &(document, number) in &sections[..kept] {
+            for text in [document.text_of(&document.outline().sections[number]), document.path.as_str()] {
                 words::chunks(text, |_, chunk| _ = candidates.insert(chunk));
             }
         }

@@ -19,6 +19,7 @@ pub(in crate::browser) const LOGGED_EVENTS: [&str; 3] =
 
 /// Nothing that the driver is asked depends on a page, so only a dead browser takes this long.
 const DRIVER_DEADLINE: Duration = Duration::from_secs(30);
+const FOLLOW_UP: Duration = Duration::from_millis(1);
 
 /// One of chromedriver's own endpoints.
 #[derive(Debug)]
@@ -69,10 +70,20 @@ impl<'a> Pump<'a> {
                 Ok(false) => {}
                 Err(error) => return tracing::debug!(%error, "lost a browser"),
             }
+            // A caller that has just had its answer is about to ask again, and would wait for a needless poll.
+            if std::mem::take(&mut self.link.state().has_answered) {
+                let _ = tokio::time::timeout(FOLLOW_UP, self.next_order()).await;
+            }
             if self.link.state().orders.is_empty() {
                 let _ =
                     tokio::time::timeout(self.nap(last_traffic.elapsed()), self.link.wake.notified()).await;
             }
+        }
+    }
+
+    async fn next_order(&self) {
+        while self.link.state().orders.is_empty() {
+            self.link.wake.notified().await;
         }
     }
 

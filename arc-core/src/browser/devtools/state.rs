@@ -53,6 +53,8 @@ pub(in crate::browser) struct State {
     pub denied: Option<BrowserError>,
     pub(super) orders: Vec<Order>,
     answers: HashMap<u64, oneshot::Sender<Result<Value>>>,
+    /// A waiting call has been answered since the pump last looked.
+    pub(super) has_answered: bool,
     last_id: u64,
     pub(super) polls_begun: u64,
     pub(super) polls_done: u64,
@@ -70,6 +72,7 @@ impl State {
             denied: None,
             orders: vec![Order::CreateTab],
             answers: HashMap::new(),
+            has_answered: false,
             last_id: INTRODUCTION,
             polls_begun: 0,
             polls_done: 0,
@@ -128,7 +131,8 @@ impl State {
                     Some(cause) => Err(BrowserError::Rejected(kept(cause, 300))),
                     None => Ok(message["result"].take()),
                 };
-                self.answers.remove(&id).map(|sender| sender.send(answer));
+                self.has_answered |=
+                    self.answers.remove(&id).is_some_and(|sender| sender.send(answer).is_ok());
             }
         }
     }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::refs::Handle;
 use super::{Chord, Outcome, Ref, Visit};
-use crate::browser::devtools::{ANSWER_DEADLINE, Place};
+use crate::browser::devtools::{ANSWER_DEADLINE, Answer, Place};
 use crate::browser::{BrowserError, Result};
 
 /// An action whose arguments have been checked.
@@ -88,21 +88,23 @@ impl Visit {
 
     async fn point_at(&mut self, target: Ref, clicks: bool) -> Result<Outcome> {
         let (handle, place) = (self.resolve(target)?, self.place().await?);
-        let moves = self.begin_work(&place).await?;
+        let moves = self.begin_work(&place);
         let point =
             self.read(if clicks { "aimClick" } else { "aimHover" }, json!([handle]), &[target]).await?;
-        if clicks {
-            self.send(&place, click(point)).await?;
-            self.confirm(&place, target).await?;
-        } else {
+        if !clicks {
             self.send(&place, [mouse("mouseMoved", point)]).await?;
+            return self.settle(moves).await;
         }
-        self.settle(moves).await
+        self.send(&place, click(point)).await?;
+        let asked = self.ask_reader(&place, "confirm", &json!([])).await;
+        let outcome = self.settle(moves).await;
+        self.confirm(&place, asked, target).await.and(outcome)
     }
 
     async fn press(&mut self, chord: &Chord) -> Result<Outcome> {
         let place = self.place().await?;
-        let moves = self.begin_work(&place).await?;
+        let moves = self.begin_work(&place);
+        self.read_title().await?;
         self.send(&place, keys(chord.events())).await?;
         self.settle(moves).await
     }
@@ -110,7 +112,7 @@ impl Visit {
     async fn scroll(&mut self, target: Option<Ref>, dx: Option<f64>, dy: Option<f64>) -> Result<Outcome> {
         let handle = target.map(|target| self.resolve(target)).transpose()?;
         let place = self.place().await?;
-        let moves = self.begin_work(&place).await?;
+        let moves = self.begin_work(&place);
         let scrolled: Scrolled = self.read("scroll", json!([handle, dx, dy]), target.as_slice()).await?;
         self.memory.snapshot = None;
         if let Some(Point { x, y }) = scrolled.wheel {
@@ -136,7 +138,7 @@ impl Visit {
         let entries = entries.collect::<Result<Vec<_>>>()?;
         let place = self.place().await?;
         self.read::<()>("checkFields", json!([entries, verb]), &targets).await?;
-        let moves = self.begin_work(&place).await?;
+        let moves = self.begin_work(&place);
         for (filled, (&target, &(handle, text))) in targets.iter().zip(&entries).enumerate() {
             let chose =
                 self.enter_one(&place, verb, target, handle, text).await.map_err(|error| match filled {
@@ -168,7 +170,8 @@ impl Visit {
             Input::Key { key } => self.send(place, keys(Chord::parse(&key)?.events())).await?,
             Input::Text { multiline } => return self.write(place, text, multiline).await.map(|()| false),
         }
-        self.confirm(place, target).await.map(|()| true)
+        let asked = self.ask_reader(place, "confirm", &json!([])).await;
+        self.confirm(place, asked, target).await.map(|()| true)
     }
 
     /// Replaces the selection in one edit, as an input method does, which works for any Unicode.
@@ -191,8 +194,8 @@ impl Visit {
     }
 
     /// Refuses if the reader saw the input go astray.
-    async fn confirm(&mut self, place: &Place, target: Ref) -> Result<()> {
-        match self.read_at(place, "confirm", &json!([]), &[target]).await {
+    async fn confirm(&self, place: &Place, asked: Result<Answer>, target: Ref) -> Result<()> {
+        match async { self.hear_reader(place, asked?, &[target]).await }.await {
             // Only input that arrived can have led to a dialog or a navigation.
             Err(BrowserError::Interrupted | BrowserError::Rejected(_)) => Ok(()),
             confirmed => confirmed,

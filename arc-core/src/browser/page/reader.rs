@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::{Ref, Visit};
-use crate::browser::devtools::{self, ANSWER_DEADLINE, Place, str_of};
+use crate::browser::devtools::{self, ANSWER_DEADLINE, Answer, Place, str_of};
 use crate::browser::error::Refusal;
 use crate::browser::{BrowserError, Result, script};
 use crate::error::Error;
@@ -49,7 +49,8 @@ impl Visit {
     ) -> Result<T> {
         for _ in 0..MAX_TRIES {
             let place = self.place().await?;
-            match self.read_at(&place, name, &arguments, targets).await {
+            let asked = self.ask_reader(&place, name, &arguments).await;
+            match async { self.hear_reader(&place, asked?, targets).await }.await {
                 Err(BrowserError::Interrupted) => {}
                 // The document has gone, and the news of that is on its way.
                 Err(BrowserError::Rejected(_)) => {
@@ -94,14 +95,13 @@ impl Visit {
         link.ask(&place, "Runtime.callFunctionOn", call).await.map(|_| true)
     }
 
-    /// Like [`read`](Self::read), but once, and only in that document.
-    pub(super) async fn read_at<T: DeserializeOwned>(
+    /// Sends a call to the reader of that document alone, and does not wait for its answer.
+    pub(super) async fn ask_reader(
         &mut self,
         place: &Place,
         name: &str,
         arguments: &Value,
-        targets: &[Ref],
-    ) -> Result<T> {
+    ) -> Result<Answer> {
         if !self.link().state().is_at(place) {
             return Err(BrowserError::Interrupted);
         }
@@ -110,7 +110,16 @@ impl Visit {
             "functionDeclaration": "function (name, args) { return this.call(name, args); }",
             "arguments": [{"value": name}, {"value": arguments}],
         });
-        let answer = evaluated(self.link().ask(place, "Runtime.callFunctionOn", call).await?)?;
+        Ok(self.link().send(&place.route, "Runtime.callFunctionOn", call))
+    }
+
+    pub(super) async fn hear_reader<T: DeserializeOwned>(
+        &self,
+        place: &Place,
+        asked: Answer,
+        targets: &[Ref],
+    ) -> Result<T> {
+        let answer = evaluated(self.link().answer(place, asked, ANSWER_DEADLINE).await?)?;
         decode(devtools::parse(str_of(&answer["value"])).unwrap_or_default(), targets)
     }
 

@@ -25,14 +25,13 @@ impl Visit {
     }
 
     /// Counts what the page does from now on as the action's work. Returns the tab's count of moves.
-    pub(super) async fn begin_work(&self, place: &Place) -> Result<u64> {
-        let link = self.link();
-        link.state().begin_action();
-        // Input reaches the page by another way, and would overtake this if it were not awaited.
-        match link.ask(place, "Runtime.evaluate", json!({"expression": BEGIN})).await {
-            Ok(_) | Err(BrowserError::Interrupted | BrowserError::Rejected(_)) => Ok(link.state().moves()),
-            Err(error) => Err(error),
-        }
+    ///
+    /// Input reaches the page by another way and would overtake this, so a call of the reader must come first.
+    pub(super) fn begin_work(&self, place: &Place) -> u64 {
+        let mut state = self.link().state();
+        state.begin_action();
+        state.tell(&place.route, "Runtime.evaluate", json!({"expression": BEGIN}));
+        state.moves()
     }
 
     /// Waits for the action that began at this count of moves.

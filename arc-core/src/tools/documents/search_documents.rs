@@ -127,8 +127,10 @@ struct Found {
 
 impl Found {
     fn new(index: &Index, snapshot: &Snapshot, text: &str, selection: &Selection, limit: usize) -> Self {
+        let scoring = tracing::trace_span!("scoring").entered();
         let mut query = Query::new(text, index);
         let ranked = index.search(&query, selection, limit);
+        drop(scoring);
         let unknown_words = (index
             .unknown_words(&mut query, ranked.is_empty() || index.sections() < FEW_SECTIONS))
         .into_iter()
