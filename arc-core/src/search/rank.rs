@@ -30,8 +30,8 @@ struct Candidate<'a> {
     number: usize,
 }
 
-impl Candidate<'_> {
-    fn section(&self) -> &Section {
+impl<'a> Candidate<'a> {
+    fn section(&self) -> &'a Section {
         &self.document.outline().sections[self.number]
     }
 }
@@ -41,12 +41,18 @@ impl Index {
     pub(crate) fn search(&self, query: &Query, selection: &Selection, limit: usize) -> Vec<Ranked> {
         let mut best =
             self.best(query, selection, if query.phrases.is_empty() { limit } else { PHRASE_CANDIDATES });
-        for (phrase, bonus) in &query.phrases {
-            let mut scratch = String::new();
-            for candidate in &mut best {
-                if phrase.is_in(candidate.document.text_of(candidate.section()), &mut scratch) {
-                    candidate.score += bonus;
-                }
+        // Once enough have every phrase, none of those that follow can overtake them.
+        let (mut complete, mut scratch) = (0, String::new());
+        for candidate in &mut best {
+            let text = candidate.document.text_of(candidate.section());
+            let mut found = 0;
+            for (_, bonus) in query.phrases.iter().filter(|(phrase, _)| phrase.is_in(text, &mut scratch)) {
+                candidate.score += bonus;
+                found += 1;
+            }
+            complete += usize::from(found == query.phrases.len());
+            if complete == limit {
+                break;
             }
         }
         best.sort_unstable_by(order);
