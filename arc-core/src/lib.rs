@@ -80,7 +80,13 @@ mod text;
 pub mod tools;
 mod workspace;
 
+#[cfg(feature = "browser")]
+pub use browser::{BrowserInstall, SessionStatus};
 pub use error::{Code, Error, Result};
 pub use host::{Agent, Envelope, Host, HostBuilder, Room};
 pub use policy::{Language, ReservedPort};
+#[cfg(feature = "preview")]
+pub use preview::LogFollower;
 pub use room::{Access, AgentStatus, AllowedCommand, Commands, Settings};
+#[cfg(feature = "store")]
+pub use store::{Damage, DamageKind, Verification};

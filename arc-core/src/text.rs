@@ -152,6 +152,19 @@ pub(crate) fn inline(text: &str, max: usize) -> String {
     shown
 }
 
+/// At most `max` characters, and a mark if there were more.
+#[cfg(any(feature = "git", feature = "browser"))]
+pub(crate) fn shorten(words: &str, max: usize) -> String {
+    match words.char_indices().nth(max) {
+        Some((end, _)) => format!("{}…", &words[..end]),
+        None => words.to_owned(),
+    }
+}
+
+pub(crate) fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
 /// "1 file", "2 files".
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     let ending = match (count, noun.ends_with("ch")) {

@@ -10,7 +10,7 @@ use std::process::{Command, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use arc_core::tools::{ReadFile, RegisterTarget, TargetLogs};
+use arc_core::tools::{ReadFile, ReadTargetLogs, RegisterTarget};
 use arc_tests::preview::{Web, parent, server_folder, stat, vite_folder};
 use arc_tests::{Fixture, Folder, free_port, static_server};
 use rustix::process::{Pid, Signal, kill_process_group};
@@ -98,7 +98,8 @@ fn flood(runtime: &Runtime) -> Vec<Row> {
     let sample = || {
         sleep(Duration::from_millis(2));
         let read = timed(|| runtime.block_on(fixture.agent.call(ReadFile::new("notes.md"))).unwrap()).1;
-        let logs = timed(|| runtime.block_on(fixture.agent.call(TargetLogs::new("web").tail(10))).unwrap()).1;
+        let logs =
+            timed(|| runtime.block_on(fixture.agent.call(ReadTargetLogs::new("web").tail(10))).unwrap()).1;
         (read.max(logs), resident_bytes(std::process::id()))
     };
     let (quiet, before): (Vec<_>, Vec<_>) = (0..300).map(|_| sample()).unzip();

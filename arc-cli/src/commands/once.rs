@@ -18,8 +18,9 @@ pub async fn call(home: &Home, mut request: Request, then: Then, output: &Output
         )
         .with_hint("pass data.next_cursor to --cursor for each further page"));
     }
+    let mut host = None;
     loop {
-        let envelope = send(home, request.clone(), output).await?;
+        let envelope = send_with(&mut host, home, request.clone(), output).await?;
         match (&then, &mut request, envelope.data()) {
             (Then::FollowCursor, Request::Call { arguments, .. }, data)
                 if data["next_cursor"].is_string() =>
@@ -47,17 +48,29 @@ fn copy(blob: &str, to: &Path) -> Result<()> {
 
 /// Asks the daemon if it runs. Otherwise answers in this process, unless that would lose something.
 pub async fn send(home: &Home, request: Request, output: &Output) -> Result<Envelope> {
+    send_with(&mut None, home, request, output).await
+}
+
+/// `kept` is the host that answered the page before, with what it has read.
+async fn send_with(
+    kept: &mut Option<Host>,
+    home: &Home,
+    request: Request,
+    output: &Output,
+) -> Result<Envelope> {
     let progress = output.progress();
     let answer = async {
         let client = match Client::connect(home).await? {
             Some(client) => client,
-            None => match passing_host(home, &request)? {
+            None => match kept.take().map_or_else(|| passing_host(home, &request), |host| Ok(Some(host)))? {
                 Some(host) => {
                     let progress = progress.clone();
                     let envelope = request.answer(&host, move |doing| progress.set(doing)).await;
                     // The process is about to end, which frees an index sooner than dropping it does.
                     if envelope.data()["next_cursor"].is_null() {
                         std::mem::forget(host);
+                    } else {
+                        *kept = Some(host);
                     }
                     return Ok(envelope);
                 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use arc_core::tools::ToolInfo;
 use arc_core::{Code, Envelope, Error, Result};
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::{Mutex, oneshot, watch};
 use tokio::task::JoinHandle;
 
@@ -36,8 +36,10 @@ impl Link {
             tool_names: watch::Sender::default(),
             attachment: Mutex::default(),
         });
-        link.attach().await?;
-        tokio::spawn(Arc::clone(&link).follow_restarts());
+        let show = Request::Operate { room: Some(link.room.clone()), operation: json!({"op": "room.show"}) };
+        let room = link.send(show, drop).await?.into_result()?;
+        let id = RoomName::Id(room.data["id"].as_str().unwrap_or_default().to_owned());
+        tokio::spawn(Arc::clone(&link).follow_restarts(id));
         Ok(link)
     }
 
@@ -61,7 +63,7 @@ impl Link {
     }
 
     async fn send(&self, request: Request, mut on_progress: impl FnMut(String)) -> Result<Envelope> {
-        self.attach().await?;
+        self.attach(&self.room).await?;
         let on_update = |update| {
             if let Update::Progress(doing) = update {
                 on_progress(doing);
@@ -71,13 +73,13 @@ impl Link {
     }
 
     /// Makes sure that a daemon runs and knows of this agent.
-    async fn attach(&self) -> Result<()> {
+    async fn attach(&self, room: &RoomName) -> Result<()> {
         let mut attachment = self.attachment.lock().await;
         if attachment.as_ref().is_some_and(|task| !task.is_finished()) {
             return Ok(());
         }
         let client = Client::start(&self.home).await?;
-        let ask = Ask::Attach { room: self.room.clone(), agent: self.agent.clone() };
+        let ask = Ask::Attach { room: room.clone(), agent: self.agent.clone() };
         let (known, (report, attached)) = (self.tool_names.clone(), oneshot::channel());
         *attachment = Some(tokio::spawn(async move {
             let mut report = Some(report);
@@ -94,13 +96,14 @@ impl Link {
     }
 
     /// Attaches to a daemon that somebody else has started, so that changes of the tool list still
-    /// arrive. It starts none itself: `arc daemon stop` holds until the model's next call.
-    async fn follow_restarts(self: Arc<Self>) {
+    /// arrive. It starts none itself and goes by the room's id, so `arc daemon stop` and
+    /// `arc room remove` hold until the model's next call.
+    async fn follow_restarts(self: Arc<Self>, id: RoomName) {
         loop {
             tokio::time::sleep(RECONNECT_INTERVAL).await;
             let detached = self.attachment.lock().await.as_ref().is_none_or(JoinHandle::is_finished);
             if detached && matches!(Client::connect(&self.home).await, Ok(Some(_))) {
-                let _ = self.attach().await;
+                let _ = self.attach(&id).await;
             }
         }
     }

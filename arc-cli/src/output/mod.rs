@@ -62,7 +62,11 @@ impl Output {
 
     /// Prints text that is for another program, and so is never painted.
     pub fn verbatim(&self, text: &str) -> Result<()> {
-        if self.json { self.reply(Envelope::done(text, json!({}))) } else { Ok(line(text)) }
+        if self.json {
+            return self.reply(Envelope::done(text, json!({})));
+        }
+        line(text);
+        Ok(())
     }
 
     /// With `--json` a refusal keeps the tools' own words, as it has for every other program.

@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::{Dialog, Ref, address, quoted};
 use crate::error::{Code, Error};
+use crate::event::SessionEnd;
 use crate::process::ProcessError;
 
 const LOOK_AGAIN: &str = "look again with `arc_browser_snapshot`";
@@ -115,13 +116,12 @@ pub(crate) enum Refusal {
 }
 
 impl End {
-    /// The word in a `session_closed` event.
-    pub(super) fn reason(self) -> &'static str {
+    pub(super) fn reason(self) -> SessionEnd {
         match self {
-            Self::Closed => "closed",
-            Self::Idle => "idle",
-            Self::Revoked => "revoked",
-            Self::Crashed | Self::Frozen => "crashed",
+            Self::Closed => SessionEnd::Closed,
+            Self::Idle => SessionEnd::Idle,
+            Self::Revoked => SessionEnd::Revoked,
+            Self::Crashed | Self::Frozen => SessionEnd::Crashed,
         }
     }
 }

@@ -97,7 +97,7 @@ impl Start {
         match report {
             Some(report) => drop(report.send(Err(failure))),
             None => {
-                let (agent, reason) = (session.agent.to_string(), end.reason().to_owned());
+                let (agent, reason) = (session.agent.to_string(), end.reason());
                 feed.post(EventKind::SessionClosed { agent, reason });
             }
         }

@@ -3,13 +3,15 @@
 //! A cursor is neither secret nor signed. Put nothing in it that the caller may not see, and treat
 //! what comes out of it as the caller's input.
 
+use std::hash::{DefaultHasher, Hasher};
+
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
 const CHECK_BYTES: usize = 3;
 const MAX_CURSOR_BYTES: usize = 16 << 10;
@@ -45,6 +47,18 @@ fn check(call: &impl Serialize, position: &[u8]) -> [u8; CHECK_BYTES] {
         .chain_update(position)
         .finalize();
     std::array::from_fn(|index| digest[index])
+}
+
+pub(crate) fn changed() -> Error {
+    Error::new(Code::StaleCursor, "the file has changed since that cursor was given")
+        .with_hint("start again without the cursor")
+}
+
+/// Tells one state of a text from another, in any process of the same build.
+pub(crate) fn fingerprint(content: &str) -> u32 {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(content.as_bytes());
+    hasher.finish() as u32
 }
 
 #[cfg(test)]

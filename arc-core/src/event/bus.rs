@@ -98,6 +98,10 @@ impl Queue {
 }
 
 impl Events {
+    pub(crate) fn end(&self) {
+        self.0.ended.cancel();
+    }
+
     /// The next event, or `None` once the host has shut down or the room has been removed.
     ///
     /// Dropping the future loses no event.

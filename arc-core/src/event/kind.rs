@@ -36,8 +36,8 @@ pub enum EventKind {
     SessionClosed {
         /// The agent's name.
         agent: String,
-        /// Why, in a word: `closed`, `idle`, `crashed` or `revoked`.
-        reason: String,
+        /// Why.
+        reason: SessionEnd,
     },
     /// An image was saved as evidence.
     #[non_exhaustive]
@@ -71,8 +71,10 @@ pub enum EventKind {
         verb: UiVerb,
     },
     /// The room's settings changed.
+    #[non_exhaustive]
     RoomChanged,
     /// The room was removed.
+    #[non_exhaustive]
     RoomRemoved,
     /// This listener fell behind, and events were dropped for it alone.
     #[non_exhaustive]
@@ -80,6 +82,21 @@ pub enum EventKind {
         /// How many.
         missed: u64,
     },
+}
+
+/// Why a browser session ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum SessionEnd {
+    /// Its agent or the operator closed it.
+    Closed,
+    /// It went unused for too long.
+    Idle,
+    /// The browser died, or its page froze.
+    Crashed,
+    /// The room lost Full Access.
+    Revoked,
 }
 
 /// What every event about a preview target says.

@@ -22,6 +22,7 @@ pub enum UiVerb {
         presentation: Presentation,
     },
     /// Bring the event's room to the front.
+    #[non_exhaustive]
     OpenRoom,
     /// Show an artifact with its receipt.
     #[non_exhaustive]

@@ -51,7 +51,10 @@ pub(super) struct Located {
 
 /// The last look-up at each depth. From one commit to the next, most folders stay the same.
 #[derive(Default)]
-pub(super) struct Lookups(Vec<Option<(ObjectId, Vec<u8>, Option<Located>)>>);
+pub(super) struct Lookups(Vec<Option<Lookup>>);
+
+/// A tree, a name, and what the tree has under that name.
+type Lookup = (ObjectId, Vec<u8>, Option<Located>);
 
 #[derive(Clone, Copy)]
 struct Entry<'a> {

@@ -56,7 +56,11 @@ impl Envelope {
 
     /// The envelope as a `Result`, for `?`.
     pub fn into_result(self) -> Result<Reply<Value>> {
-        self.error.map_or_else(|| Ok(Reply::new(self.text.unwrap_or_default(), self.data)), Err)
+        match self.error {
+            Some(error) => Err(error),
+            None if self.ok => Ok(Reply::new(self.text.unwrap_or_default(), self.data)),
+            None => Err(Error::internal("an envelope is not ok, and has no error")),
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::Room;
 use crate::error::Result;
-use crate::tools::{LogFollower, Target};
+use crate::preview::{LogFollower, Target};
 
 impl Room {
     /// The room's preview targets, by name.

@@ -99,12 +99,16 @@ impl Registry {
         let before = room.settings();
         let mut settings = Settings::clone(&before);
         change(&mut settings)?;
-        settings.validate()?;
-        let saved = self.save(room, &settings);
+        settings.validate(&room.folder)?;
+        let mut saved = self.save(room, &settings);
         if saved.is_err() {
             // Going back to Safe must work on a full disk too. Nothing else changes unsaved.
             let access = if settings.access == Access::Safe { Access::Safe } else { before.access };
             settings = Settings { access, ..Settings::clone(&before) };
+            if access != before.access {
+                let hint = "the room is Safe only until the host ends: mend that, and set it again";
+                saved = saved.map_err(|error| error.with_hint(hint));
+            }
         }
         if settings != *before {
             room.apply(settings);
@@ -135,6 +139,8 @@ impl Registry {
         let mut rooms = self.rooms.lock();
         rooms.remove(&room.id);
         pass_down_deny(&rooms);
+        // Before the folder can be opened again, under the same id.
+        room.feed.announce(EventKind::RoomRemoved, None);
         Ok(())
     }
 
@@ -178,5 +184,5 @@ fn work_folder(given: &Path) -> Result<PathBuf> {
 
 /// Eight hexadecimal digits.
 pub(super) fn short_hash(bytes: &[u8]) -> String {
-    Sha256::digest(bytes)[..4].iter().map(|byte| format!("{byte:02x}")).collect()
+    text::hex(&Sha256::digest(bytes)[..4])
 }

@@ -59,7 +59,8 @@ impl Room {
 
     /// Changes and saves settings, all of them or none.
     ///
-    /// If the room is left Safe, its targets and browsers are gone by the time this returns.
+    /// If the room is left Safe, its targets and browsers are gone by the time this returns. That
+    /// much holds, until the host ends, even if saving fails with `storage`.
     /// `change` runs under the host's lock on rooms, so it must not open or change one.
     ///
     /// ```
@@ -96,7 +97,7 @@ impl Room {
     /// Unlike [`events`](Self::events), waiting here does not count as listening for UI commands.
     pub fn changed(&self) -> impl Future<Output = ()> + Send + use<> {
         let (mut settings, closed) = (self.state.watch_settings(), self.state.closed.clone());
-        async move { drop(closed.run_until_cancelled(settings.changed()).await) }
+        async move { _ = closed.run_until_cancelled(settings.changed()).await }
     }
 
     /// Whether the room has been removed, or its host has shut down.
@@ -116,7 +117,11 @@ impl Room {
 
     /// Listens to this room from now on.
     pub fn events(&self) -> Events {
-        self.state.services.bus.listen(Some(self.state.id.clone()))
+        let events = self.state.services.bus.listen(Some(self.state.id.clone()));
+        if self.is_closed() {
+            events.end();
+        }
+        events
     }
 
     /// The newest 500 messages, oldest first. The timeline ends with the host.
@@ -134,8 +139,6 @@ impl Room {
     /// Stops all that the room started, and forgets its settings and its evidence. The work folder is not touched.
     pub async fn remove(&self) -> Result<()> {
         self.registry.remove(&self.state)?;
-        let stopped = self.state.stopped().await;
-        self.state.feed.announce(EventKind::RoomRemoved, None);
-        stopped
+        self.state.stopped().await
     }
 }

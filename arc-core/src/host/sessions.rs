@@ -1,9 +1,9 @@
 //! The operator's side of browser sessions.
 
 use super::{Agent, Host, Room};
+use crate::browser::{BrowserInstall, SessionStatus};
 use crate::environment::Environment;
 use crate::error::{Code, Error, Result};
-use crate::tools::{BrowserInstall, SessionStatus};
 
 impl Room {
     /// The room's browser sessions, starting ones included, by agent.

@@ -45,12 +45,26 @@ fn compile(globs: &[String]) -> Result<Gitignore> {
     for glob in globs {
         // In .gitignore these would silently match nothing, which a deny rule must never do.
         let line = fold(glob.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(glob));
-        if line.trim().is_empty() || line.starts_with('#') || line.starts_with("../") || line.contains('\n') {
+        if matches_nothing(&line) {
             return Err(invalid(&format!("\"{}\" can match no path", text::inline(glob, 80))));
         }
         builder.add_line(None, &line).map_err(|error| invalid(&error))?;
     }
     builder.build().map_err(|error| invalid(&error))
+}
+
+fn matches_nothing(line: &str) -> bool {
+    let is_windows_path = line.split('\\').skip(1).any(|rest| rest.starts_with(char::is_alphanumeric));
+    // As in Git, a class matches one byte.
+    let has_wide_class =
+        line.split('[').skip(1).any(|rest| rest.split_once(']').is_some_and(|(class, _)| !class.is_ascii()));
+    line.trim().is_empty()
+        || (has_wide_class && !line.contains("\\["))
+        || line.starts_with('#')
+        || line.contains('\n')
+        || line.contains("//")
+        || line.split('/').any(|name| name == "." || name == "..")
+        || is_windows_path
 }
 
 /// Lower case letter by letter, with both sigmas as one, since a glob may end where a word does not.

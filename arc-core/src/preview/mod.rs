@@ -151,11 +151,15 @@ impl Previews {
         self.records.lock().is_empty()
     }
 
-    /// Whether a running target has this port.
+    /// Whether a running target answers at this URL. A stranger may have the same port on the other loopback address.
     #[cfg(feature = "store")]
-    pub(crate) fn runs_on(&self, port: u16) -> bool {
+    pub(crate) fn runs_at(&self, url: &crate::policy::LoopbackUrl) -> bool {
         let runs = |record: &Record| record.state() == TargetState::Running && !record.is_ending();
-        self.records.lock().values().any(|record| record.plan.port == port && runs(record))
+        let answers = |record: &Record| {
+            let origins = [record.target().url, format!("http://localhost:{}/", record.plan.port)];
+            origins.iter().any(|origin| url.as_str().starts_with(origin))
+        };
+        self.records.lock().values().any(|record| runs(record) && answers(record))
     }
 
     /// The name and the newest log lines of the target that has this port, or failed on it.

@@ -49,7 +49,13 @@ impl Default for Settings {
 }
 
 impl Settings {
-    pub(crate) fn validate(&self) -> Result<()> {
+    pub(crate) fn validate(&self, folder: &Path) -> Result<()> {
+        // In a glob a leading slash is the work folder, so an absolute path would silently match nothing.
+        let inside = self.deny.iter().find_map(|glob| Path::new(glob).strip_prefix(folder).ok());
+        if let Some(inside) = inside.filter(|_| folder.parent().is_some()) {
+            let hint = format!("write it from the work folder: /{}", inside.display());
+            return Err(Error::argument("deny", "has an absolute path").with_hint(hint));
+        }
         if self.deny.len() > MAX_GLOBS || self.deny.iter().any(|glob| glob.len() > MAX_GLOB_BYTES) {
             let problem = format!("may have at most {MAX_GLOBS} globs of {MAX_GLOB_BYTES} bytes each");
             return Err(Error::argument("deny", problem));

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use super::{Image, MAX_IMAGE_BYTES, ProblemKind, StoreError, directory};
+use super::{DamageKind, Image, MAX_IMAGE_BYTES, StoreError, directory};
 
 pub(super) const FOLDER: &str = "blobs";
 const STAGED_PREFIX: &str = ".incoming-";
@@ -93,12 +93,12 @@ impl Blobs {
 }
 
 /// The file's bytes, if they are the ones that were stored.
-pub(super) fn read_checked(path: &Path, sha256: &str) -> Result<Vec<u8>, ProblemKind> {
+pub(super) fn read_checked(path: &Path, sha256: &str) -> Result<Vec<u8>, DamageKind> {
     match read(path) {
         Ok(bytes) if super::sha256(&bytes) == sha256 => Ok(bytes),
-        Ok(_) => Err(ProblemKind::Changed),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Err(ProblemKind::Missing),
-        Err(_) => Err(ProblemKind::Unreadable),
+        Ok(_) => Err(DamageKind::Changed),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Err(DamageKind::Missing),
+        Err(_) => Err(DamageKind::Unreadable),
     }
 }
 

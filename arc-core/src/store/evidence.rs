@@ -45,24 +45,24 @@ pub struct Verification {
     /// How many artifacts were compared with their receipts.
     pub checked: usize,
     /// Those that no longer match, newest first.
-    pub problems: Vec<Problem>,
+    pub problems: Vec<Damage>,
 }
 
 /// An artifact whose file is not what its receipt says.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Problem {
+pub struct Damage {
     /// The artifact's id.
     pub artifact_id: String,
     /// What is wrong.
-    pub problem: ProblemKind,
+    pub problem: DamageKind,
 }
 
 /// What can be wrong with an artifact's file. Saving the same bytes again mends it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
-pub enum ProblemKind {
+pub enum DamageKind {
     /// It is gone.
     Missing,
     /// Its bytes have another SHA-256.
@@ -71,7 +71,7 @@ pub enum ProblemKind {
     Unreadable,
 }
 
-impl fmt::Display for ProblemKind {
+impl fmt::Display for DamageKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Missing => "missing",
@@ -196,7 +196,7 @@ impl Store {
             if let Some(problem) = *verdict
                 && self.find(room, Key::Artifact(&artifact_id))?.is_some()
             {
-                problems.push(Problem { artifact_id, problem });
+                problems.push(Damage { artifact_id, problem });
             }
         }
         Ok(Verification { checked, problems })
@@ -209,7 +209,7 @@ impl Draft {
         getrandom::fill(&mut random).map_err(Error::internal)?;
         let Image { bytes, blob, width, height } = &self.image;
         Ok(Receipt {
-            artifact_id: format!("a{}", super::hex(&random)),
+            artifact_id: format!("a{}", crate::text::hex(&random)),
             sha256: blob.sha256.clone(),
             media_type: blob.media_type.clone(),
             bytes: bytes.len() as u64,

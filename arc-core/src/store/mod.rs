@@ -23,8 +23,8 @@ use rusqlite::Connection;
 use blobs::Blobs;
 use directory::Directory;
 use error::StoreError;
+pub use evidence::{Damage, DamageKind, Verification};
 pub(crate) use evidence::{Draft, Request};
-pub use evidence::{Problem, ProblemKind, Verification};
 pub(crate) use media::{Image, MAX_IMAGE_BYTES, too_large};
 pub(crate) use receipts::Key;
 pub use receipts::{CapturedPage, Receipt};
@@ -161,10 +161,6 @@ impl Open {
     }
 }
 
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
 fn sha256(bytes: &[u8]) -> String {
-    hex(&<sha2::Sha256 as sha2::Digest>::digest(bytes))
+    crate::text::hex(&<sha2::Sha256 as sha2::Digest>::digest(bytes))
 }

@@ -1,12 +1,11 @@
 //! Numbered lines of one text, a page at a time: what `read_file` and `file_at_commit` share.
 
-use std::hash::{DefaultHasher, Hasher};
-
 use serde::Serialize;
 
 use super::arguments::at_least;
-use crate::budget::{Page, Placed, cursor};
-use crate::error::{Code, Error, Result};
+use crate::budget::cursor::{self, changed, fingerprint};
+use crate::budget::{Page, Placed};
+use crate::error::{Error, Result};
 use crate::text;
 
 /// One line of a document, or a piece of one that is too long for a reply.
@@ -96,18 +95,6 @@ impl Range<'_> {
 
 fn resume((line, offset, seen): Position, content: &str) -> Result<(usize, usize)> {
     if seen == fingerprint(content) { Ok((line, offset)) } else { Err(changed()) }
-}
-
-pub(crate) fn changed() -> Error {
-    Error::new(Code::StaleCursor, "the file has changed since that cursor was given")
-        .with_hint("start again without the cursor")
-}
-
-/// Tells one state of a text from another, in any process of the same build.
-pub(crate) fn fingerprint(content: &str) -> u32 {
-    let mut hasher = DefaultHasher::new();
-    hasher.write(content.as_bytes());
-    hasher.finish() as u32
 }
 
 fn footer(lines: &[Line], total: usize, next_cursor: Option<&str>) -> String {

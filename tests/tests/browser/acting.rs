@@ -3,6 +3,7 @@
 use arc_core::Code;
 use arc_core::tools::{Click, Fill, Hover, PressKey, Scroll, SelectOption, Snapshot, TypeText};
 use arc_tests::browser::{Tab, ref_of, tree};
+use arc_tests::eventually;
 
 #[tokio::test]
 async fn input_is_trusted_and_takes_any_unicode() {
@@ -162,4 +163,68 @@ async fn a_form_with_one_bad_value_is_not_filled_at_all() {
         assert!(refusal.code() == Code::InvalidArgument && refusal.message().ends_with(cause), "{refusal}");
     }
     assert_eq!(tab.look().await.snapshot, page.snapshot);
+}
+
+#[tokio::test]
+async fn a_row_that_now_stands_for_something_else_is_stale_however_it_is_told_apart() {
+    let tab = Tab::new().await;
+    let row = "<li><input value=Milk><button>Delete</button>";
+    for (body, change) in [
+        ("<table><tr><td id=who>Ann<td><button>Delete</button></table>".into(), "who.textContent = 'Bob'"),
+        (
+            format!("<ul>{row}{}</ul>", row.replace("Milk", "Eggs")),
+            "document.querySelector('input').value = 'Figs'",
+        ),
+    ] {
+        let poll = format!(
+            "setInterval(async () => {{ if ((await fetch('go')).ok) {{ {change}; document.title = 'changed' }} }}, 400)"
+        );
+        let page = tab.show(&format!("{body}<script>{poll}</script>")).await;
+        tab.folder.write("go", "");
+        eventually("the row changed", async || tab.look().await.title == "changed").await;
+        assert_eq!(tab.refused(Click::new(ref_of(&page, "Delete"))).await.code(), Code::StaleRef, "{body}");
+        std::fs::remove_file(tab.folder.join("go")).unwrap();
+    }
+}
+
+#[tokio::test]
+async fn a_row_that_is_reused_as_it_scrolls_into_view_is_stale() {
+    let tab = Tab::new().await;
+    let page = tab
+        .show(
+            "<ul style='height:100px;overflow:auto' onscroll=\"far.textContent='Cy'\">
+            <li style=height:900px>Ann <button>Delete</button><li><b id=far>Bob</b> <button>Delete</button></ul>",
+        )
+        .await;
+    assert_eq!(tab.refused(Click::new(ref_of(&page, "(in \"Bob\")"))).await.code(), Code::StaleRef);
+}
+
+#[tokio::test]
+async fn each_item_under_a_delegated_listener_can_be_chosen() {
+    let tab = Tab::new().await;
+    for body in [
+        "<div onclick=chose(event)><div>Paris</div><div>Rome</div><div>Oslo</div></div>",
+        "<ul onmousedown=chose(event)><li>Paris<li>Rome<li>Oslo</ul>",
+        "<table onclick=chose(event)><tr><td>Paris<tr><td>Rome<tr><td>Oslo</table>",
+    ] {
+        let page = tab
+            .show(&format!("{body}<script>chose = e => document.title = e.target.textContent</script>"))
+            .await;
+        assert_eq!(tab.click(&page, "Oslo").await.title, "Oslo", "{body}");
+    }
+}
+
+#[tokio::test]
+async fn typing_presses_keys_and_says_what_did_not_take() {
+    let tab = Tab::new().await;
+    let page = tab
+        .show(
+            "<input aria-label=Digits value=9 onkeydown='return /\\d/.test(event.key)'>
+            <input aria-label=Locked type=checkbox onclick='return false'>",
+        )
+        .await;
+    let page = tab.ok(TypeText::new(ref_of(&page, "Digits"), "a1B2").snapshot(true)).await;
+    assert!(page.text.contains("now holds \"12\""), "{}", page.text);
+    let page = tab.ok(Fill::new([(ref_of(&page, "Digits"), "7"), (ref_of(&page, "Locked"), "true")])).await;
+    assert!(page.text.matches("now holds").count() == 1 && page.text.contains("\"false\""), "{}", page.text);
 }

@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use arc_core::event::EventKind;
+use arc_core::event::{EventKind, SessionEnd};
 use arc_core::tools::{Click, CloseBrowser, OpenPage, Snapshot, Wait};
 use arc_core::{Access, Code, Host};
 use arc_tests::browser::{Tab, on_path, ref_of, tree};
@@ -143,7 +143,7 @@ async fn the_limit_names_only_this_rooms_holders_and_closes_nobody() {
 async fn an_idle_session_ends_with_an_event() {
     let tab = Tab::on(Host::builder().session_idle_limit(Duration::from_secs(2)), Folder::empty()).await;
     tab.show("Forgotten").await;
-    let idled = |kind| matches!(kind, EventKind::SessionClosed { reason, .. } if reason == "idle");
+    let idled = |kind| matches!(kind, EventKind::SessionClosed { reason: SessionEnd::Idle, .. });
     eventually("it was closed", async || tab.room.timeline().into_iter().any(|event| idled(event.kind)))
         .await;
     assert_eq!(tab.refused(Snapshot::new()).await.code(), Code::NoSession);

@@ -1,4 +1,4 @@
-use arc_core::tools::{CloseBrowser, OpenPage, Receipt, Screenshot};
+use arc_core::tools::{CloseBrowser, OpenPage, Receipt, Screenshot, Scroll};
 use arc_core::{Code, Host};
 use arc_tests::Folder;
 use arc_tests::browser::{Tab, ref_of};
@@ -67,4 +67,21 @@ async fn a_request_is_replayed_with_no_browser_and_after_a_restart() {
     assert!(again.replayed && (&again.artifact_id, &again.page) == (&first.artifact_id, &first.page));
     assert_eq!(tab.refused(request.full_page(true)).await.code(), Code::RequestConflict);
     assert_eq!(tab.refused(Screenshot::new("Proof")).await.code(), Code::NoSession);
+}
+
+#[tokio::test]
+async fn scrolling_changes_neither_the_whole_page_nor_what_an_element_is() {
+    let tab = Tab::new().await;
+    let page = tab
+        .show(
+            "<h1 style=position:sticky;top:0>Head</h1><div style=height:200px;overflow:auto>
+            <button style=height:400px;width:100px>Tall</button></div><div style=height:3000px></div>",
+        )
+        .await;
+    assert_eq!(size(&*tab.ok(Screenshot::new("One").element(ref_of(&page, "Tall"))).await), (100, 200));
+    let whole = Screenshot::new("All").full_page(true);
+    let first = tab.ok(whole.clone()).await;
+    tab.ok(Scroll::by(0, 900)).await;
+    assert_eq!(tab.ok(whole).await.sha256, first.sha256);
+    assert!(tab.ok(Scroll::by(0, 1)).await.text.contains("y 901"));
 }

@@ -78,3 +78,13 @@ async fn wait_returns_when_its_text_shows_or_says_that_it_did_not() {
     let never = tab.refused(Wait::for_text("Never").at_most(Duration::from_millis(300))).await;
     assert_eq!(never.code(), Code::Timeout);
 }
+
+#[tokio::test]
+async fn a_wait_is_not_ended_by_transparent_text_and_repeats_what_is_pending() {
+    let tab = Tab::new().await;
+    let page =
+        tab.show("<p style=opacity:0>Saved</p><button onclick=\"fetch('/after/60000')\">Save</button>").await;
+    tab.click(&page, "\"Save\"").await;
+    assert_eq!(tab.ok(Wait::new(Duration::from_millis(200))).await.pending, ["/after/60000"]);
+    assert_eq!(tab.refused(Wait::for_text("Saved")).await.code(), Code::Timeout);
+}

@@ -55,3 +55,13 @@ fn only_tools_that_change_nothing_are_read_only() {
     insta::assert_snapshot!(with(Effect::Additive), @"arc_browser_screenshot arc_browser_close arc_artifact arc_ui_command");
     insta::assert_snapshot!(with(Effect::Unbounded), @"arc_preview_target arc_browser_open arc_browser_act");
 }
+
+/// The CLI goes by the prefix when it decides whether a call needs the daemon.
+#[tokio::test]
+async fn the_tools_without_the_prefix_are_those_that_read_the_folder() {
+    let fixture = Fixture::new(project());
+    let names = || fixture.agent.tools().into_iter().map(|tool| tool.name);
+    let prefixed: Vec<_> = names().filter(|name| name.starts_with("arc_")).collect();
+    fixture.room.update(|settings| settings.folder = false).await.unwrap();
+    assert_eq!(names().collect::<Vec<_>>(), prefixed);
+}

@@ -56,7 +56,8 @@ async fn a_room_obeys_the_deny_of_a_room_around_it() {
 #[tokio::test]
 async fn a_bad_change_changes_nothing() {
     let fixture = Fixture::new(project());
-    for glob in ["", "#notes", "../x", "[a"] {
+    let absolute = fixture.room.workspace().join("private").display().to_string();
+    for glob in ["", "#notes", "../x", "[a", "a//b", "a/./b", r"docs\private", "r[ée]sumé.md", &absolute] {
         let change = fixture
             .room
             .update(|settings| (settings.access, settings.deny) = (Access::Full, vec![glob.into()]));
@@ -70,7 +71,7 @@ async fn a_removed_room_ends_its_agents_and_its_listeners() {
     let Fixture { host, room, agent, folder } = Fixture::new(project()).full().await;
     let events = room.events();
     room.remove().await.unwrap();
-    assert_eq!(events.next().await.unwrap().kind, EventKind::RoomRemoved);
+    assert!(matches!(events.next().await.unwrap().kind, EventKind::RoomRemoved { .. }));
     assert_eq!(events.next().await, None);
     assert_eq!(agent.refused("list_files", json!({})).await.code(), Code::Cancelled);
     assert_eq!(host.room(folder.path()).unwrap().settings().access, Access::Safe);

@@ -73,3 +73,13 @@ fn long_runs_count_the_same() {
         assert_eq!(host.count_tokens(&text), tokens(&text), "{unit:?}");
     }
 }
+
+#[test]
+fn a_run_too_long_to_merge_whole_is_counted_a_little_high() {
+    let host = Host::builder().build().unwrap();
+    for unit in [" ", "-", "ab"] {
+        let text = unit.repeat(40_000);
+        let (ours, exact) = (host.count_tokens(&text), tokens(&text));
+        assert!((exact..exact + exact / 50).contains(&ours), "{unit:?}: {ours} for {exact}");
+    }
+}

@@ -46,9 +46,9 @@ async fn a_stream_ends_with_its_room_or_its_host() {
     let fixture = Fixture::new(Folder::empty());
     let (of_room, of_host) = (fixture.room.events(), fixture.host.events());
     fixture.room.remove().await.unwrap();
-    assert_eq!(of_room.next().await.unwrap().kind, EventKind::RoomRemoved);
+    assert!(matches!(of_room.next().await.unwrap().kind, EventKind::RoomRemoved { .. }));
     assert_eq!(of_room.next().await, None);
     drop(fixture.host);
-    assert_eq!(of_host.next().await.unwrap().kind, EventKind::RoomRemoved);
+    assert!(matches!(of_host.next().await.unwrap().kind, EventKind::RoomRemoved { .. }));
     assert_eq!(of_host.next().await, None);
 }

@@ -90,7 +90,9 @@ async fn only_a_running_targets_url_opens_unasked_and_only_with_auto_preview() {
 
     fixture.room.update(|settings| settings.auto_preview = true).await.unwrap();
     assert_eq!(shown("url", &own).await, "opened");
-    assert_eq!(shown("url", &other).await, "offered");
+    for other in [other, format!("http://[::1]:{port}/"), format!("https://localhost:{port}/")] {
+        assert_eq!(shown("url", &other).await, "offered", "{other}");
+    }
     assert_eq!(shown("path", "a.txt").await, "opened");
     assert_eq!(shown("artifact_id", &put(&fixture.agent, png(0)).await.artifact_id).await, "opened");
 

@@ -100,6 +100,17 @@ async fn a_restarted_daemon_is_reconnected_to() {
     assert_eq!(session.call("read_file", json!({"path": "plan.md"}))["isError"], true);
 }
 
+#[tokio::test]
+async fn an_idle_server_does_not_bring_a_removed_room_back() {
+    let folder = project();
+    let arc = Cli::new(folder.path());
+    let _session = Session::open(&arc, &["mcp"]);
+    arc.text(&["room", "remove"]);
+    // It looks for a new daemon every second.
+    tokio::time::sleep(std::time::Duration::from_millis(2500)).await;
+    assert_eq!(arc.data(&["room", "list"])["rooms"], json!([]));
+}
+
 #[test]
 fn each_process_is_an_agent_of_its_own_and_none_counts_as_the_operator() {
     let folder = project();

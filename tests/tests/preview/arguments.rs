@@ -1,6 +1,6 @@
 //! What is refused before anything starts.
 
-use arc_core::tools::TargetStatus;
+use arc_core::tools::ListTargets;
 use arc_core::{AllowedCommand, Code, Commands};
 use arc_tests::preview::{SERVER, TOOL, Web, fixture, server_folder};
 use arc_tests::{Calls, Fixture, free_port, tokens};
@@ -49,7 +49,7 @@ async fn each_bad_argument_is_named() {
 #[tokio::test]
 async fn an_unknown_target_is_not_found() {
     let fixture = fixture().await;
-    assert_eq!(fixture.agent.call(TargetStatus::new()).await.unwrap().text, "no targets");
+    assert_eq!(fixture.agent.call(ListTargets::new()).await.unwrap().text, "no targets");
     fixture.agent.call(fixture.request(&SERVER, free_port())).await.unwrap();
     for action in ["status", "logs", "stop"] {
         let error = fixture.agent.refused(TOOL, json!({"action": action, "name": "wbe"})).await;

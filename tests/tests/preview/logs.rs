@@ -1,6 +1,6 @@
 //! What a target prints.
 
-use arc_core::tools::TargetLogs;
+use arc_core::tools::ReadTargetLogs;
 use arc_tests::preview::{SERVER, TOOL, Web, fixture, get};
 use arc_tests::{Calls, Fixture, eventually, free_port, tokens};
 use serde_json::json;
@@ -20,17 +20,20 @@ async fn both_streams_arrive_in_order_and_plain() {
     let fixture =
         after(r"printf '\033[31mred\033[0m\r\n'; printf 'bad \377\n\n' >&2; printf '1%%\r99%%\nno end'")
             .await;
-    let reply = fixture.agent.call(TargetLogs::new("web")).await.unwrap();
+    let reply = fixture.agent.call(ReadTargetLogs::new("web")).await.unwrap();
     assert_eq!(reply.lines, ["red", "bad \u{fffd}", "", "99%", "no end"]);
     assert_eq!(reply.text, reply.lines.join("\n"));
-    assert_eq!(fixture.agent.call(TargetLogs::new("web").tail(2)).await.unwrap().lines, ["99%", "no end"]);
+    assert_eq!(
+        fixture.agent.call(ReadTargetLogs::new("web").tail(2)).await.unwrap().lines,
+        ["99%", "no end"]
+    );
 }
 
 #[tokio::test]
 async fn a_flood_is_drained_and_its_newest_lines_fill_the_reply() {
     let fixture = after("seq 2000000; echo end").await;
     assert!(fixture.logs().concat().len() <= 1 << 20);
-    assert_eq!(fixture.agent.call(TargetLogs::new("web")).await.unwrap().lines.len(), 100);
+    assert_eq!(fixture.agent.call(ReadTargetLogs::new("web")).await.unwrap().lines.len(), 100);
 
     let reply = fixture.agent.ok(TOOL, json!({"action": "logs", "name": "web", "tail": 50_000})).await;
     let lines: Vec<_> =

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use arc_core::event::EventKind;
-use arc_core::tools::{TargetState, TargetStatus};
+use arc_core::tools::{ListTargets, TargetState};
 use arc_core::{Code, Commands};
 use arc_tests::preview::{SERVER, Web, fixture, get, stranger};
 use arc_tests::{Fixture, eventually, free_port};
@@ -52,7 +52,7 @@ async fn five_failures_in_a_row_are_final_until_it_is_registered_again() {
     assert_eq!(delays(&fixture), ["in 0.5 s", "in 1 s", "in 2 s", "in 4 s"]);
     assert_eq!(fixture.events().last().unwrap(), "failed");
 
-    let status = fixture.agent.call(TargetStatus::new().name("web")).await.unwrap();
+    let status = fixture.agent.call(ListTargets::new().name("web")).await.unwrap();
     insta::assert_snapshot!(status.text.replace(&port.to_string(), "N"), @r"
     web http://127.0.0.1:N/ failed, 4 restarts: 5 failures in a row; the last: the command exited with status 1
       | serving

@@ -8,7 +8,11 @@ use serde_json::{Value, json};
 use super::refs::Handle;
 use super::{Chord, Outcome, Ref, Visit};
 use crate::browser::devtools::{ANSWER_DEADLINE, Answer, Place};
-use crate::browser::{BrowserError, Result};
+use crate::browser::{BrowserError, Result, quoted};
+
+/// A longer text is entered in one edit.
+const MAX_TYPED_BYTES: usize = 200;
+const MAX_SURPRISES: usize = 5;
 
 /// An action whose arguments have been checked.
 pub(crate) enum Action {
@@ -35,6 +39,13 @@ pub(crate) enum Verb {
 struct Point {
     x: f64,
     y: f64,
+}
+
+#[derive(Deserialize)]
+struct Aim {
+    #[serde(flatten)]
+    point: Point,
+    scrolled: bool,
 }
 
 /// What will put a value into a field that the reader has prepared.
@@ -89,8 +100,13 @@ impl Visit {
     async fn point_at(&mut self, target: Ref, clicks: bool) -> Result<Outcome> {
         let (handle, place) = (self.resolve(target)?, self.place().await?);
         let moves = self.begin_work(&place);
-        let point =
-            self.read(if clicks { "aimClick" } else { "aimHover" }, json!([handle]), &[target]).await?;
+        let aim = if clicks { "aimClick" } else { "aimHover" };
+        let Aim { mut point, scrolled } = self.read(aim, json!([handle]), &[target]).await?;
+        // A page answers a scroll in its next frame, in which a virtual list reuses its rows.
+        if scrolled {
+            self.round().await?;
+            point = self.read::<Aim>(aim, json!([handle]), &[target]).await?.point;
+        }
         if !clicks {
             self.send(&place, [mouse("mouseMoved", point)]).await?;
             return self.settle(moves).await;
@@ -150,7 +166,23 @@ impl Visit {
                 self.settle(moves).await?;
             }
         }
-        self.settle(moves).await
+        let outcome = self.settle(moves).await?;
+        Ok(Outcome { note: self.surprises(&place, &targets, &entries).await, ..outcome })
+    }
+
+    /// Names the fields that hold something else than they were given.
+    async fn surprises(
+        &mut self,
+        place: &Place,
+        targets: &[Ref],
+        entries: &[(Handle, &str)],
+    ) -> Option<String> {
+        let asked = self.ask_reader(place, "surprises", &json!([entries])).await.ok()?;
+        let held: Vec<Option<String>> = self.hear_reader(place, asked, &[]).await.ok()?;
+        let said =
+            |(target, held): (_, Option<String>)| Some(format!("{target} now holds {}", quoted(&held?, 40)));
+        let notes: Vec<_> = targets.iter().zip(held).filter_map(said).take(MAX_SURPRISES).collect();
+        (!notes.is_empty()).then(|| notes.join("; "))
     }
 
     /// Returns whether it made a choice, rather than wrote text.
@@ -168,6 +200,10 @@ impl Visit {
             Input::Nothing => return Ok(true),
             Input::Click(point) => self.send(place, click(point)).await?,
             Input::Key { key } => self.send(place, keys(Chord::parse(&key)?.events())).await?,
+            Input::Text { .. } if matches!(verb, Verb::Type) && is_on_the_keyboard(text) => {
+                let strokes = text.chars().flat_map(|c| Chord::of(c).events());
+                return self.send(place, keys(strokes)).await.map(|()| false);
+            }
             Input::Text { multiline } => return self.write(place, text, multiline).await.map(|()| false),
         }
         let asked = self.ask_reader(place, "confirm", &json!([])).await;
@@ -218,6 +254,10 @@ impl Visit {
             Err(error) => Err(error),
         }
     }
+}
+
+fn is_on_the_keyboard(text: &str) -> bool {
+    (1..=MAX_TYPED_BYTES).contains(&text.len()) && text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
 }
 
 fn mouse(kind: &str, Point { x, y }: Point) -> Event {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Ref, Visit};
-use crate::browser::devtools::str_of;
+use crate::browser::devtools::{Place, str_of};
 use crate::browser::{BrowserError, Result};
 use crate::error::Error;
 
@@ -59,7 +59,16 @@ impl Visit {
         let place = self.place().await?;
         let target = if let Area::Element(target) = area { Some(target) } else { None };
         let handle = target.map(|target| self.resolve(target)).transpose()?;
-        let measures: Measures = self.read("measure", json!([handle]), target.as_slice()).await?;
+        let is_whole = matches!(area, Area::FullPage);
+        let measures = self.read("measure", json!([handle, is_whole]), target.as_slice()).await?;
+        let capture = self.draw(&place, area, measures, max_bytes).await?;
+        if is_whole {
+            self.read::<()>("scrollBack", json!([]), &[]).await?;
+        }
+        Ok(capture)
+    }
+
+    async fn draw(&self, place: &Place, area: Area, measures: Measures, max_bytes: usize) -> Result<Capture> {
         let link = self.link();
         link.state().note_title(&measures.title);
         let (whole, beyond) = match area {
@@ -73,7 +82,7 @@ impl Visit {
             let params = json!({"format": "png", "clip": clip, "captureBeyondViewport": beyond});
             let sent = link.send(&place.route, "Page.captureScreenshot", params);
             let shot =
-                link.answer(&place, sent, CAPTURE_DEADLINE).await.map_err(|error| match self.dialog() {
+                link.answer(place, sent, CAPTURE_DEADLINE).await.map_err(|error| match self.dialog() {
                     Some(dialog) => BrowserError::DialogOpen(dialog),
                     None => error,
                 })?;

@@ -92,6 +92,11 @@ impl Chord {
         Ok(Self { modifiers, key })
     }
 
+    /// The key that types a character.
+    pub(super) fn of(c: char) -> Self {
+        Self { modifiers: 0, key: Key::of_char(c) }
+    }
+
     /// The events of pressing the chord and letting it go.
     pub(super) fn events(&self) -> Vec<Value> {
         let held: Vec<_> = MODIFIERS.iter().filter(|(_, _, bit, _)| self.modifiers & bit != 0).collect();

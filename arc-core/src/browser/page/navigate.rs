@@ -160,8 +160,11 @@ impl Visit {
                 return Err(BrowserError::TextAbsent(limit));
             }
         }
+        // Only to learn what the last action has still not finished.
+        let moves = self.link().state().moves();
+        let outcome = self.settle_within(Duration::ZERO, moves).await;
         self.patience = Instant::now() + SETTLE_LIMIT / 6;
-        self.own_up().await.map(|()| Outcome::default())
+        outcome
     }
 
     async fn shows(&mut self, text: &str) -> Result<bool> {

@@ -36,7 +36,11 @@ impl Visit {
 
     /// Waits for the action that began at this count of moves.
     pub(super) async fn settle(&mut self, moves: u64) -> Result<Outcome> {
-        self.patience = Instant::now() + SETTLE_LIMIT;
+        self.settle_within(SETTLE_LIMIT, moves).await
+    }
+
+    pub(super) async fn settle_within(&mut self, limit: Duration, moves: u64) -> Result<Outcome> {
+        self.patience = Instant::now() + limit;
         let mut pending = loop {
             let pending = self.round().await?;
             if let Some(pending) =
@@ -70,7 +74,7 @@ impl Visit {
     }
 
     /// What is pending after a short wait, or `None` if the page moved meanwhile.
-    async fn round(&self) -> Result<Option<Vec<String>>> {
+    pub(super) async fn round(&self) -> Result<Option<Vec<String>>> {
         let link = self.link();
         let halted = |state: &State| state.denied.is_some() || state.dialog().is_some();
         let ready = link

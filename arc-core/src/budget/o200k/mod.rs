@@ -14,9 +14,26 @@ use layout::{OFFSET_SHIFT, RANK_SHIFT, Slot, TAG_SHIFT};
 static SLOTS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/o200k.slots"));
 static TOKENS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/o200k.tokens"));
 
+/// A multiple of the longest token, and of short periods.
+const CHUNK_BYTES: usize = 128 * 120;
+
 pub(super) fn count(text: &str) -> usize {
-    let tokens = |piece: &[u8]| if piece.len() == 1 || rank(piece).is_some() { 1 } else { merge(piece) };
+    let tokens =
+        |piece: &[u8]| if piece.len() == 1 || rank(piece).is_some() { 1 } else { merge_in_chunks(piece) };
     pieces::split(text).map(str::as_bytes).map(tokens).sum()
+}
+
+/// Only a run of one character, or of a few, makes a piece this long and still fits in a reply. Its
+/// chunks repeat, so each is merged once. A token is added for each cut, which may have saved one.
+fn merge_in_chunks(piece: &[u8]) -> usize {
+    let (mut last, mut tokens) = (&piece[..0], 0);
+    let with_cut = |chunk| {
+        if chunk != last {
+            (last, tokens) = (chunk, merge(chunk));
+        }
+        tokens + 1
+    };
+    piece.chunks(CHUNK_BYTES).map(with_cut).sum::<usize>().saturating_sub(1)
 }
 
 fn rank(token: &[u8]) -> Option<u32> {
@@ -33,7 +50,7 @@ fn rank(token: &[u8]) -> Option<u32> {
 }
 
 /// Byte-pair encoding: joins the neighbours of lowest rank until none can be joined, and returns
-/// how many parts are left. The heap keeps a piece of a million spaces from taking quadratic time.
+/// how many parts are left. The heap keeps a long run of spaces from taking quadratic time.
 fn merge(piece: &[u8]) -> usize {
     const JOINED: usize = usize::MAX;
     // For the part that starts at each byte: where it ends, and where the part before it starts.

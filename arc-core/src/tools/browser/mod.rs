@@ -19,7 +19,7 @@ pub use screenshot::Screenshot;
 pub use snapshot::Snapshot;
 
 use super::catalog::Entry;
-pub use crate::browser::{BrowserInstall, ConsoleMessage, Dialog, FailedRequest, SessionStatus};
+pub use crate::browser::{ConsoleMessage, Dialog, FailedRequest};
 
 pub(super) const ENTRIES: &[Entry] = &[
     Entry::of::<OpenPage>(),

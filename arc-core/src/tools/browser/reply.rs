@@ -12,6 +12,7 @@ use crate::tools::{Call, Reply};
 
 const MAX_SOUGHT_CHARS: usize = 1000;
 const MAX_TITLE_CHARS: usize = 300;
+const SHOWN_PENDING: usize = 3;
 /// What each of the page's address, title, dialog and pending work may take of a reply.
 const HEAD_TOKENS: usize = 200;
 
@@ -133,8 +134,17 @@ fn head(call: &Call, visit: &Visit, outcome: Outcome, page: &mut Page) -> WebPag
         pending = vec![format!("the navigation to {url}")];
     }
     if !pending.is_empty() {
-        let list =
-            |max: usize| pending.iter().map(|what| quoted(what, max / 2)).collect::<Vec<_>>().join(", ");
+        let origin = location.url.splitn(4, '/').take(3).collect::<Vec<_>>().join("/");
+        let more = pending.len().saturating_sub(SHOWN_PENDING);
+        let list = |max: usize| {
+            let shown = pending.iter().take(SHOWN_PENDING).map(|what| {
+                quoted(
+                    what.strip_prefix(&origin).filter(|path| path.starts_with('/')).unwrap_or(what),
+                    max / 2,
+                )
+            });
+            shown.chain((more > 0).then(|| format!("{more} more"))).collect::<Vec<_>>().join(", ")
+        };
         page.push(&format!("[still pending: {}; action \"wait\" gives it time]", fitted(&list)));
     }
     WebPage { url: location.url, title, status: location.status, pending, dialog, ..WebPage::default() }

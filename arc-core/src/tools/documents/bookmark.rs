@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::budget::cursor::{changed, fingerprint};
 use crate::budget::{Page, cursor};
 use crate::error::Result;
-use crate::tools::lines::{changed, fingerprint};
 
 const MAX_PREFIX_BYTES: usize = 48;
 

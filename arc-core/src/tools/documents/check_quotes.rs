@@ -56,8 +56,10 @@ impl Quote {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct CheckedQuotes {
-    /// One for each quote, in the same order.
+    /// One for each quote, in the same order, but for the last `omitted`.
     pub results: Vec<CheckedQuote>,
+    /// How many results did not fit in the reply.
+    pub omitted: usize,
 }
 
 /// What became of one quote.
@@ -157,14 +159,15 @@ impl CheckQuotes {
         let mut page = call.page();
         page.reserve("[500 more quotes did not fit]");
         if page.push(&rows(true).collect::<Vec<_>>().join("\n")) {
-            return Reply::new(page.finish(""), CheckedQuotes { results });
+            return Reply::new(page.finish(""), CheckedQuotes { results, omitted: 0 });
         }
         let shown = rows(false).take_while(|row| page.push(row)).count();
-        let footer = match results.drain(shown..).count() {
+        let omitted = results.drain(shown..).count();
+        let footer = match omitted {
             0 => String::new(),
             left_out => format!("[{} did not fit]", text::counted(left_out, "more quote")),
         };
-        Reply::new(page.finish(&footer), CheckedQuotes { results })
+        Reply::new(page.finish(&footer), CheckedQuotes { results, omitted })
     }
 }
 

@@ -5,10 +5,10 @@ use super::bookmark::{self, Bookmark};
 use super::lookup::{Lookup, nothing_in, shown};
 use super::overview::{self, Subfolder};
 use super::read_file::remark;
+use crate::budget::cursor::{changed, fingerprint};
 use crate::budget::{Page, Placed, cursor};
 use crate::error::Result;
 use crate::text;
-use crate::tools::lines::{changed, fingerprint};
 use crate::tools::{Call, Effect, Needs, Reply, Spec, Tool, setters};
 use crate::workspace::{self, Document, Snapshot};
 

@@ -2,8 +2,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::lookup::{Lookup, shown};
+use crate::budget::cursor::changed;
 use crate::error::{Code, Result};
-use crate::tools::lines::{Range, changed};
+use crate::tools::lines::Range;
 use crate::tools::{Call, Effect, Line, Needs, Reply, Spec, Tool, setters};
 use crate::workspace::Document;
 

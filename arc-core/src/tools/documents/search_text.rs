@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 use super::bookmark::{self, Bookmark};
 use super::lookup::{Lookup, nothing_in, shown, unsearched};
 use super::search_documents::MAX_QUERY_CHARS;
+use crate::budget::cursor::{changed, fingerprint};
 use crate::budget::{Page, cursor};
 use crate::error::{Error, Result};
 use crate::search::{self, Literal};
 use crate::text;
 use crate::tools::arguments::{length_within, within};
-use crate::tools::lines::{changed, fingerprint};
 use crate::tools::{Call, Effect, Line, Needs, Reply, Spec, Tool, setters};
 use crate::workspace::{Document, Snapshot};
 

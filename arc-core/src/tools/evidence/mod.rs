@@ -15,6 +15,6 @@ pub(crate) use text_file::read_text_file;
 pub use ui_command::{Delivery, UiCommand};
 
 use super::catalog::Entry;
-pub use crate::store::{CapturedPage, Problem, ProblemKind, Receipt, Verification};
+pub use crate::store::{CapturedPage, Receipt};
 
 pub(super) const ENTRIES: &[Entry] = &[Entry::of::<artifact::ArtifactCall>(), Entry::of::<UiCommand>()];

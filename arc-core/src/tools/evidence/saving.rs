@@ -80,8 +80,8 @@ pub(super) fn keep(
         agent: call.caller.name.to_string(),
         message_id: room.feed.new_message_id(),
         page: page.map(|page| CapturedPage {
-            url: cut(page.url, MAX_URL_CHARS),
-            title: cut(page.title, MAX_TITLE_CHARS),
+            url: crate::text::shorten(&page.url, MAX_URL_CHARS),
+            title: crate::text::shorten(&page.title, MAX_TITLE_CHARS),
             ..page
         }),
     };
@@ -93,11 +93,4 @@ pub(super) fn keep(
         room.feed.post_as(message_id, EventKind::ArtifactSaved { agent, artifact_id, alt });
     }
     Ok(wording::saved(receipt))
-}
-
-fn cut(mut text: String, most: usize) -> String {
-    if let Some((end, _)) = text.char_indices().nth(most) {
-        text.replace_range(end.., "…");
-    }
-    text
 }

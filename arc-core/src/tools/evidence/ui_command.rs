@@ -161,7 +161,7 @@ fn open_preview(call: &Call, [url, artifact_id, path, label]: [Option<String>; 4
 
 #[cfg(feature = "preview")]
 fn is_running_target(call: &Call, url: &LoopbackUrl) -> bool {
-    call.room.previews.runs_on(url.port())
+    call.room.previews.runs_at(url)
 }
 
 #[cfg(not(feature = "preview"))]
@@ -186,7 +186,7 @@ fn focus_message(call: &Call, message_id: &str) -> Result<UiVerb> {
 }
 
 /// The reply to [`UiCommand`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Delivery {
     /// How many listeners got the command. If none did, nobody ever will.
@@ -197,7 +197,7 @@ pub struct Delivery {
 }
 
 impl Delivery {
-    fn text(self) -> String {
+    fn text(&self) -> String {
         let listeners = counted(self.delivered, "listener");
         match (self.delivered, self.presentation) {
             (0, _) => "Nobody saw it: no desk is open, and it will not be shown later. \

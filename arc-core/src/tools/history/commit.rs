@@ -67,10 +67,10 @@ impl Commit {
     pub(super) fn of(details: &Details) -> Self {
         Self {
             hash: details.id.in_full(),
-            author: shorten(&details.author, MAX_NAME_CHARS),
-            email: shorten(&details.email, MAX_NAME_CHARS),
+            author: text::shorten(&details.author, MAX_NAME_CHARS),
+            email: text::shorten(&details.email, MAX_NAME_CHARS),
             date: details.date.clone(),
-            subject: shorten(&details.subject(), MAX_SUBJECT_CHARS),
+            subject: text::shorten(&details.subject(), MAX_SUBJECT_CHARS),
             merge: details.merged_into.is_some(),
             shallow: details.cut_off,
         }
@@ -88,13 +88,6 @@ pub(super) fn heading(details: &Details, chars: usize) -> String {
         _ => "",
     };
     format!("{} {day} {author}: {subject}{remark}", details.id)
-}
-
-fn shorten(words: &str, max: usize) -> String {
-    match words.char_indices().nth(max) {
-        Some((end, _)) => format!("{}…", &words[..end]),
-        None => words.to_owned(),
-    }
 }
 
 impl Change {

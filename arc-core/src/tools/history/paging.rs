@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::budget::cursor::fingerprint;
 use crate::budget::{MAX_REPLY_TOKENS, Page};
 use crate::error::{Code, Error, Result};
 use crate::history::{Delta, Gaps, HistoryError};
 use crate::tools::Call;
-use crate::tools::lines::fingerprint;
 
 const SHALLOW: &str =
     "this is a shallow clone, so older history is cut off; get it with: git fetch --unshallow";

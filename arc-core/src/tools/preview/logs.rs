@@ -15,12 +15,12 @@ const CUT: &str = "…";
 
 /// `arc_preview_target`, `logs`: a target's newest output, stdout and stderr together.
 #[derive(Debug, Clone)]
-pub struct TargetLogs {
+pub struct ReadTargetLogs {
     pub(super) name: String,
     pub(super) tail: Option<usize>,
 }
 
-impl TargetLogs {
+impl ReadTargetLogs {
     /// Asks for the target's last 100 lines.
     pub fn new(name: impl Into<String>) -> Self {
         Self { name: name.into(), tail: None }
@@ -32,7 +32,7 @@ impl TargetLogs {
     }
 }
 
-/// The reply to [`TargetLogs`].
+/// The reply to [`ReadTargetLogs`].
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct LogLines {
@@ -42,7 +42,7 @@ pub struct LogLines {
     pub omitted: usize,
 }
 
-impl Tool for TargetLogs {
+impl Tool for ReadTargetLogs {
     type Output = LogLines;
 
     const SPEC: Spec = super::SPEC;

@@ -10,15 +10,15 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use logs::{LogLines, TargetLogs};
+pub use logs::{LogLines, ReadTargetLogs};
 pub use register::RegisterTarget;
-pub use status::{TargetList, TargetStatus};
+pub use status::{ListTargets, TargetList};
 pub use stop::{StopTarget, StoppedTarget};
 
 use super::catalog::Entry;
 use super::{Call, Effect, Needs, Reply, Spec, Tool};
 use crate::error::{Error, Result};
-pub use crate::preview::{LogFollower, Target, TargetState};
+pub use crate::preview::{Target, TargetState};
 
 pub(super) const ENTRIES: &[Entry] = &[Entry::of::<PreviewTarget>()];
 
@@ -94,9 +94,9 @@ impl Tool for PreviewTarget {
                 };
                 request.run(call).await?.map(Outcome::Registered)
             }
-            Action::Status => TargetStatus { name }.run(call).await?.map(Outcome::Status),
+            Action::Status => ListTargets { name }.run(call).await?.map(Outcome::Status),
             Action::Logs => {
-                TargetLogs { name: action.needs("name", name)?, tail }.run(call).await?.map(Outcome::Logs)
+                ReadTargetLogs { name: action.needs("name", name)?, tail }.run(call).await?.map(Outcome::Logs)
             }
             Action::Stop => {
                 StopTarget::new(action.needs("name", name)?).run(call).await?.map(Outcome::Stopped)

@@ -10,11 +10,11 @@ const FAILED_TAIL: usize = 20;
 
 /// `arc_preview_target`, `status`: the room's targets as the latest probes found them.
 #[derive(Debug, Clone, Default)]
-pub struct TargetStatus {
+pub struct ListTargets {
     pub(super) name: Option<String>,
 }
 
-impl TargetStatus {
+impl ListTargets {
     /// Asks about every target.
     pub fn new() -> Self {
         Self::default()
@@ -26,7 +26,7 @@ impl TargetStatus {
     }
 }
 
-/// The reply to [`TargetStatus`].
+/// The reply to [`ListTargets`].
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct TargetList {
@@ -34,7 +34,7 @@ pub struct TargetList {
     pub targets: Vec<Target>,
 }
 
-impl Tool for TargetStatus {
+impl Tool for ListTargets {
     type Output = TargetList;
 
     const SPEC: Spec = super::SPEC;

@@ -95,7 +95,7 @@ export function reach(el) {
       if (block) surface.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
       for (const point of pointsOn(surface)) {
         const hit = elementAt(point.x, point.y);
-        if (surfaces.some((any) => reaches(hit, any, el))) return { point, surfaces };
+        if (surfaces.some((any) => reaches(hit, any, el))) return { point, surfaces, scrolled: !!block };
         if (block && hit && !contains(hit, surface)) cover ??= hit;
         // A backdrop is drawn by an element that may well be an ancestor.
         else if (block && hit && (is(hit, "dialog") || hasVeil(hit))) cover ??= hit;
@@ -119,7 +119,7 @@ const hasVeil = (el) =>
  */
 export function aimClick(el) {
   if (is(el, "input") && el.type === "file") throw new Refusal("upload");
-  const { point, surfaces } = reach(el);
+  const { point, surfaces, scrolled } = reach(el);
   guard?.stop.abort();
   /** @type {NonNullable<typeof guard>} */
   const mine = { stop: new AbortController() };
@@ -141,7 +141,7 @@ export function aimClick(el) {
     for (const type of PRESS_EVENTS)
       view?.addEventListener(type, check, { capture: true, signal: mine.stop.signal });
   }
-  return point;
+  return { ...point, scrolled };
 }
 
 /** Refuses if the last click was swallowed. */

@@ -1,9 +1,10 @@
 // Elements that answer the pointer although they have no role that says so.
 
-import { attr, is, rectOf, shadowOf, tagOf, words } from "./dom.js";
+import { attr, childrenOf, is, isElement, rectOf, shadowOf, tagOf, words } from "./dom.js";
 
 const MAX_SUSPECTS = 500;
 const MAX_RULES = 20_000;
+const HANDLERS = ["onclick", "onmousedown", "onmouseenter", "onmouseover", "onpointerdown"];
 
 const SHADOW_HOSTS = words(`article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p
   section span`);
@@ -48,7 +49,23 @@ export function hasArea(el) {
 
 /** @type {(el: Element) => boolean} */
 export const listens = (el) =>
-  !is(el, "body") && !is(el, "html") && (attr(el, "onclick") !== null || watcherSays(el, "arc:listens"));
+  !is(el, "body") &&
+  !is(el, "html") &&
+  (HANDLERS.some((name) => attr(el, name) !== null) || watcherSays(el, "arc:listens"));
+
+/**
+ * The like items of a list, on whose behalf an element with a listener is taken to listen.
+ * @param {Element} el
+ * @returns {Element[]}
+ */
+export function delegatesOf(el) {
+  if (is(el, "table")) return [...el.tBodies].flatMap((body) => [...body.rows]);
+  const items = childrenOf(el).filter(isElement);
+  const kind = (/** @type {Element} */ item) => `${tagOf(item)} ${attr(item, "class")?.split(" ")[0] ?? ""}`;
+  if (is(el, "ul") || is(el, "ol") || is(el, "tbody")) return items;
+  const alike = items.length > 1 && items.every((item) => kind(item) === kind(items[0]));
+  return alike && getComputedStyle(items[0]).display !== "inline" ? items : [];
+}
 
 /** @type {WeakMap<CSSStyleSheet, { count: number, selectors: string[] }>} */
 const hoverSelectors = new WeakMap();

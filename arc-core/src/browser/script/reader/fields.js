@@ -2,7 +2,7 @@
 
 import { aimClick, reach } from "./aim.js";
 import { clip, contains, documentOf, focused, is, squeeze } from "./dom.js";
-import { Refusal, unchanged } from "./handles.js";
+import { attached, Refusal, unchanged } from "./handles.js";
 import { isSecret } from "./names.js";
 import { checkedState, isReadOnly, roleOf, TOGGLES } from "./roles.js";
 
@@ -13,7 +13,7 @@ const PICKED = new Map(
     date: "YYYY-MM-DD",
     "datetime-local": "YYYY-MM-DDThh:mm",
     month: "YYYY-MM",
-    range: "a number in its range",
+    range: "a number",
     time: "hh:mm",
     week: "YYYY-Www",
   }),
@@ -74,6 +74,26 @@ export function checkFields(fields, verb) {
   });
 }
 
+/**
+ * For each field, what it holds if that is not what it was given, as after a mask or a `maxlength`.
+ * @param {[handle: number, text: string][]} fields
+ */
+export function surprises(fields) {
+  return fields.map(([handle, text]) => {
+    try {
+      const { el } = attached(handle);
+      if (TOGGLES.has(roleOf(el))) {
+        const held = String(checkedState(el) === "checked");
+        return held === text.trim().toLowerCase() ? null : held;
+      }
+      const told = (is(el, "input") || is(el, "textarea")) && !isSecret(el);
+      return told && squeeze(el.value) !== squeeze(text) ? clip(el.value, 80) : null;
+    } catch {
+      return null;
+    }
+  });
+}
+
 /** @param {HTMLElement} el */
 function takeFocus(el) {
   reach(el);
@@ -118,7 +138,9 @@ function checkForm(input, text, form) {
  * @returns {() => Input}
  */
 function planPicked(input, text) {
-  checkForm(input, text, PICKED.get(input.type) ?? "");
+  const [min, max, step] = [Number(input.min), Number(input.max || 100), Number(input.step) || 1];
+  const range = input.type === "range" ? ` from ${min} to ${max}, in steps of ${step}` : "";
+  checkForm(input, text, PICKED.get(input.type) + range);
   return () => {
     takeFocus(input);
     input.value = text;

@@ -1,6 +1,6 @@
 // Scrolling, and the measures that a screenshot needs.
 
-import { boxOf, closest, documentOf, elementAt, isFrame, isRendered, scrolls } from "./dom.js";
+import { boxOf, closest, documentOf, elementAt, is, isFrame, isRendered, parentOf, scrolls } from "./dom.js";
 import { Refusal } from "./handles.js";
 import { openModal } from "./modal.js";
 
@@ -54,14 +54,40 @@ export function scroll(el, dx, dy) {
   };
 }
 
+/** Where the page was before it was scrolled to its top for a screenshot. */
+let before = { left: 0, top: 0 };
+
+export const scrollBack = () => scrollTo({ ...before, behavior: "instant" });
+
+/**
+ * The part of an element that the scrollers around it let show.
+ * @param {Element} el
+ */
+function unclipped(el) {
+  let { left, top, right, bottom } = boxOf(el);
+  for (let outer = parentOf(el); outer; outer = parentOf(outer)) {
+    if (is(outer, "html") || is(outer, "body") || !scrolls(outer, getComputedStyle(outer))) continue;
+    const box = boxOf(outer);
+    [left, top] = [Math.max(left, box.left), Math.max(top, box.top)];
+    [right, bottom] = [Math.min(right, box.right), Math.min(bottom, box.bottom)];
+  }
+  // What is fixed in place is not clipped by its ancestors.
+  return right > left && bottom > top ? new DOMRect(left, top, right - left, bottom - top) : boxOf(el);
+}
+
 /**
  * The page's size, and the viewport's or an element's place in it.
  * @param {HTMLElement | null} el
+ * @param {boolean} whole The page is to be drawn from its top, where a sticky header belongs.
  */
-export function measure(el) {
+export function measure(el, whole) {
+  if (whole) {
+    before = { left: scrollX, top: scrollY };
+    scrollTo({ left: 0, top: 0, behavior: "instant" });
+  }
   if (el && !isRendered(el)) throw new Refusal("hidden");
   el?.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
-  const box = el ? boxOf(el) : new DOMRect(0, 0, innerWidth, innerHeight);
+  const box = el ? unclipped(el) : new DOMRect(0, 0, innerWidth, innerHeight);
   if (box.width < 1 || box.height < 1) throw new Refusal("hidden");
   const page = scrollerOf(document);
   const [width, height] = [Math.max(page.scrollWidth, innerWidth), Math.max(page.scrollHeight, innerHeight)];

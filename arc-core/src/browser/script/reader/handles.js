@@ -3,7 +3,7 @@
 import { contains, isAttached } from "./dom.js";
 import { forgetLabels, nameOf } from "./names.js";
 import { CONTROLS, REGIONS, roleOf } from "./roles.js";
-import { textOf } from "./rows.js";
+import { markedRowOf, textOf, valuesIn } from "./rows.js";
 
 /** @typedef {{ el: HTMLElement, row: Node[], inRow: boolean, control: boolean, identity: string }} Held */
 
@@ -34,8 +34,15 @@ function identityOf({ el, row, control }) {
   const role = roleOf(el);
   // Something that is merely clickable is known by its text.
   const known = control && !CONTROLS.has(role) && !REGIONS.has(role) ? [el, ...row] : row;
-  const text = textOf(known, (inner) => inner.localName === "time" || roleOf(inner) === "timer");
-  return `${role}\n${nameOf(el, role)}\n${text.replace(PASSING_TIME, "")}`;
+  const steady = (/** @type {Node[]} */ nodes) =>
+    textOf(nodes, (inner) => inner.localName === "time" || roleOf(inner) === "timer").replace(
+      PASSING_TIME,
+      "",
+    );
+  // A control that needs no row to tell it apart still belongs to one, in which a number may be ticking.
+  const around = control && row.length === 0 ? markedRowOf(el) : null;
+  const text = around ? steady([around]).replace(/\d+/g, "") : "";
+  return [role, nameOf(el, role), steady(known), text, valuesIn(row, el)].join("\n");
 }
 
 /**

@@ -4,8 +4,8 @@
 import { aimClick, confirmClick, reach } from "./aim.js";
 import { takeSuspects } from "./clickable.js";
 import { closedRoots } from "./dom.js";
-import { checkFields, confirmChoice, plan } from "./fields.js";
-import { measure, scroll } from "./geometry.js";
+import { checkFields, confirmChoice, plan, surprises } from "./fields.js";
+import { measure, scroll, scrollBack } from "./geometry.js";
 import { attached, Refusal, unchanged } from "./handles.js";
 import { list, showing } from "./listing.js";
 
@@ -20,8 +20,12 @@ const calls = {
   showing,
   title: () => document.title.slice(0, 1000),
   aimClick: (handle) => aimClick(unchanged(handle)),
-  aimHover: (handle) => reach(unchanged(handle)).point,
+  aimHover: (handle) => {
+    const { point, scrolled } = reach(unchanged(handle));
+    return { ...point, scrolled };
+  },
   checkFields,
+  surprises,
   // Filling one field may change the row of the next, so only `checkFields` compares it.
   /** @type {(handle: number, text: string, verb: Verb) => unknown} */
   prepareField: (handle, text, verb) => plan(attached(handle).el, text, verb)(),
@@ -30,7 +34,8 @@ const calls = {
     confirmClick();
   },
   scroll: (handle, dx, dy) => scroll(optional(handle), dx, dy),
-  measure: (handle) => measure(optional(handle)),
+  measure: (handle, whole) => measure(optional(handle), whole),
+  scrollBack,
 };
 
 export const entry = {

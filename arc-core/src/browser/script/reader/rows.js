@@ -7,13 +7,14 @@ import {
   closest,
   contains,
   isElement,
+  isRendered,
   isText,
   matches,
   parentOf,
   squeeze,
   tagOf,
 } from "./dom.js";
-import { UNSEEN } from "./names.js";
+import { contentOf, UNSEEN } from "./names.js";
 import { roleOf } from "./roles.js";
 
 /** @typedef {import("./walk.js").Item} Item */
@@ -51,6 +52,23 @@ export function noteRepeats(items) {
   items.forEach(note);
 }
 
+/** The row or the list's item around a node. @type {(node: Node) => HTMLElement | null} */
+export const markedRowOf = (node) => closest(parentOf(node), (el) => /^(listitem|row)$/.test(roleOf(el)));
+
+/**
+ * What the text fields of a row hold, which may be all that tells it from the next. They count only for its other controls.
+ * @param {Node[]} nodes
+ * @param {Node} control
+ */
+export function valuesIn(nodes, control) {
+  if (!isElement(control) || roleOf(control) === "textbox") return "";
+  const inputs = nodes
+    .filter(isElement)
+    .flatMap((el) => [el, ...Element.prototype.querySelectorAll.call(el, "input")]);
+  const fields = inputs.filter((el) => roleOf(el) === "textbox" && isRendered(el)).slice(0, 5);
+  return squeeze(fields.map((el) => contentOf(el, "textbox").slice(0, MAX_ROW_TEXT)).join(" "));
+}
+
 /**
  * The row of a control that is unnamed or repeated.
  * @param {Item} item
@@ -64,10 +82,11 @@ export function rowOf(item) {
   /** @type {(nodes: Node[]) => Row | undefined} */
   const row = (nodes) => {
     const text = textOf(nodes, (el) => el === item.node || twins.has(el) || roleOf(el) === "button");
-    const shown = text || textOf(nodes, (el) => el === item.node || twins.has(el));
+    const shown =
+      text || textOf(nodes, (el) => el === item.node || twins.has(el)) || valuesIn(nodes, item.node);
     return shown ? { text: clip(shown, MAX_ROW_TEXT), nodes } : undefined;
   };
-  const marked = closest(parentOf(item.node), (el) => /^(listitem|row)$/.test(roleOf(el)));
+  const marked = markedRowOf(item.node);
   const found = marked && (roleOf(marked) === "row" || !holdsTwin(marked)) && row([marked]);
   if (found) return found;
   let inner = item.node;

@@ -2,6 +2,7 @@
 
 import {
   clip,
+  closest,
   contains,
   elementAt,
   inViewport,
@@ -167,8 +168,13 @@ const bare = (text) => unspaced(folded(text));
  * @param {string} text
  */
 export function shows(items, text) {
-  const all = linesOf(items).map(({ item }) => item.name + (item.value ?? ""));
-  return bare(all.join("")).includes(bare(text));
+  const holds = (/** @type {Line[]} */ lines) =>
+    bare(lines.map(({ item }) => item.name + (item.value ?? "")).join("")).includes(bare(text));
+  // A toast is often there from the start, and only fades in.
+  const drawn = (/** @type {Line} */ { item }) =>
+    item.control || !closest(item.node, (el) => getComputedStyle(el).opacity === "0");
+  const lines = linesOf(items);
+  return holds(lines) && holds(lines.filter(drawn));
 }
 
 /**

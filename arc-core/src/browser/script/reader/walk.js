@@ -1,6 +1,6 @@
 // Turns the rendered document into a tree of items: controls, text, and the structure worth a line.
 
-import { hasArea, hoverTargets, listens, noteIfSuspect } from "./clickable.js";
+import { delegatesOf, hasArea, hoverTargets, listens, noteIfSuspect } from "./clickable.js";
 import {
   attr,
   childrenOf,
@@ -96,6 +96,8 @@ export class Walk {
   #deadline = performance.now() + MAX_WALK_MS;
   #focused = focused();
   #hoverTargets = hoverTargets();
+  /** @type {Set<Element>} */
+  #delegates = new Set();
   #verbatim = false;
 
   /**
@@ -228,10 +230,11 @@ export class Walk {
       inner.owned = true;
       return null;
     }
-    const clickable =
-      !CONTROLS.has(role) &&
-      !outer.owned &&
-      ((inner.pointer && !outer.pointer) || this.#hoverTargets.has(el) || listens(el));
+    const free = !CONTROLS.has(role) && !outer.owned;
+    const listening = free && listens(el);
+    if (listening) for (const item of delegatesOf(el)) this.#delegates.add(item);
+    const marked = (inner.pointer && !outer.pointer) || this.#hoverTargets.has(el) || this.#delegates.has(el);
+    const clickable = listening || (free && marked);
     const scrollable = el !== documentOf(el).documentElement && scrolls(el, style);
     if (!role && !clickable && !scrollable) return null;
     this.#flush(flow);
