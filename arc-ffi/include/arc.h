@@ -1,11 +1,11 @@
 /*
  * Arc's C ABI. Generated from arc-ffi/src: to update it, run `ARC_BLESS=1 tests/run.sh --test ffi`.
  *
- * Strings are UTF-8. Every string handed out is a JSON envelope or event, and is freed with
- * arc_string_free. A place for one is set to NULL when there is none to hand out.
+ * All text is UTF-8. What Arc returns is JSON, an envelope or an event, which the caller owns and
+ * gives back to arc_string_free. An out-parameter with nothing to return is set to NULL.
  *
- * Every handle may be used from many threads. Its _free is its last use, and the handles may be
- * freed in any order. A null pointer gives ARC_BAD_CALL; any other pointer must be valid.
+ * Threads may share any handle. Free handles in whatever order suits you, each once no thread
+ * uses it. A null pointer gives ARC_BAD_CALL; any other pointer must be valid.
  */
 
 #ifndef ARC_H
@@ -139,7 +139,7 @@ ArcStatus arc_host_open(const char *config_json, struct ArcHost **host, char **e
 ArcStatus arc_operate(struct ArcHost *host, const char *operation_json, char **reply_json);
 
 /**
- * Stops all that the host started, and wakes every waiter. Safe at any time, and more than once.
+ * Ends every call, wait, server and browser of the host. Any thread may call it, and more than once.
  */
 void arc_shutdown(struct ArcHost *host);
 

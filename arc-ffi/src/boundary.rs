@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 
 use crate::{ARC_BAD_CALL, ARC_DONE, ARC_PANIC, ARC_REFUSED, ARC_SHUT_DOWN, ArcStatus};
 
-/// Holds the largest editor buffer with the escapes of JSON, and the largest image in base64.
+/// Holds the largest editor buffer with the usual escapes of JSON, and the largest image in base64.
 const MAX_JSON_BYTES: usize = 80 << 20;
 
 /// A status other than done, with the error for its envelope.

@@ -81,7 +81,7 @@ pub enum Room {
 
 #[derive(Debug, Args, Serialize)]
 pub struct Settings {
-    /// full allows previews and the browser; going back to safe stops them
+    /// Previews and the browser need full, and setting safe again ends them
     #[arg(long, value_parser = ["safe", "full"])]
     access: Option<String>,
     /// Whether the document and history tools are offered

@@ -16,7 +16,7 @@ use crate::request::{Request, RoomName};
 /// The package's version, and a number that goes up when this file's types change.
 pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+p1");
 
-/// Holds the largest editor buffer with the escapes of JSON, and the largest image in base64.
+/// Holds the largest editor buffer with the usual escapes of JSON, and the largest image in base64.
 pub const MAX_LINE_BYTES: u64 = 80 << 20;
 
 /// The daemon's first line.

@@ -1,6 +1,6 @@
 //! The operator's page, served on loopback.
 //!
-//! It uses nothing but arc-core's public API, so an application can put its own interface in its place.
+//! It is written against arc-core's public API alone, which proves that any application could do the same.
 
 mod api;
 mod assets;

@@ -44,7 +44,7 @@ impl Room {
     }
 
     /// A text file for the operator's interface, by the rules of a Safe room whatever this one's access:
-    /// UTF-8, at most 2 MB, inside the work folder, not hidden, not denied and behind no link.
+    /// up to 2 MB of UTF-8, and no dotfile, denied file, link or file outside the work folder.
     pub async fn text_file(&self, path: &str) -> Result<TextFile> {
         let path = path.to_owned();
         self.on_disk(move |room| read_text_file(room, Access::Safe, &path)).await

@@ -7,7 +7,7 @@ use crate::tools::Reply;
 /// The answer to a JSON call, which is the same through the CLI, MCP and the C ABI.
 ///
 /// ```json
-/// {"ok": true, "text": "plan.md:12: Launch is on 3 March", "data": {"matches": [], "total": 1}}
+/// {"ok": true, "text": "…", "data": {"path": "plan.md", "lines": [], "total_lines": 0}}
 /// {"ok": false, "error": {"code": "stale_ref", "message": "…", "hint": "…"}}
 /// ```
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

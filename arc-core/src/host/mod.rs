@@ -1,4 +1,4 @@
-//! The public handles, and the one door through which every tool call passes.
+//! `Host`, `Room` and `Agent`, and the door that admits their calls.
 
 mod agent;
 #[cfg(feature = "store")]

@@ -70,7 +70,7 @@ impl Roster {
         Arc::clone(&entry.account)
     }
 
-    /// Starts a new turn for one agent or for all. A call in flight is charged to the old one.
+    /// Refills one agent's budget, or everyone's. A call in flight is charged to the turn that it began in.
     pub(crate) fn new_turn(&self, agent: Option<&str>) {
         self.0.lock().retain(|name, entry| {
             let concerned = agent.is_none_or(|agent| agent == &**name);

@@ -21,10 +21,10 @@ pub struct Settings {
     /// Whether the document and history tools are offered. On by default.
     #[serde(with = "switch")]
     pub folder: bool,
-    /// Whether a preview of a running target opens on the desk without being offered first.
+    /// Whether artifacts, files and running targets' pages open on the desk without being offered first.
     #[serde(with = "switch")]
     pub auto_preview: bool,
-    /// The tokens that one agent's document and history results may add up to in one turn.
+    /// A cap, for each agent and turn, on the tokens of documents, history and starting context.
     pub budget: Option<usize>,
     /// Globs, as in `.gitignore`, that are hidden from the document and history tools.
     pub deny: Vec<String>,

@@ -11,6 +11,7 @@ use arc_tests::browser::{Tab, on_path, ref_of, tree};
 use arc_tests::cli::Cli;
 use arc_tests::preview::processes_in;
 use arc_tests::{Folder, eventually, kill};
+use listeners::{Protocol, SocketState};
 
 const FREEZER: &str = "<button onclick='for(;;);'>Freeze</button>";
 
@@ -86,7 +87,10 @@ async fn a_killed_browser_or_driver_is_reported_and_replaced() {
 async fn no_agent_and_no_page_can_shut_a_driver_down() {
     let (tab, scratch) = watched().await;
     let family = processes_in(&scratch);
-    let sockets = listeners::get_all().unwrap().into_iter();
+    let sockets = listeners::get_all()
+        .unwrap()
+        .into_iter()
+        .filter(|socket| socket.protocol == Protocol::TCP && socket.state == SocketState::Listen);
     let port =
         sockets.filter(|socket| family.contains(&socket.process.pid)).map(|own| own.socket.port()).next();
     let url = format!("http://127.0.0.1:{}/shutdown", port.unwrap());

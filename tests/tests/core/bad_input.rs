@@ -1,5 +1,5 @@
-//! Seeded property tests over every tool's arguments: no panic, no escape from the scope, no reply
-//! over the cap (which `Calls` checks), and pages that join up to the whole.
+//! Every tool is given seeded nonsense. It must not panic, leave the scope or overrun the cap
+//! (which `Calls` checks), and its pages must lose nothing.
 
 use std::os::unix::fs::symlink;
 

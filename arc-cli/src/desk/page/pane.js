@@ -1,4 +1,4 @@
-// The split pane: a page in a sandboxed frame, an artifact as an image, or a file as plain text.
+// The split pane, which shows one page, image or text file at a time.
 
 import { get } from "./api.js";
 import { byId, emptyState, flash, h, icon, iconButton, time } from "./dom.js";

@@ -57,7 +57,7 @@ impl UiCommand {
         Self { artifact_id: Some(artifact_id.into()), ..Self::bare(Verb::OpenPreview) }
     }
 
-    /// `open_preview` of a UTF-8 text file of at most 2 MB, which the agent does not get to see.
+    /// `open_preview` of a text file, up to 2 MB of UTF-8. Only the operator sees what it holds.
     pub fn preview_file(path: impl Into<String>) -> Self {
         Self { path: Some(path.into()), ..Self::bare(Verb::OpenPreview) }
     }

@@ -34,7 +34,7 @@ impl GitLog {
     }
 
     setters! {
-        /// Narrows the log to a folder, or follows one file through renames and exact copies of the same name.
+        /// Narrows the log to a folder, or to one file under all the names that it has had.
         path: impl Into<String>,
         /// The most commits on one page: 20 unless set, and at most 500.
         limit: usize,

@@ -112,8 +112,8 @@ impl Tool for SearchHistory {
 
     const SPEC: Spec = Spec {
         name: "search_history",
-        description: "Find who changed a line and when: the commits that added or removed a line holding the \
-                      text, with those lines.",
+        description: "Find who changed a line and when: the commits in which a line with this text came or \
+                      went, with those lines.",
         needs: Needs::Repository,
         effect: Effect::ReadOnly,
     };

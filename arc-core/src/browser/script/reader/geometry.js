@@ -57,7 +57,9 @@ export function scroll(el, dx, dy) {
 /** Where the page was before it was scrolled to its top for a screenshot. */
 let before = { left: 0, top: 0 };
 
-export const scrollBack = () => scrollTo({ ...before, behavior: "instant" });
+export function scrollBack() {
+  scrollTo({ ...before, behavior: "instant" });
+}
 
 /**
  * The part of an element that the scrollers around it let show.

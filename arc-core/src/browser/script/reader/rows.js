@@ -79,11 +79,12 @@ export function rowOf(item) {
   if (!item.control || !(unnamed || repeated.has(likeness(item)))) return undefined;
   const others = twins.get(item.node) ?? [];
   const holdsTwin = (/** @type {Node} */ node) => others.some((twin) => contains(node, twin));
+  const isAside = (/** @type {Element} */ el) =>
+    el === item.node || (twins.has(el) && !contains(el, item.node));
   /** @type {(nodes: Node[]) => Row | undefined} */
   const row = (nodes) => {
-    const text = textOf(nodes, (el) => el === item.node || twins.has(el) || roleOf(el) === "button");
-    const shown =
-      text || textOf(nodes, (el) => el === item.node || twins.has(el)) || valuesIn(nodes, item.node);
+    const text = textOf(nodes, (el) => isAside(el) || roleOf(el) === "button");
+    const shown = text || textOf(nodes, (el) => isAside(el)) || valuesIn(nodes, item.node);
     return shown ? { text: clip(shown, MAX_ROW_TEXT), nodes } : undefined;
   };
   const marked = markedRowOf(item.node);

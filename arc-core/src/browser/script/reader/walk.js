@@ -322,6 +322,8 @@ export class Walk {
   #takesClicks({ node, children }, inner) {
     if (children.length === 0) return hasArea(/** @type {Element} */ (node));
     if (!hasControl(children)) return inner.pointer || sizeOf(children) <= MAX_CLICKABLE_ITEMS;
+    // A list's listener is there for its items' own controls, if they have any.
+    if (this.#delegates.has(/** @type {Element} */ (node)) && !inner.pointer) return false;
     const wraps = children.every((child) => child.control);
     const hovered = this.#hoverTargets.has(/** @type {Element} */ (node));
     return !wraps && !hovered && sizeOf(children) <= MAX_CLICKABLE_ITEMS;
