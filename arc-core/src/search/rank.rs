@@ -68,6 +68,9 @@ impl Index {
         let length: u64 = self.blocks().map(|(_, block)| block.live_length).sum();
         let average = (length.max(1) as f64 / self.sections().max(1) as f64) as f32;
         let (mut best, mut threshold, mut scores) = (Vec::new(), f32::MIN_POSITIVE, Vec::new());
+        // Even fetching a path is a cache miss.
+        let everything = selection.is_everything();
+        let is_selected = |document: &Arc<Document>| everything || selection.contains(&document.path);
         for (segment, block) in self.blocks() {
             if !score(block, query, average, &mut scores) {
                 continue;
@@ -79,7 +82,7 @@ impl Index {
                 }
                 for (index, &score) in (group * GROUP..).zip(scores) {
                     let section = (score >= threshold).then(|| segment.section(block, index)).flatten();
-                    if let Some((document, number)) = section.filter(|(d, _)| selection.contains(&d.path)) {
+                    if let Some((document, number)) = section.filter(|(document, _)| is_selected(document)) {
                         best.push(Candidate { score, document, number });
                     }
                 }

@@ -174,8 +174,9 @@ struct Builder {
     /// The weighted count of each term in the current section, and the terms whose count is not 0.
     counts: Vec<u8>,
     present: Vec<u32>,
-    /// Terms and their counts, section after section, and where each section's end.
-    rows: Vec<(u32, u8)>,
+    /// Terms and their counts, section after section, and where each section's end. As pairs they would be padded.
+    rows: Vec<u32>,
+    row_counts: Vec<u8>,
     row_ends: Vec<u32>,
 }
 
@@ -192,9 +193,9 @@ impl Builder {
 
     fn end_section(&mut self) {
         if !self.block.places.is_empty() {
-            let row =
-                self.present.drain(..).map(|term| (term, std::mem::take(&mut self.counts[term as usize])));
-            self.rows.extend(row);
+            self.row_counts
+                .extend(self.present.iter().map(|&term| std::mem::take(&mut self.counts[term as usize])));
+            self.rows.append(&mut self.present);
             self.row_ends.push(self.rows.len() as u32);
         }
     }
@@ -240,12 +241,15 @@ impl Builder {
     /// Turns the rows of terms for each section into rows of sections for each term.
     fn finish(mut self) -> Block {
         self.end_section();
+        // Freed first, so that the postings can take their place.
+        drop((self.chunks, self.chunk_ends, self.chunk_terms));
         let mut next = vec![0; self.block.terms.len()];
-        self.rows.iter().for_each(|&(term, _)| next[term as usize] += 1);
+        self.rows.iter().for_each(|&term| next[term as usize] += 1);
         next.iter_mut().fold(0, |start: u32, slot| start + std::mem::replace(slot, start));
         let (mut sections, mut counts) = (vec![0; self.rows.len()], vec![0; self.rows.len()]);
         for section in 0..self.row_ends.len() as u32 {
-            for &(term, count) in &self.rows[span(&self.row_ends, section)] {
+            let row = span(&self.row_ends, section);
+            for (&term, &count) in self.rows[row.clone()].iter().zip(&self.row_counts[row]) {
                 let at = next[term as usize] as usize;
                 (sections[at], counts[at]) = (section as u16, count);
                 next[term as usize] += 1;
