@@ -56,6 +56,8 @@
 //! | `tokenizer` | o200k token counts. Without it a byte counts as a token, so replies are shorter |
 
 #![deny(missing_docs)]
+// The shared layers serve every feature, so only the full build can tell what is unused.
+#![cfg_attr(not(all(feature = "browser", feature = "git")), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "browser")]
 mod browser;

@@ -153,7 +153,6 @@ pub(crate) fn inline(text: &str, max: usize) -> String {
 }
 
 /// At most `max` characters, and a mark if there were more.
-#[cfg(any(feature = "git", feature = "browser"))]
 pub(crate) fn shorten(words: &str, max: usize) -> String {
     match words.char_indices().nth(max) {
         Some((end, _)) => format!("{}…", &words[..end]),

@@ -1,7 +1,6 @@
 //! Which processes are a keeper's. For looking only: the keeper alone signals them.
 
 /// Fields of /proc/PID/stat, counted from the one after the name.
-#[cfg(feature = "browser")]
 const STATE: usize = 0;
 #[cfg(target_os = "linux")]
 const PARENT: usize = 1;
@@ -31,19 +30,16 @@ impl Descendants {
 }
 
 /// Whether a child of the process has ended without its noticing. Only Linux tells.
-#[cfg(feature = "browser")]
 pub(crate) fn has_dead_child(pid: u32) -> bool {
     children(pid).into_iter().any(|child| stat(child, STATE).is_some_and(|state| state == "Z"))
 }
 
-#[cfg(any(target_os = "linux", feature = "browser"))]
 fn stat(pid: u32, field: usize) -> Option<String> {
     let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
     // The name before these fields may hold spaces and brackets.
     String::from_utf8_lossy(&stat).rsplit_once(") ")?.1.split(' ').nth(field).map(str::to_owned)
 }
 
-#[cfg(any(target_os = "linux", feature = "browser"))]
 fn children(pid: u32) -> Vec<u32> {
     let threads = std::fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
     let lists: String =

@@ -31,9 +31,7 @@ use tokio::sync::watch;
 
 use crate::error::{Code, Error};
 use crate::policy::FullAccess;
-pub(crate) use descendants::Descendants;
-#[cfg(feature = "browser")]
-pub(crate) use descendants::has_dead_child;
+pub(crate) use descendants::{Descendants, has_dead_child};
 use protocol::Order;
 use watcher::{Progress, Watcher, request_stop};
 
