@@ -1,20 +1,5 @@
 //! Arc's browser tools beside Playwright MCP, Chrome DevTools MCP and agent-browser.
-//!
-//! All drive the same `chromium`, headless, through one wrapper that keeps it off the network, with
-//! their settings otherwise at the default. The two MCP servers are driven over stdio, and so is
-//! `arc mcp`. agent-browser is driven through its native binary, which is its fastest way, and its
-//! click is compared with Arc's through `arc call`: one process for each click and snapshot.
-//!
-//! Each figure is a median, the contenders taking turns after one unmeasured round. A clock stops
-//! only when a reply shows the result, and until then the contender is asked for another snapshot.
-//!
-//! - **Start**: from no process, Arc's daemon included, to a snapshot with TodoMVC's input in it.
-//! - **Click**: on the checkbox of the only item, to a snapshot with the changed count of items left.
-//! - **The `Vec` page**: the first call for a snapshot once the page has loaded. Arc answers with one
-//!   reply's worth and a cursor, the peers with all of it. Arc and Playwright have by then taken one
-//!   while opening the page, so the time from the navigation to the first tree is reported as well.
-//! - **Tokens**: o200k, over the whole text of the replies that hold the full snapshot. What may not
-//!   be lost is judged by Chromium's accessibility tree, as Chrome DevTools MCP prints it.
+//! docs/benchmarks.md has the method.
 
 mod contender;
 mod mcp;

@@ -1,6 +1,6 @@
 //! Usage: arc-benches DATA [SUITE…]
 
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 
 use arc_benches::{Row, Setup, browser, documents, history, preview, print_table, shell, soak};
 
@@ -26,7 +26,17 @@ fn main() -> ExitCode {
     let setup = Setup { data: data.into(), cache: std::env::temp_dir().join("arc-bench-corpora") };
     for (name, run) in SUITES.iter().filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|c| c == name))
     {
-        print_table(name, &run(&setup));
+        // Each has a process of its own, since the heap that one leaves would hide the next one's growth.
+        if chosen.len() == 1 {
+            print_table(name, &run(&setup));
+        } else if !Command::new(std::env::current_exe().unwrap())
+            .args([data, *name])
+            .status()
+            .unwrap()
+            .success()
+        {
+            return ExitCode::FAILURE;
+        }
     }
     ExitCode::SUCCESS
 }

@@ -1,7 +1,5 @@
 //! The right to start processes, and its revocation.
 
-#![cfg_attr(not(feature = "preview"), allow(dead_code, reason = "such a build starts nothing"))]
-
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;

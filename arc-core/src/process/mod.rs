@@ -97,7 +97,6 @@ impl Command {
     }
 
     /// A folder that is removed when every process has gone, even if the host was killed.
-    #[cfg_attr(not(any(test, feature = "browser")), expect(dead_code))]
     pub(crate) fn scratch(mut self, folder: TempDir) -> Self {
         self.order.scratch = std::path::absolute(folder.path()).ok();
         self.scratch = Some(folder);
