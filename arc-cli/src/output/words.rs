@@ -23,6 +23,7 @@ const COMMANDS: &[(&str, &str)] = &[
     ("action \"click\"", "`arc browser click`"),
     ("\"select\" on", "`arc browser select` on"),
     ("action \"dialog\"", "`arc browser dialog`"),
+    ("action \"type\"", "`arc browser type`"),
     ("action \"wait\"", "`arc browser wait`"),
     ("`ignore_case`", "-i"),
     ("more with cursor ", "more with --all, or --cursor "),
