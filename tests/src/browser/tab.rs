@@ -1,10 +1,11 @@
 use std::ops::Deref;
+use std::time::Duration;
 
-use arc_core::tools::{Click, OpenPage, Reply, Snapshot, Tool, WebPage};
+use arc_core::tools::{Click, OpenPage, Reply, Snapshot, Tool, Wait, WebPage};
 use arc_core::{Error, Host, HostBuilder};
 
 use super::Site;
-use crate::{Fixture, Folder, tokens};
+use crate::{Fixture, Folder, eventually, tokens};
 
 /// An agent with Full Access, and a site that serves its folder.
 #[derive(Debug)]
@@ -36,6 +37,20 @@ impl Tab {
 
     pub async fn open(&self, path: &str) -> Reply<WebPage> {
         self.ok(OpenPage::new(self.site.url(path))).await
+    }
+
+    /// Opens a real app, and waits for as long as the reply says that something is pending. On a busy
+    /// machine an app can take longer to load than one reply waits.
+    pub async fn load(&self, url: &str) -> Reply<WebPage> {
+        let mut page = self.ok(OpenPage::new(url)).await;
+        eventually("the app had loaded", async || {
+            if !page.pending.is_empty() {
+                page = self.ok(Wait::new(Duration::from_millis(500))).await;
+            }
+            page.pending.is_empty()
+        })
+        .await;
+        page
     }
 
     pub async fn look(&self) -> Reply<WebPage> {

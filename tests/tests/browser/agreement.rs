@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use arc_core::Host;
-use arc_core::tools::{OpenPage, RegisterTarget, Wait};
+use arc_core::tools::{RegisterTarget, Wait};
 use arc_tests::browser::{PlainChromium, Tab, apps, tree};
 use arc_tests::{eventually, free_port};
 use serde_json::{Value, json};
@@ -22,7 +22,7 @@ fn control(role: &str, name: &str) -> Option<Control> {
 }
 
 async fn arcs(tab: &Tab, url: &str, ready: &str) -> Vec<Control> {
-    tab.ok(OpenPage::new(url)).await;
+    tab.load(url).await;
     let pages = tab.read_on(tab.ok(Wait::for_text(ready)).await).await;
     let parsed = |line: &str| {
         let (role, rest) = line.trim_start().split_once(' ').filter(|_| line.contains(" @e"))?;
