@@ -1,5 +1,6 @@
 //! A Chromium that Arc did not start: the operator's own, and the oracle for Arc's.
 
+use std::net::TcpStream;
 use std::ops::Deref;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
@@ -12,7 +13,7 @@ use rustix::process::{Pid, Signal, geteuid, kill_process_group};
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::{Folder, eventually, free_port, listening};
+use crate::{Folder, eventually, free_port};
 
 /// 127.0.0.2 is where the boundary's tests listen.
 const FLAGS: [&str; 7] = [
@@ -48,14 +49,15 @@ impl PlainChromium {
         let process =
             command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect("chromedriver is installed");
         let driver = Driver { process, _profile: profile };
-        eventually("chromedriver listened", async || listening(port)).await;
+        // It listens on ::1 a moment earlier, so only the address that is used tells.
+        let address = format!("127.0.0.1:{port}");
+        eventually("chromedriver listened", async || TcpStream::connect(&address).is_ok()).await;
 
         let mut flags = [&FLAGS, more_flags].concat();
         flags.extend(geteuid().is_root().then_some("--no-sandbox"));
         let capabilities = serde_json::from_value(json!({"goog:chromeOptions": {"args": flags}})).unwrap();
         let mut builder = ClientBuilder::new(HttpConnector::new());
-        let client =
-            builder.capabilities(capabilities).connect(&format!("http://127.0.0.1:{port}")).await.unwrap();
+        let client = builder.capabilities(capabilities).connect(&format!("http://{address}")).await.unwrap();
         Self { client, _driver: driver }
     }
 
