@@ -95,7 +95,7 @@ impl Driver {
         reserved: &ReservedPorts,
     ) -> Result<Client> {
         let mut greeting = Greeting::new(output);
-        let port = greeting.port().await.ok_or_else(|| greeting.failure("chromedriver named no port"))?;
+        let port = greeting.port().await?;
         let proxy = self.proxy.local_addr().map_err(unprepared)?.port();
         self.reservations.extend([port, proxy].map(|port| reserved.reserve_for_session(port)));
 

@@ -20,6 +20,9 @@ pub(crate) enum BrowserError {
     Missing { problem: String, hint: String },
     #[error("the browser ended as it was starting: {0}")]
     Unstarted(String),
+    /// The driver picks a port that is free on `::1`, and exits if that one is taken on 127.0.0.1.
+    #[error("chromedriver found no free port on loopback")]
+    PortTaken,
     #[error("this agent has no browser session")]
     NoSession,
     #[error("{0}")]
@@ -163,7 +166,7 @@ impl BrowserError {
         match self {
             Self::Other(error) => (error.code(), error.hint().unwrap_or_default()),
             Self::Missing { hint, .. } => (Code::BrowserMissing, hint),
-            Self::Unstarted(_) => {
+            Self::Unstarted(_) | Self::PortTaken => {
                 (Code::BrowserCrashed, "try again; if it recurs, the operator can run `arc doctor`")
             }
             Self::NoSession => (Code::NoSession, "open a page with `arc_browser_open`"),

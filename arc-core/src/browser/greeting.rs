@@ -2,7 +2,7 @@
 
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader, Lines, Take};
 
-use super::BrowserError;
+use super::{BrowserError, Result};
 use crate::process::Output;
 use crate::text;
 
@@ -19,15 +19,19 @@ impl Greeting {
         Self { lines: BufReader::new(output.take(MAX_BYTES)).lines(), telling: String::new() }
     }
 
-    /// The driver's port, unless it ends without naming one.
-    pub(super) async fn port(&mut self) -> Option<u16> {
-        loop {
-            let line = self.line().await?;
+    /// The port on which the driver listens.
+    pub(super) async fn port(&mut self) -> Result<u16> {
+        while let Some(line) = self.line().await {
+            if line.contains("port not available") {
+                return Err(BrowserError::PortTaken);
+            }
             if let Some((_, port)) = line.split_once("started successfully on port ") {
+                let Ok(port) = port.trim_end_matches('.').parse() else { break };
                 self.telling.clear();
-                return port.trim_end_matches('.').parse().ok();
+                return Ok(port);
             }
         }
+        Err(self.failure("chromedriver named no port"))
     }
 
     /// Reads on, and never returns.

@@ -20,6 +20,9 @@ use crate::environment::Environment;
 use crate::event::{self, EventKind, Feed};
 use crate::policy::{FullAccess, Hold};
 
+/// How often a driver may pick a port. Among 1,000 listeners about one pick in 15 is taken.
+const PORT_PICKS: usize = 8;
+
 #[derive(Debug)]
 pub(super) struct Session {
     pub agent: Arc<str>,
@@ -107,6 +110,17 @@ impl Start {
 
     /// Returns, with the reason, when the session has ended and its processes have gone.
     async fn supervise(&self, report: &mut Option<oneshot::Sender<Result<()>>>) -> BrowserError {
+        for _ in 0..PORT_PICKS {
+            match self.run_driver(report).await {
+                BrowserError::PortTaken => {}
+                reason => return reason,
+            }
+        }
+        BrowserError::PortTaken
+    }
+
+    /// The life of one driver. It ends the session too, unless the driver's port was taken.
+    async fn run_driver(&self, report: &mut Option<oneshot::Sender<Result<()>>>) -> BrowserError {
         let (mut driver, output) = match Driver::start(&self.programs, &self.environment, &self.access).await
         {
             Ok(started) => started,
@@ -119,6 +133,7 @@ impl Start {
                     Ok(client) => Pump::start(client, link)
                         .await
                         .map_err(|error| BrowserError::Unstarted(error.to_string())),
+                    Err(error @ BrowserError::PortTaken) => Err(error),
                     // A faulty installation is the likelier cause, and has a better remedy.
                     Err(error) => Err(self.programs.clone().check().await.err().unwrap_or(error)),
                 }
@@ -137,8 +152,15 @@ impl Start {
             end = link.ending() => Ok(end),
             outcome = serve => outcome,
         };
-        let end = link.end(*outcome.as_ref().unwrap_or(&End::Crashed));
+        let reason = match outcome {
+            Ok(end) => BrowserError::Ended(link.end(end)),
+            Err(error @ BrowserError::PortTaken) => error,
+            Err(error) => {
+                link.end(End::Crashed);
+                error
+            }
+        };
         driver.stop().await;
-        outcome.err().unwrap_or(BrowserError::Ended(end))
+        reason
     }
 }

@@ -200,16 +200,53 @@ async fn nothing_outlives_a_killed_host() {
     eventually("the browser went", async || is_gone(&scratch)).await;
 }
 
+/// A script that tells the real program's version, and otherwise runs `body` with that program in `$real`.
+fn stand_in(folder: &Folder, program: &str, body: &str) -> PathBuf {
+    let real = on_path(program).display().to_string();
+    folder
+        .write(program, format!("#!/bin/sh\nreal={real}\n[ \"$1\" = --version ] && exec $real $1\n{body}\n"));
+    std::fs::set_permissions(folder.join(program), PermissionsExt::from_mode(0o755)).unwrap();
+    folder.join(program)
+}
+
+/// A tab whose driver picks this port in its first starts, and lists every start's folder in `starts`.
+async fn with_unlucky_driver(port: u16, unlucky_starts: usize) -> Tab {
+    let folder = Folder::empty();
+    let starts = folder.join("starts").display().to_string();
+    let body = format!(
+        "pwd >>{starts}\n[ $(wc -l <{starts}) -le {unlucky_starts} ] && exec $real --port={port}\nexec $real \"$@\""
+    );
+    Tab::on(Host::builder().chromedriver(stand_in(&folder, "chromedriver", &body)), folder).await
+}
+
+#[tokio::test]
+async fn a_driver_that_picks_a_taken_port_is_started_again_but_not_for_ever() {
+    let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = taken.local_addr().unwrap().port();
+    let gone = |tab: &Tab| -> Vec<bool> {
+        let starts = std::fs::read_to_string(tab.folder.join("starts")).unwrap();
+        starts.lines().map(|scratch| is_gone(scratch.as_ref())).collect()
+    };
+
+    let tab = with_unlucky_driver(port, 2).await;
+    assert!(tree(&*tab.show("Open").await).contains("Open"));
+    assert_eq!(gone(&tab)[..2], [true, true]);
+
+    let tab = with_unlucky_driver(port, 100).await;
+    let refusal = tab.refused(OpenPage::new(tab.site.url(""))).await;
+    assert!(
+        refusal.code() == Code::BrowserCrashed && refusal.message().contains("no free port"),
+        "{refusal}"
+    );
+    assert_eq!(gone(&tab), [true; 8]);
+    assert!(tab.host.is_idle());
+}
+
 #[tokio::test]
 async fn a_browser_that_dies_as_it_starts_is_quoted_and_not_called_missing() {
     let folder = Folder::empty();
-    let real = on_path("chromium").display().to_string();
-    folder.write(
-        "chrome",
-        format!("#!/bin/sh\n[ \"$1\" = --version ] && exec {real} --version\necho No display >&2\n"),
-    );
-    std::fs::set_permissions(folder.join("chrome"), PermissionsExt::from_mode(0o755)).unwrap();
-    let tab = Tab::on(Host::builder().chrome(folder.join("chrome")), folder).await;
+    let tab =
+        Tab::on(Host::builder().chrome(stand_in(&folder, "chromium", "echo No display >&2")), folder).await;
     let refusal = tab.refused(OpenPage::new(tab.site.url(""))).await;
     assert!(refusal.code() == Code::BrowserCrashed && refusal.message().contains("No display"), "{refusal}");
 }
