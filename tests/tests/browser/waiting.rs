@@ -37,12 +37,31 @@ async fn the_reply_shows_the_end_of_what_the_click_started() {
 }
 
 #[tokio::test]
+async fn a_transition_is_waited_for_however_slow_the_code_that_starts_it() {
+    let tab = Tab::new().await;
+    let on_load = "done(); out.style = 'visibility: hidden';
+        const reveal = () => {
+            for (const end = Date.now() + 250; Date.now() < end; );
+            out.style = 'transition: visibility 0s 600ms';
+        }";
+    for work in [
+        "reveal()",
+        "setTimeout(reveal, 100)",
+        "const { port1, port2 } = new MessageChannel(); port1.onmessage = reveal; port2.postMessage(0)",
+    ] {
+        let after = tab.click(&*tab.show(&page(work, on_load)).await, "Go").await;
+        assert!(tree(&after).contains("Finished") && after.pending.is_empty(), "{work}\n{}", after.text);
+    }
+}
+
+#[tokio::test]
 async fn background_work_is_not_waited_for() {
     let tab = Tab::new().await;
     for background in [
         "setInterval(() => clock.textContent = Date.now(), 50)",
         "(function tick() { clock.textContent = Date.now(); setTimeout(tick, 100) })()",
         "(function draw() { clock.textContent = Date.now(); requestAnimationFrame(draw) })()",
+        "setInterval(() => clock.animate({ opacity: [0, 1] }, 400), 200)",
         "setTimeout(async () => { for (;;) await fetch('/after/60000') }, 400)",
         "setTimeout(async () => { for (;;) await fetch('/after/100') }, 400)",
     ] {

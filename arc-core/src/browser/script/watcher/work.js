@@ -37,12 +37,17 @@ class Work {
   #pending = create(null);
   /** How long each line of code has kept the action waiting. @type {Record<string, number>} */
   #delays = create(null);
-  /** Requests and sockets, by the action that used them. @type {WeakMap<object, number>} */
+  /** Requests, sockets and animations, by the action that used them. @type {WeakMap<object, number>} */
   #owners = new WeakMap();
   #issued = 0;
   #foreign = 0;
   #begun = 0;
   #active = 0;
+  /**
+   * How many more looks take new animations for the action's: the one after its code has run, and
+   * the one a frame later. The clock alone would miss what slow code or a busy machine starts late.
+   */
+  #looks = 0;
 
   begin() {
     this.action++;
@@ -55,6 +60,7 @@ class Work {
 
   touch() {
     this.#active = now();
+    this.#looks = 2;
   }
 
   /** The action that the running code descends from, or 0. */
@@ -120,17 +126,15 @@ class Work {
 
   /** Whether something that the action set off is still sliding or fading. */
   #animating() {
+    const latest = this.#looks-- > 0 ? Number.POSITIVE_INFINITY : this.#active + 100;
+    /** @param {Animation} animation */
+    const isOwn = (animation) => {
+      const start = Number(animation.startTime ?? now());
+      if (start >= this.#begun - 20 && start <= latest) tag(this.#owners, animation, this.action);
+      return tagOf(this.#owners, animation) === this.action;
+    };
     try {
-      return document.getAnimations().some((animation) => {
-        const start = Number(animation.startTime ?? now());
-        const effect = /** @type {KeyframeEffect} */ (animation.effect);
-        if (animation.playState !== "running" || start < this.#begun - 20 || start > this.#active + 100)
-          return false;
-        const brief = Number(effect.getComputedTiming().endTime) <= MAX_ANIMATION_MS;
-        return (
-          brief && effect.getKeyframes().some((frame) => Object.keys(frame).some((key) => MOVES.test(key)))
-        );
-      });
+      return document.getAnimations().filter(isOwn).some(movesBriefly);
     } catch {
       return false;
     }
@@ -165,6 +169,16 @@ class Work {
       check(0);
     });
   }
+}
+
+/** @param {Animation} animation */
+function movesBriefly(animation) {
+  const effect = /** @type {KeyframeEffect} */ (animation.effect);
+  return (
+    animation.playState === "running" &&
+    Number(effect.getComputedTiming().endTime) <= MAX_ANIMATION_MS &&
+    effect.getKeyframes().some((frame) => Object.keys(frame).some((key) => MOVES.test(key)))
+  );
 }
 
 /**
