@@ -106,9 +106,14 @@ async fn no_agent_and_no_page_can_shut_a_driver_down() {
 #[tokio::test]
 async fn a_cancelled_action_ends_the_snapshot_and_keeps_the_session() {
     let tab = Tab::new().await;
-    let page = tab.show("<button onclick=\"fetch('/after/60000')\">Slow</button>").await;
+    let silent = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = silent.local_addr().unwrap();
+    let page = tab.show(&format!("<button onclick=\"fetch('http://{address}')\">Slow</button>")).await;
     let click = Click::new(ref_of(&page, "Slow"));
-    assert!(tokio::time::timeout(Duration::from_secs(1), tab.agent.call(click.clone())).await.is_err());
+    let _request = tokio::select! {
+        request = silent.accept() => request.unwrap(),
+        reply = tab.agent.call(click.clone()) => panic!("it ended before it was cancelled: {reply:?}"),
+    };
     assert_eq!(tab.refused(click).await.code(), Code::StaleRef);
     assert!(tree(&*tab.look().await).contains("Slow"));
 }
