@@ -13,6 +13,16 @@ const INTERACTIVE: &str = "button checkbox combobox link listbox menuitem menuit
                            radio searchbox slider spinbutton switch tab textbox treeitem";
 /// Arc cuts a longer name.
 const COMPARED_CHARS: usize = 150;
+/// TodoMVC fetches its sidebar, and in React its code, after the page has loaded.
+const COUNT_REQUESTS: &str = "{
+    window.openRequests = 0;
+    const { send } = XMLHttpRequest.prototype;
+    XMLHttpRequest.prototype.send = function (body) {
+        openRequests++;
+        this.addEventListener('loadend', () => openRequests--);
+        send.call(this, body);
+    };
+}";
 
 type Control = (String, String);
 
@@ -33,6 +43,8 @@ async fn arcs(tab: &Tab, url: &str, ready: &str) -> Vec<Control> {
 
 async fn chromiums(oracle: &PlainChromium, url: &str, ready: &str) -> Vec<Control> {
     oracle.goto(url).await.unwrap();
+    let answered = async || oracle.execute("return openRequests", Vec::new()).await.unwrap() == 0;
+    eventually("the app's requests were answered", answered).await;
     let mut nodes = Vec::new();
     eventually("the app was ready", async || {
         let mut tree = oracle.devtools("Accessibility.getFullAXTree", json!({})).await;
@@ -80,6 +92,7 @@ async fn roles_and_names_agree_with_chromium_on_each_real_app() {
     pages.push((tab.ok(target).await.url.clone(), "count is"));
 
     let oracle = PlainChromium::start(&["--window-size=1280,720"]).await;
+    oracle.devtools("Page.addScriptToEvaluateOnNewDocument", json!({"source": COUNT_REQUESTS})).await;
     let mut shares = Vec::new();
     for (url, ready) in &pages {
         shares.push(agreement(url, arcs(&tab, url, ready).await, chromiums(&oracle, url, ready).await));

@@ -62,7 +62,11 @@ async fn without_the_guard_every_route_arrives() {
     let tab = Tab::new().await;
     // With mDNS, WebRTC would announce itself to the network.
     let browser = PlainChromium::start(&["--disable-features=WebRtcHideLocalIpsWithMdns"]).await;
+    let home = browser.window().await.unwrap();
     for (route, forbidden) in routes() {
+        // A tab of its own, since the driver waits for any navigation that an earlier route left open.
+        let own = browser.new_window(true).await.unwrap().handle;
+        browser.switch_to_window(own.clone()).await.unwrap();
         browser.goto(&forbidden.page(&tab, route)).await.unwrap();
         // An earlier route's popup hides this page, and a hidden page does not speculate.
         browser.devtools("Page.bringToFront", serde_json::json!({})).await;
@@ -73,6 +77,8 @@ async fn without_the_guard_every_route_arrives() {
             .devtools("Runtime.evaluate", serde_json::json!({"expression": click, "userGesture": true}))
             .await;
         eventually(&format!("{route} arrived"), async || forbidden.was_reached()).await;
+        browser.switch_to_window(home.clone()).await.unwrap();
+        browser.devtools("Target.closeTarget", serde_json::json!({"targetId": String::from(own)})).await;
     }
 }
 
