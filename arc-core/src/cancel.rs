@@ -6,24 +6,40 @@ use std::time::{Duration, Instant};
 
 use crate::error::{Code, Error, Result};
 
-/// A call's deadline, and a flag that is raised when its caller has gone.
-#[derive(Debug, Clone)]
-pub(crate) struct Cancel {
+/// Stops a synchronous engine's work, at a deadline or from another thread. Clones share one flag.
+///
+/// The default has no deadline.
+///
+/// ```
+/// use arc_core::{Cancel, Code};
+///
+/// let cancel = Cancel::default();
+/// cancel.clone().cancel();
+/// assert_eq!(cancel.check().unwrap_err().code(), Code::Cancelled);
+/// ```
+#[derive(Debug, Clone, Default)]
+pub struct Cancel {
     raised: Arc<AtomicBool>,
-    deadline: Instant,
+    deadline: Option<Instant>,
 }
 
 impl Cancel {
-    pub(crate) fn after(limit: Duration) -> Self {
-        Self { raised: Arc::default(), deadline: Instant::now() + limit }
+    /// With a deadline that lies `timeout` from now.
+    pub fn after(timeout: Duration) -> Self {
+        Self { raised: Arc::default(), deadline: Instant::now().checked_add(timeout) }
+    }
+
+    /// Tells the work to stop, and returns at once.
+    pub fn cancel(&self) {
+        self.raised.store(true, Ordering::Relaxed);
     }
 
     /// Fails with `cancelled` or `timeout`. It reads the clock, so call it for each file or
     /// commit rather than for each byte.
-    pub(crate) fn check(&self) -> Result<()> {
+    pub fn check(&self) -> Result<()> {
         if self.raised.load(Ordering::Relaxed) {
             Err(Error::new(Code::Cancelled, "the call was cancelled"))
-        } else if Instant::now() >= self.deadline {
+        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             Err(timed_out())
         } else {
             Ok(())

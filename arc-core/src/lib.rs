@@ -69,6 +69,7 @@ pub mod event;
 #[cfg(feature = "git")]
 mod history;
 mod host;
+mod platform;
 mod policy;
 #[cfg(feature = "preview")]
 mod preview;
@@ -84,9 +85,10 @@ mod workspace;
 
 #[cfg(feature = "browser")]
 pub use browser::{BrowserInstall, SessionStatus};
-pub use error::{Code, Error, Result};
+pub use cancel::Cancel;
+pub use error::{Code, Error, Remedy, Result};
 pub use host::{Agent, Envelope, Host, HostBuilder, Room};
-pub use policy::{Language, ReservedPort};
+pub use policy::{FullAccess, Language, ReservedPort, Scope};
 #[cfg(feature = "preview")]
 pub use preview::LogFollower;
 pub use room::{Access, AgentStatus, AllowedCommand, Commands, Settings};

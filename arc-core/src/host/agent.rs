@@ -8,7 +8,7 @@ use crate::environment::Environment;
 use crate::error::{Code, Error, Result};
 use crate::room::RoomState;
 use crate::text;
-use crate::tools::{Caller, INSTRUCTIONS, Reply, Tool, ToolInfo, catalog};
+use crate::tools::{Caller, INSTRUCTIONS, Reply, Tool, ToolInfo, registry};
 
 const MAX_NAME_CHARS: usize = 64;
 
@@ -38,11 +38,7 @@ impl Agent {
         if shown.chars().count() <= MAX_NAME_CHARS {
             return shown;
         }
-        format!(
-            "{}{}",
-            text::inline(&shown, MAX_NAME_CHARS - 9),
-            super::registry::short_hash(name.as_bytes())
-        )
+        format!("{}{}", text::inline(&shown, MAX_NAME_CHARS - 9), super::rooms::short_hash(name.as_bytes()))
     }
 
     /// The agent's name.
@@ -77,9 +73,7 @@ impl Agent {
     /// The tools that the room offers now.
     pub fn tools(&self) -> Vec<ToolInfo> {
         let settings = self.room.settings();
-        let offered =
-            catalog::entries().filter(|entry| door::offered(&self.room, &settings, entry.spec).is_ok());
-        offered.map(catalog::Entry::info).collect()
+        self.room.services.tools.list(|spec| door::offered(&self.room, &settings, spec).is_ok())
     }
 
     /// The same as an envelope, with `data.tools`, and `data.instructions` for the model's system prompt.
@@ -100,14 +94,17 @@ impl Agent {
     /// Calls a tool by name, with arguments as a model wrote them. A refusal is an envelope too.
     pub async fn call_json(&self, tool: &str, arguments: Value) -> Envelope {
         let outcome = async {
-            let entry = catalog::find(tool)?;
-            let arguments = self.without_room_id(arguments)?;
-            door::admit(&self.room, entry.spec)?;
+            let entries = self.room.services.tools.find(tool)?;
+            let mut arguments = self.without_room_id(arguments)?;
+            door::admit(&self.room, entries[0].spec)?;
+            let (entry, unused) = registry::choose(&entries, &mut arguments)?;
             let request =
                 entry.parse(arguments).map_err(|error| door::capped(&self.room.services.counter, error))?;
-            door::pass(&self.room, &self.caller, entry.spec, request.deadline, request.run).await
+            let reply =
+                door::pass(&self.room, &self.caller, entry.spec, request.deadline, request.run).await?;
+            Ok(reply.with_notes(unused))
         };
-        outcome.await.map_or_else(Envelope::from, |reply| Envelope::done(reply.text, reply.data))
+        Envelope::from(outcome.await)
     }
 
     pub(super) fn unbudgeted(mut self) -> Self {

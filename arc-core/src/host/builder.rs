@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Host, Registry};
+use super::{Host, Rooms};
 use crate::budget::Counter;
 use crate::error::Result;
 use crate::policy::ReservedPorts;
@@ -61,6 +61,7 @@ impl HostBuilder {
         let reserved_ports = ReservedPorts::default();
         let services = Services {
             counter: self.counter,
+            tools: crate::tools::registry::Registry::default(),
             watch_folders: !self.unwatched,
             bus: Arc::default(),
             #[cfg(feature = "preview")]
@@ -71,7 +72,7 @@ impl HostBuilder {
             browsers: crate::browser::Browsers::new(self.browser, reserved_ports.clone()),
             reserved_ports,
         };
-        Ok(Host { registry: Arc::new(Registry::new(services, saved)) })
+        Ok(Host { rooms: Arc::new(Rooms::new(services, saved)) })
     }
 }
 

@@ -118,9 +118,9 @@ fn remaining(budget: usize, spent: usize) -> Result<usize> {
 }
 
 pub(super) fn capped(counter: &Counter, error: Error) -> Error {
-    let capped = Error::new(error.code(), counter.clip(error.message().to_owned(), MAX_MESSAGE_TOKENS));
-    match error.hint() {
-        Some(hint) => capped.with_hint(counter.clip(hint.to_owned(), MAX_HINT_TOKENS)),
-        None => capped,
+    let message = counter.clip(error.message().to_owned(), MAX_MESSAGE_TOKENS);
+    match error.hint().filter(|hint| !counter.fits(hint, MAX_HINT_TOKENS)).map(str::to_owned) {
+        Some(long) => error.with_message(message).with_hint(counter.clip(long, MAX_HINT_TOKENS)),
+        None => error.with_message(message),
     }
 }

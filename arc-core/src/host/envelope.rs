@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::error::{Error, Result};
-use crate::tools::Reply;
+use crate::tools::{Note, Reply};
 
 /// The answer to a JSON call, which is the same through the CLI, MCP and the C ABI.
 ///
@@ -17,6 +17,8 @@ pub struct Envelope {
     text: Option<String>,
     #[serde(default, skip_serializing_if = "Value::is_null")]
     data: Value,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    notes: Vec<Note>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     error: Option<Error>,
 }
@@ -25,7 +27,7 @@ impl Envelope {
     /// The envelope of something that was done. `data` is a JSON object.
     pub fn done(text: impl Into<String>, data: Value) -> Self {
         let data = if data.is_null() { json!({}) } else { data };
-        Self { ok: true, text: Some(text.into()), data, error: None }
+        Self { ok: true, text: Some(text.into()), data, notes: Vec::new(), error: None }
     }
 
     /// Whether the call was done.
@@ -58,7 +60,9 @@ impl Envelope {
     pub fn into_result(self) -> Result<Reply<Value>> {
         match self.error {
             Some(error) => Err(error),
-            None if self.ok => Ok(Reply::new(self.text.unwrap_or_default(), self.data)),
+            None if self.ok => {
+                Ok(Reply { text: self.text.unwrap_or_default(), data: self.data, notes: self.notes })
+            }
             None => Err(Error::internal("an envelope is not ok, and has no error")),
         }
     }
@@ -66,15 +70,15 @@ impl Envelope {
 
 impl From<Error> for Envelope {
     fn from(error: Error) -> Self {
-        Self { ok: false, text: None, data: Value::Null, error: Some(error) }
+        Self { ok: false, text: None, data: Value::Null, notes: Vec::new(), error: Some(error) }
     }
 }
 
 impl<T: Serialize> From<Result<Reply<T>>> for Envelope {
     fn from(outcome: Result<Reply<T>>) -> Self {
-        let done = |reply: Reply<T>| {
-            Ok(Self::done(reply.text, serde_json::to_value(reply.data).map_err(Error::internal)?))
-        };
-        outcome.and_then(done).unwrap_or_else(|error: Error| error.into())
+        match outcome.and_then(Reply::into_json) {
+            Ok(Reply { text, data, notes }) => Self { notes, ..Self::done(text, data) },
+            Err(error) => error.into(),
+        }
     }
 }

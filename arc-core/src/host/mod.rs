@@ -10,8 +10,8 @@ mod envelope;
 mod operate;
 #[cfg(feature = "preview")]
 mod previews;
-mod registry;
 mod room;
+mod rooms;
 #[cfg(feature = "browser")]
 mod sessions;
 
@@ -21,8 +21,8 @@ use std::sync::Arc;
 pub use agent::Agent;
 pub use builder::HostBuilder;
 pub use envelope::Envelope;
-use registry::Registry;
 pub use room::Room;
+use rooms::Rooms;
 
 use crate::error::Result;
 use crate::event::Events;
@@ -35,7 +35,7 @@ use crate::room::RoomState;
 /// and agents get `cancelled`. To share it, put it in a [`std::sync::Arc`].
 #[derive(Debug)]
 pub struct Host {
-    registry: Arc<Registry>,
+    rooms: Arc<Rooms>,
 }
 
 impl Host {
@@ -46,43 +46,43 @@ impl Host {
 
     /// The room of exactly this folder. A new room is Safe.
     pub fn room(&self, workspace: impl AsRef<Path>) -> Result<Room> {
-        self.registry.by_folder(workspace.as_ref()).map(|state| self.handle(state))
+        self.rooms.by_folder(workspace.as_ref()).map(|state| self.handle(state))
     }
 
     /// The room with this id, or `not_found`.
     pub fn room_by_id(&self, id: &str) -> Result<Room> {
-        self.registry.by_id(id).map(|state| self.handle(state))
+        self.rooms.by_id(id).map(|state| self.handle(state))
     }
 
     /// Every room, by id.
     pub fn rooms(&self) -> Vec<Room> {
-        self.registry.all().into_iter().map(|state| self.handle(state)).collect()
+        self.rooms.all().into_iter().map(|state| self.handle(state)).collect()
     }
 
     /// Listens to every room from now on.
     pub fn events(&self) -> Events {
-        self.registry.services.bus.listen(None)
+        self.rooms.services.bus.listen(None)
     }
 
     /// Keeps agents and their browsers away from a loopback port, such as that of the operator's own page.
     pub fn reserve_port(&self, port: u16) -> ReservedPort {
-        self.registry.services.reserved_ports.reserve(port)
+        self.rooms.services.reserved_ports.reserve(port)
     }
 
     /// The tokens in a text, as this host counts them against caps and budgets.
     pub fn count_tokens(&self, text: &str) -> usize {
-        self.registry.services.counter.count(text)
+        self.rooms.services.counter.count(text)
     }
 
     /// Whether no room has a target, a browser session or an editor buffer, which would end with the host.
     pub fn is_idle(&self) -> bool {
-        self.registry.all().iter().all(|room| room.is_idle())
+        self.rooms.all().iter().all(|room| room.is_idle())
     }
 
     /// Ends all calls, waits until every process is gone, and gives up the state directory.
     pub async fn shutdown(&self) {
-        self.registry.close();
-        for room in self.registry.all() {
+        self.rooms.close();
+        for room in self.rooms.all() {
             if let Err(error) = room.stopped().await {
                 tracing::warn!(room = room.id, %error, "shutting down without waiting any longer");
             }
@@ -91,19 +91,19 @@ impl Host {
     }
 
     fn release(&self) {
-        self.registry.services.bus.close();
+        self.rooms.services.bus.close();
         #[cfg(feature = "store")]
-        self.registry.services.store.close();
+        self.rooms.services.store.close();
     }
 
     fn handle(&self, state: Arc<RoomState>) -> Room {
-        Room { state, registry: Arc::clone(&self.registry) }
+        Room { state, rooms: Arc::clone(&self.rooms) }
     }
 }
 
 impl Drop for Host {
     fn drop(&mut self) {
-        self.registry.close();
+        self.rooms.close();
         self.release();
     }
 }

@@ -1,7 +1,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Agent, Registry};
+use super::{Agent, Rooms};
 use crate::error::Result;
 use crate::event::{Event, EventKind, Events};
 use crate::room::{Access, AgentStatus, RoomState, Settings};
@@ -15,7 +15,7 @@ const MAX_POST_CHARS: usize = 10_000;
 #[derive(Debug, Clone)]
 pub struct Room {
     pub(super) state: Arc<RoomState>,
-    pub(super) registry: Arc<Registry>,
+    pub(super) rooms: Arc<Rooms>,
 }
 
 impl Room {
@@ -83,7 +83,7 @@ impl Room {
     }
 
     pub(super) async fn try_update(&self, change: impl FnOnce(&mut Settings) -> Result<()>) -> Result<()> {
-        let saved = self.registry.update(&self.state, change);
+        let saved = self.rooms.update(&self.state, change);
         saved.and(self.state.stopped().await)
     }
 
@@ -138,7 +138,7 @@ impl Room {
 
     /// Stops all that the room started, and forgets its settings and its evidence. The work folder is not touched.
     pub async fn remove(&self) -> Result<()> {
-        self.registry.remove(&self.state)?;
+        self.rooms.remove(&self.state)?;
         self.state.stopped().await
     }
 }

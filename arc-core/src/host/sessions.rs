@@ -29,6 +29,6 @@ impl Host {
     /// Fails with `browser_missing`, and a hint that says how to mend it, if either is absent or
     /// their major versions differ.
     pub async fn check_browser(&self) -> Result<BrowserInstall> {
-        Ok(self.registry.services.browsers.check(&Environment::Inherited).await?)
+        Ok(self.rooms.services.browsers.check(&Environment::Inherited).await?)
     }
 }

@@ -9,13 +9,24 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tokio_util::task::task_tracker::TaskTrackerToken;
 
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Remedy, Result};
 
 type Stop = Box<dyn FnOnce() + Send>;
 
-/// A lease on a room's Full Access. Once revoked it stays so: a later upgrade grants a new one.
+/// The permission to start processes: servers and browsers. Clones are the same permission.
+///
+/// Revoking it stops all that was started with it. Once revoked it stays so.
+///
+/// ```
+/// # #[tokio::main] async fn main() {
+/// let permit = arc_core::FullAccess::grant();
+/// // Start servers and browsers with it. Then:
+/// permit.revoke();
+/// permit.released().await;
+/// # }
+/// ```
 #[derive(Clone)]
-pub(crate) struct FullAccess(Arc<Lease>);
+pub struct FullAccess(Arc<Lease>);
 
 struct Lease {
     /// Starting and revoking both take this lock, so nothing starts unseen by a revocation.
@@ -40,8 +51,8 @@ pub(crate) struct Hold {
 }
 
 impl FullAccess {
-    /// Only a room whose access is being set to Full calls this.
-    pub(crate) fn grant() -> Self {
+    /// A new permission. Whoever holds it can run any program as this process's user.
+    pub fn grant() -> Self {
         Self(Arc::new(Lease {
             stops: Mutex::default(),
             revoked: CancellationToken::new(),
@@ -52,7 +63,7 @@ impl FullAccess {
     /// The refusal that a Safe room gives.
     pub(crate) fn required() -> Error {
         Error::new(Code::FullAccessRequired, "this room is Safe: previews and the browser need Full Access")
-            .with_hint("ask the operator to set the room's access to full (arc room set --access full)")
+            .with_remedy(Remedy::operator("allow them", "arc room set --access full"))
     }
 
     /// Runs `start` unless the lease is revoked. It returns what it started, and a function that
@@ -78,7 +89,8 @@ impl FullAccess {
         self.start(|| Ok(((), || ()))).map(|((), hold)| hold)
     }
 
-    pub(crate) fn is_revoked(&self) -> bool {
+    /// Whether [`revoke`](Self::revoke) has been called.
+    pub fn is_revoked(&self) -> bool {
         self.0.revoked.is_cancelled()
     }
 
@@ -87,7 +99,7 @@ impl FullAccess {
     }
 
     /// Tells everything that was started under the lease to stop, and returns at once.
-    pub(crate) fn revoke(&self) {
+    pub fn revoke(&self) {
         let stops = {
             let mut stops = self.0.stops.lock();
             self.0.revoked.cancel();
@@ -102,8 +114,8 @@ impl FullAccess {
         self.0.holds.is_closed() && self.0.holds.is_empty()
     }
 
-    /// Waits until [`is_released`](Self::is_released).
-    pub(crate) async fn released(&self) {
+    /// Waits until it has been revoked, and every process that was started with it has gone.
+    pub async fn released(&self) {
         self.0.holds.wait().await;
     }
 }

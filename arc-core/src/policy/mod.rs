@@ -6,9 +6,11 @@ mod language;
 mod loopback;
 mod scope;
 
-pub(crate) use access::{FullAccess, Hold};
+pub use access::FullAccess;
+pub(crate) use access::Hold;
 pub(crate) use deny::{Deny, DenyRule};
 pub use language::Language;
 pub use loopback::ReservedPort;
 pub(crate) use loopback::{LoopbackUrl, ReservedPorts};
-pub(crate) use scope::{DocPath, Scope, Selection};
+pub use scope::Scope;
+pub(crate) use scope::{DocPath, Selection, work_folder};

@@ -8,20 +8,38 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Deny;
+use super::{Deny, DenyRule};
 use crate::error::{Code, Error, Result};
 use crate::text;
 
 const EXTENSIONS: [&str; 3] = ["md", "markdown", "mdx"];
 const MAX_PATH_BYTES: usize = 4096;
 
-/// A work folder and what is denied in it. A room makes a new one when its rules change, so
-/// `Arc::ptr_eq` tells a cache whether it is still good.
-#[derive(Debug)]
-pub(crate) struct Scope {
-    folder: PathBuf,
-    deny: Deny,
+/// The permission to read a folder's Markdown: all of it that is not hidden, denied or behind a link.
+///
+/// The workspace and the history take one, and show nothing outside it. Cloning one is cheap.
+///
+/// ```
+/// # fn main() -> arc_core::Result<()> {
+/// let scope = arc_core::Scope::new(".")?.deny("private/")?.deny("*.draft.md")?;
+/// assert!(scope.folder().is_absolute());
+/// # Ok(()) }
+/// ```
+#[derive(Debug, Clone)]
+pub struct Scope {
+    folder: Arc<Path>,
+    rules: Arc<[DenyRule]>,
+    deny: Arc<Deny>,
 }
+
+/// Equal scopes allow the same documents, so a cache that was filled under one serves the other.
+impl PartialEq for Scope {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.deny, &other.deny) || (self.folder == other.folder && self.rules == other.rules)
+    }
+}
+
+impl Eq for Scope {}
 
 /// A relative path, with `/`, that a [`Scope`] accepted as a document's. Ordered by its bytes.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -32,12 +50,28 @@ pub(crate) struct DocPath(Arc<str>);
 pub(crate) struct Selection(String);
 
 impl Scope {
-    /// `folder` is absolute and has no links in it.
-    pub(crate) fn new(folder: PathBuf, deny: Deny) -> Self {
-        Self { folder, deny }
+    /// All the documents in an existing folder.
+    pub fn new(folder: impl AsRef<Path>) -> Result<Self> {
+        Self::with_rules(&work_folder(folder.as_ref())?, Vec::new())
     }
 
-    pub(crate) fn folder(&self) -> &Path {
+    /// Also hides what a pattern matches. It is written as a line of `.gitignore`, and ignores letter case.
+    pub fn deny(self, pattern: impl Into<String>) -> Result<Self> {
+        let mut rules = self.rules.to_vec();
+        match rules.last_mut().filter(|rule| rule.way_down.is_empty()) {
+            Some(own) => own.globs.push(pattern.into()),
+            None => rules.push(DenyRule { way_down: String::new(), globs: vec![pattern.into()] }),
+        }
+        Self::with_rules(&self.folder, rules)
+    }
+
+    /// `folder` is absolute and has no links in it.
+    pub(crate) fn with_rules(folder: &Path, rules: Vec<DenyRule>) -> Result<Self> {
+        Ok(Self { folder: folder.into(), deny: Deny::new(&rules)?.into(), rules: rules.into() })
+    }
+
+    /// The work folder, absolute and with links resolved.
+    pub fn folder(&self) -> &Path {
         &self.folder
     }
 
@@ -120,8 +154,25 @@ impl Scope {
         if path.components().any(|part| part == std::path::Component::ParentDir) {
             return None;
         }
-        let is_folder = |ancestor: &&Path| ancestor.canonicalize().is_ok_and(|real| real == self.folder);
+        let is_folder = |ancestor: &&Path| ancestor.canonicalize().is_ok_and(|real| *real == *self.folder);
         path.strip_prefix(path.ancestors().filter(is_folder).last()?).ok()?.to_str()
+    }
+}
+
+/// The absolute path of an existing folder, with links resolved.
+pub(crate) fn work_folder(given: &Path) -> Result<PathBuf> {
+    let refusal = |code, problem: &dyn std::fmt::Display| {
+        let given = text::inline(&given.to_string_lossy(), 300);
+        Error::new(code, format!("cannot use {given} as a work folder: {problem}"))
+            .with_hint("name an existing folder")
+    };
+    match given.canonicalize() {
+        Ok(folder) if folder.is_dir() => Ok(folder),
+        Ok(_) => Err(refusal(Code::InvalidArgument, &"it is not a folder")),
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
+            Err(refusal(Code::NotFound, &"it does not exist"))
+        }
+        Err(error) => Err(refusal(Code::Unreadable, &error)),
     }
 }
 
@@ -191,14 +242,13 @@ impl Selection {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::policy::DenyRule;
 
     fn scope(rules: &[(&str, &[&str])]) -> Scope {
         let rule = |(way_down, globs): &(&str, &[&str])| DenyRule {
             way_down: way_down.to_string(),
             globs: globs.iter().map(|glob| glob.to_string()).collect(),
         };
-        Scope::new("/home/.me/notes".into(), Deny::new(&rules.iter().map(rule).collect::<Vec<_>>()).unwrap())
+        Scope::with_rules(Path::new("/home/.me/notes"), rules.iter().map(rule).collect()).unwrap()
     }
 
     #[test]

@@ -19,7 +19,7 @@ pub use settings::{Access, AllowedCommand, Commands, Settings};
 
 use crate::error::{Code, Error, Result};
 use crate::event::Feed;
-use crate::policy::{Deny, DenyRule, FullAccess, Scope};
+use crate::policy::{DenyRule, FullAccess, Scope};
 
 /// How long to wait for a room's processes to go. They are killed well before this.
 const STOP_DEADLINE: Duration = Duration::from_secs(15);
@@ -121,7 +121,7 @@ impl RoomState {
         if let Some(scope) = &rules.scope {
             return Ok(Arc::clone(scope));
         }
-        let scope = Arc::new(Scope::new(self.folder.clone(), Deny::new(&rules.deny)?));
+        let scope = Arc::new(Scope::with_rules(&self.folder, rules.deny.clone())?);
         Ok(Arc::clone(rules.scope.insert(scope)))
     }
 

@@ -8,6 +8,7 @@ use crate::policy::ReservedPorts;
 #[derive(Debug)]
 pub(crate) struct Services {
     pub counter: Counter,
+    pub tools: crate::tools::registry::Registry,
     pub watch_folders: bool,
     pub bus: Arc<Bus>,
     pub reserved_ports: ReservedPorts,

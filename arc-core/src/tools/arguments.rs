@@ -5,41 +5,83 @@ use std::ops::RangeInclusive;
 
 use serde_json::{Map, Number, Value};
 
+use super::Note;
 use crate::error::{Error, Result};
 use crate::text;
 
-/// Checks arguments against a tool's schema. `null` means absent, and `"12"` means 12.
-pub(super) fn conform(schema: &Value, arguments: Map<String, Value>) -> Result<Value> {
+/// Checks arguments against a request's schema. `"12"` means 12, and what is [empty](is_empty) is absent.
+pub(crate) fn conform(schema: &Value, arguments: Map<String, Value>) -> Result<Value> {
     conform_object(schema, arguments, "")
 }
 
 fn conform_object(schema: &Value, given: Map<String, Value>, prefix: &str) -> Result<Value> {
-    let known =
-        || schema["properties"].as_object().into_iter().flat_map(Map::keys).map(String::as_str).collect();
+    let known = || -> Vec<_> {
+        schema["properties"].as_object().into_iter().flat_map(Map::keys).map(String::as_str).collect()
+    };
+    let required = || schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
     let mut object = Map::new();
     for (key, value) in given.into_iter().filter(|(_, value)| !value.is_null()) {
         let name = format!("{prefix}{}", text::inline(&key, 80));
-        let Some(field) = schema["properties"].get(&key) else {
-            let known: Vec<_> = known();
-            return Err(Error::argument(&name, "is not an argument").with_hint(suggest(
-                &key,
-                &known,
-                "the arguments",
-            )));
+        let value = match schema["properties"].get(&key) {
+            Some(field) if is_empty(field, &value) && required().all(|name| name != key) => continue,
+            Some(field) => conform_value(field, value, &name)?,
+            None if schema["additionalProperties"] == true => value,
+            None => {
+                let hint = suggest(&key, &known(), "the arguments");
+                return Err(Error::argument(&name, "is not an argument").with_hint(hint));
+            }
         };
-        object.insert(key, conform_value(field, value, &name)?);
+        object.insert(key, value);
     }
-    let mut required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    match required.find(|key| !object.contains_key(*key)) {
+    match required().find(|key| !object.contains_key(*key)) {
         Some(key) => Err(Error::argument(&format!("{prefix}{key}"), "is required")
             .with_hint(format!("the arguments are {}", known().join(", ")))),
         None => Ok(object.into()),
     }
 }
 
+/// Whether an optional argument is only a placeholder. Some models send every one: as `""`, as `[]`,
+/// or as a 0 that the argument does not allow.
+fn is_empty(schema: &Value, value: &Value) -> bool {
+    let refuses_zero = schema["minimum"].as_f64().is_some_and(|minimum| minimum > 0.0);
+    match value {
+        Value::String(text) if schema["type"] == "string" => text.is_empty() && schema["minLength"] != 0,
+        Value::String(text) => matches!(text.as_str(), "" | "[]") || (text == "0" && refuses_zero),
+        Value::Array(items) => items.is_empty(),
+        Value::Number(number) => number.as_f64() == Some(0.0) && refuses_zero,
+        _ => false,
+    }
+}
+
+/// Whether a value says nothing, so that to ignore it needs no mention.
+pub(super) fn is_blank(value: &Value) -> bool {
+    value.is_null() || *value == false || is_empty(&serde_json::json!({ "minimum": 1 }), value)
+}
+
+/// The note on arguments that were given, and that `action` does not use.
+pub(crate) fn unused(action: &str, names: &[impl AsRef<str>]) -> Option<Note> {
+    let names: Vec<_> = names.iter().map(|name| format!("`{}`", name.as_ref())).collect();
+    (!names.is_empty()).then(|| Note::new(format!("{action} does not use {}", names.join(", "))))
+}
+
+/// Which of `choices` a required argument holds.
+pub(crate) fn choice(name: &str, given: Option<Value>, choices: &[&str]) -> Result<usize> {
+    match given.filter(|given| !is_blank(given)) {
+        Some(Value::String(word)) => {
+            choices.iter().position(|choice| *choice == word).ok_or_else(|| {
+                Error::argument(name, format!("cannot be \"{}\"", text::inline(&word, 60)))
+                    .with_hint(suggest(&word, choices, "the choices"))
+            })
+        }
+        other => Err(Error::argument(name, if other.is_some() { "must be a string" } else { "is required" })
+            .with_hint(format!("the choices are {}", choices.join(", ")))),
+    }
+}
+
 fn conform_value(schema: &Value, value: Value, name: &str) -> Result<Value> {
     let kind = schema["type"].as_str().unwrap_or_default();
     let value = match value {
+        any if kind.is_empty() => return Ok(any),
         // Some clients send every argument as a string, even a list.
         Value::String(text) if kind != "string" => serde_json::from_str(&text).unwrap_or(Value::String(text)),
         value => value,
@@ -70,22 +112,17 @@ fn conform_value(schema: &Value, value: Value, name: &str) -> Result<Value> {
 
 fn conform_choice(schema: &Value, word: String, name: &str) -> Result<Value> {
     let choices: Vec<_> = schema["enum"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
-    if choices.is_empty() || choices.contains(&word.as_str()) {
-        return Ok(word.into());
+    if !choices.is_empty() {
+        choice(name, Some(word.as_str().into()), &choices)?;
     }
-    Err(Error::argument(name, format!("cannot be \"{}\"", text::inline(&word, 60))).with_hint(suggest(
-        &word,
-        &choices,
-        "the choices",
-    )))
+    Ok(word.into())
 }
 
-/// Whole numbers are never negative unless their schema has a `minimum` that says so.
 fn conform_integer(schema: &Value, number: &Number, name: &str) -> Result<Value> {
     let whole = number.as_i64().or_else(|| number.as_f64().filter(|n| n.fract() == 0.0).map(|n| n as i64));
     let whole =
         whole.ok_or_else(|| Error::argument(name, format!("must be a whole number, not {number}")))?;
-    let (min, max) = (schema["minimum"].as_i64().unwrap_or(0), schema["maximum"].as_i64());
+    let (min, max) = (schema["minimum"].as_i64().unwrap_or(i64::MIN), schema["maximum"].as_i64());
     match max {
         Some(max) => within(name, whole, min..=max).map(Value::from),
         None => at_least(name, whole, min).map(Value::from),

@@ -1,56 +1,107 @@
 //! What it takes to define a tool.
 
-use std::ops::Deref;
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::Call;
+use super::{Call, Reply};
 use crate::error::Result;
 
-/// A request that [`Agent::call`](crate::Agent::call) can run. Only Arc's own types implement it.
-pub trait Tool: Send + Sized + 'static {
+/// A request that [`Agent::call`](crate::Agent::call) can run.
+///
+/// Implement it for a type of your own, and pass that to [`HostBuilder::tool`](crate::HostBuilder::tool).
+/// A request serialises to its arguments, which is how an observer learns what was asked.
+pub trait Tool: Serialize + Send + Sized + 'static {
     /// The typed result, which is the envelope's `data` in JSON.
     type Output: Serialize + Send + 'static;
 
-    #[doc(hidden)]
+    /// Its name and description, and what it needs.
     const SPEC: Spec;
 
-    /// How long the door lets the call run.
-    #[doc(hidden)]
+    /// How long the call may run before it gets `timeout`.
     fn deadline(&self) -> Duration {
         Duration::from_secs(120)
     }
 
-    #[doc(hidden)]
+    /// Does the work, once the room has allowed it. The future is dropped if the call is cancelled.
     fn run(self, call: Call) -> impl Future<Output = Result<Reply<Self::Output>>> + Send;
 }
 
-/// What the catalog and the door know of a tool. Cannot be named outside the crate, which seals [`Tool`].
-#[derive(Debug, Clone, Copy)]
+/// What a tool declares about itself. Nothing is inferred from its name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+#[must_use]
 pub struct Spec {
-    pub(crate) name: &'static str,
+    /// The name by which a model calls it.
+    pub name: &'static str,
     /// All that a model is told, beside the schema. Every word costs every conversation.
-    pub(crate) description: &'static str,
-    pub(crate) needs: Needs,
-    pub(crate) effect: Effect,
+    pub description: &'static str,
+    /// What is checked before it runs.
+    pub needs: Needs,
+    /// What it can do to the world.
+    pub effect: Effect,
+    /// The value of `action` that chooses this request, if its tool has several.
+    pub action: Option<&'static str>,
+    /// The arguments, at any depth, whose values stay out of the record of calls.
+    pub private: &'static [&'static str],
 }
 
-/// What the door checks before a tool runs.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Needs {
+impl Spec {
+    /// A tool that is charged to the budget, and may do anything.
+    pub const fn new(name: &'static str, description: &'static str) -> Self {
+        Self {
+            name,
+            description,
+            needs: Needs::Budget,
+            effect: Effect::Unbounded,
+            action: None,
+            private: &[],
+        }
+    }
+
+    /// Sets what is checked before it runs.
+    pub const fn needs(self, needs: Needs) -> Self {
+        Self { needs, ..self }
+    }
+
+    /// Sets what it can do to the world.
+    pub const fn effect(self, effect: Effect) -> Self {
+        Self { effect, ..self }
+    }
+
+    /// Makes this request one action of its tool.
+    ///
+    /// A model sees the requests that share a name as one tool, with the first one's description, an
+    /// `action` argument, and the arguments of them all. Each call is checked against its own action.
+    pub const fn action(self, action: &'static str) -> Self {
+        Self { action: Some(action), ..self }
+    }
+
+    /// Keeps the values of these arguments out of the record of calls.
+    pub const fn private(self, private: &'static [&'static str]) -> Self {
+        Self { private, ..self }
+    }
+}
+
+/// What a room must allow before a tool runs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Needs {
+    /// Nothing, and the reply is not charged to the budget.
     Nothing,
     /// Tokens left in the turn.
     Budget,
-    /// Tokens, and the folder switch on.
+    /// Tokens, and the folder switched on.
     Folder,
-    /// Tokens, the folder switch on, and a Git repository.
+    /// Tokens, the folder switched on, and a Git repository.
     Repository,
+    /// Full Access. The reply is not charged to the budget.
     FullAccess,
 }
 
 /// What a tool can do to the world, for a client that decides whether to ask its user first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Effect {
@@ -60,36 +111,6 @@ pub enum Effect {
     Additive,
     /// It runs a program or operates a page, which may do anything that they can.
     Unbounded,
-}
-
-/// What a tool answered: words for a model or a person, and the same items typed.
-///
-/// It dereferences to its `data`.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Reply<T> {
-    /// At most 6,000 tokens. The wording may change between releases.
-    pub text: String,
-    /// The items that `text` shows.
-    pub data: T,
-}
-
-impl<T> Reply<T> {
-    pub(crate) fn new(text: impl Into<String>, data: T) -> Self {
-        Self { text: text.into(), data }
-    }
-
-    pub(crate) fn map<U>(self, convert: impl FnOnce(T) -> U) -> Reply<U> {
-        Reply { text: self.text, data: convert(self.data) }
-    }
-}
-
-impl<T> Deref for Reply<T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        &self.data
-    }
 }
 
 /// Inside an `impl` of a request, writes a chaining setter for each of its `Option` fields.

@@ -7,7 +7,6 @@ pub(crate) mod arguments;
 #[cfg(feature = "browser")]
 mod browser;
 mod call;
-pub(crate) mod catalog;
 mod definition;
 mod documents;
 #[cfg(feature = "store")]
@@ -17,14 +16,16 @@ mod history;
 mod lines;
 #[cfg(feature = "preview")]
 mod preview;
+pub(crate) mod registry;
+mod reply;
 mod schema;
 
 #[cfg(feature = "browser")]
 pub use browser::*;
-pub(crate) use call::{Call, Caller};
-pub use catalog::ToolInfo;
-pub use definition::{Effect, Reply, Tool};
-pub(crate) use definition::{Needs, Spec, setters};
+pub use call::Call;
+pub(crate) use call::Caller;
+pub(crate) use definition::setters;
+pub use definition::{Effect, Needs, Spec, Tool};
 pub use documents::*;
 #[cfg(feature = "store")]
 pub use evidence::*;
@@ -33,6 +34,8 @@ pub use history::*;
 pub use lines::Line;
 #[cfg(feature = "preview")]
 pub use preview::*;
+pub use registry::{ToolInfo, built_in};
+pub use reply::{Note, Reply};
 
 /// What to tell a model about Arc's tools as a whole, in its system prompt.
 pub const INSTRUCTIONS: &str = "\

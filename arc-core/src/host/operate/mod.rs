@@ -77,9 +77,9 @@ impl Host {
             dispatch(&fields.required::<String>("op")?, fields).await
         };
         let outcome = AssertUnwindSafe(run).catch_unwind().await;
-        let counter = &self.registry.services.counter;
+        let counter = &self.rooms.services.counter;
         match outcome.unwrap_or_else(|_| Err(Error::internal("the operation panicked"))) {
-            Ok(Reply { text, data }) => Envelope::done(counter.clip(text, MAX_REPLY_TOKENS), data),
+            Ok(Reply { text, data, .. }) => Envelope::done(counter.clip(text, MAX_REPLY_TOKENS), data),
             Err(error) => door::capped(counter, error).into(),
         }
     }

@@ -37,8 +37,7 @@ pub(super) async fn context(mut fields: Fields<'_>) -> Outcome {
     let agent = fields.optional::<String>("agent")?;
     let room = fields.room()?;
     let agent = agent.map_or_else(|| room.agent_without_budget("operator"), |name| room.agent(&name));
-    let Reply { text, data } = agent.call(request).await?;
-    Ok(Reply::new(text, serde_json::to_value(data).map_err(Error::internal)?))
+    agent.call(request).await?.into_json()
 }
 
 #[cfg(feature = "preview")]

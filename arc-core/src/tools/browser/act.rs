@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{WebPage, news, reply};
 use crate::browser::{Action, Chord, Ref, Verb, View};
@@ -15,7 +15,7 @@ const MAX_TEXT_CHARS: usize = 100_000;
 const MAX_FIELDS: usize = 100;
 const MAX_SCROLL: f64 = 1e9;
 
-#[derive(Clone, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub(super) struct Act {
     pub action: Kind,
     #[serde(rename = "ref")]
@@ -34,7 +34,7 @@ pub(super) struct Act {
     pub snapshot: Option<bool>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Kind {
     Click,
@@ -49,7 +49,7 @@ pub(super) enum Kind {
     Dialog,
 }
 
-#[derive(Clone, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub(super) struct Field {
     #[serde(rename = "ref")]
     pub target: String,
@@ -59,15 +59,15 @@ pub(super) struct Field {
 impl Tool for Act {
     type Output = WebPage;
 
-    const SPEC: Spec = Spec {
-        name: "arc_browser_act",
-        description: "Act on the page and wait for the result: click(ref), hover(ref), type(ref, text) \
+    const SPEC: Spec = Spec::new(
+        "arc_browser_act",
+        "Act on the page and wait for the result: click(ref), hover(ref), type(ref, text) \
                       replaces a field's content, select(ref, text), fill(fields) sets many at once, \
                       press(key), scroll(dx?, dy?, ref?), back, wait(seconds?, text? to await), \
                       dialog(accept, text?). Every action ends all refs: use only those of the newest tree.",
-        needs: Needs::FullAccess,
-        effect: Effect::Unbounded,
-    };
+    )
+    .needs(Needs::FullAccess)
+    .effect(Effect::Unbounded);
 
     async fn run(self, call: Call) -> Result<Reply<WebPage>> {
         let always =

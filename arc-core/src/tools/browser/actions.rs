@@ -12,7 +12,7 @@ use crate::tools::{Call, Reply, Spec, Tool};
 macro_rules! actions {
     ($($(#[$doc:meta])* $name:ident,)*) => {$(
         $(#[$doc])*
-        #[derive(Clone)]
+        #[derive(Clone, serde::Serialize)]
         pub struct $name(Act);
 
         impl Tool for $name {

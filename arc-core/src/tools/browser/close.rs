@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::tools::{Call, Effect, Needs, Reply, Spec, Tool};
 
 /// `arc_browser_close`: ends the agent's own session, and returns when its processes have gone.
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct CloseBrowser {}
 
@@ -27,12 +27,9 @@ pub struct ClosedBrowser {
 impl Tool for CloseBrowser {
     type Output = ClosedBrowser;
 
-    const SPEC: Spec = Spec {
-        name: "arc_browser_close",
-        description: "Close your browser.",
-        needs: Needs::FullAccess,
-        effect: Effect::Additive,
-    };
+    const SPEC: Spec = Spec::new("arc_browser_close", "Close your browser.")
+        .needs(Needs::FullAccess)
+        .effect(Effect::Additive);
 
     async fn run(self, call: Call) -> Result<Reply<ClosedBrowser>> {
         let closed = call.room.sessions.close(&call.caller.name).await;

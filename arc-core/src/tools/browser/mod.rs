@@ -18,7 +18,7 @@ pub use reply::WebPage;
 pub use screenshot::Screenshot;
 pub use snapshot::Snapshot;
 
-use super::catalog::Entry;
+use super::registry::Entry;
 pub use crate::browser::{ConsoleMessage, Dialog, FailedRequest};
 
 pub(super) const ENTRIES: &[Entry] = &[

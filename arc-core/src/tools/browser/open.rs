@@ -1,5 +1,5 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{WebPage, news, reply};
 use crate::browser::{View, Viewport};
@@ -24,7 +24,7 @@ const MAX_SIDE: u32 = 8000;
 /// }
 /// # Ok(()) }
 /// ```
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct OpenPage {
     url: String,
     /// Default 1280.
@@ -50,13 +50,13 @@ impl OpenPage {
 impl Tool for OpenPage {
     type Output = WebPage;
 
-    const SPEC: Spec = Spec {
-        name: "arc_browser_open",
-        description: "Open a localhost URL in your own browser. Returns the page as a tree with refs such \
+    const SPEC: Spec = Spec::new(
+        "arc_browser_open",
+        "Open a localhost URL in your own browser. Returns the page as a tree with refs such \
                       as @e3, and console errors and failed requests.",
-        needs: Needs::FullAccess,
-        effect: Effect::Unbounded,
-    };
+    )
+    .needs(Needs::FullAccess)
+    .effect(Effect::Unbounded);
 
     async fn run(self, call: Call) -> Result<Reply<WebPage>> {
         let (room, agent) = (&call.room, &call.caller.name);

@@ -1,5 +1,5 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::browser::{Area, Ref};
@@ -9,7 +9,7 @@ use crate::tools::evidence::{Evidence, replay, save};
 use crate::tools::{Call, CapturedPage, Effect, Needs, Receipt, Reply, Spec, Tool, setters};
 
 /// `arc_browser_screenshot`: saves a PNG of the page as evidence. It is no action, so refs stay valid.
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Screenshot {
     /// What it shows, at most 200 characters.
     alt: String,
@@ -43,12 +43,10 @@ impl Screenshot {
 impl Tool for Screenshot {
     type Output = Receipt;
 
-    const SPEC: Spec = Spec {
-        name: "arc_browser_screenshot",
-        description: "Save a PNG of the page as evidence. Returns its receipt.",
-        needs: Needs::FullAccess,
-        effect: Effect::Additive,
-    };
+    const SPEC: Spec =
+        Spec::new("arc_browser_screenshot", "Save a PNG of the page as evidence. Returns its receipt.")
+            .needs(Needs::FullAccess)
+            .effect(Effect::Additive);
 
     async fn run(self, call: Call) -> Result<Reply<Receipt>> {
         let Self { alt, description, full_page, element, request_id } = self;

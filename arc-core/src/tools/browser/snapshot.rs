@@ -1,5 +1,5 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{WebPage, news, reply};
 use crate::browser::{Outcome, Ref, View};
@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::tools::{Call, Effect, Needs, Reply, Spec, Tool, setters};
 
 /// `arc_browser_snapshot`: reads the page again. It is no action, so earlier refs stay valid.
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Snapshot {
     /// Only what has this text.
     find: Option<String>,
@@ -37,12 +37,12 @@ impl Snapshot {
 impl Tool for Snapshot {
     type Output = WebPage;
 
-    const SPEC: Spec = Spec {
-        name: "arc_browser_snapshot",
-        description: "Read the current page's tree. Earlier refs stay valid. On a long page prefer find.",
-        needs: Needs::FullAccess,
-        effect: Effect::ReadOnly,
-    };
+    const SPEC: Spec = Spec::new(
+        "arc_browser_snapshot",
+        "Read the current page's tree. Earlier refs stay valid. On a long page prefer find.",
+    )
+    .needs(Needs::FullAccess)
+    .effect(Effect::ReadOnly);
 
     async fn run(self, call: Call) -> Result<Reply<WebPage>> {
         let mut view = View {

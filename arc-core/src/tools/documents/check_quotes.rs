@@ -17,7 +17,7 @@ const MAX_QUOTES: usize = 500;
 /// `check_quotes`: whether each quote is where it is said to be.
 ///
 /// White space may differ and a quote may span lines; all else must be as in the document.
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct CheckQuotes {
     quotes: Vec<Quote>,
 }
@@ -30,7 +30,7 @@ impl CheckQuotes {
 }
 
 /// Some text, and the place that it is said to come from.
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Quote {
     path: String,
     /// Where it starts.
@@ -92,13 +92,13 @@ pub enum QuoteStatus {
 impl Tool for CheckQuotes {
     type Output = CheckedQuotes;
 
-    const SPEC: Spec = Spec {
-        name: "check_quotes",
-        description: "Verify quotes before you cite them. Each is exact, moved (with its true line) or missing. \
+    const SPEC: Spec = Spec::new(
+        "check_quotes",
+        "Verify quotes before you cite them. Each is exact, moved (with its true line) or missing. \
             White space may differ.",
-        needs: Needs::Folder,
-        effect: Effect::ReadOnly,
-    };
+    )
+    .needs(Needs::Folder)
+    .effect(Effect::ReadOnly);
 
     async fn run(self, call: Call) -> Result<Reply<CheckedQuotes>> {
         self.validate()?;

@@ -26,7 +26,7 @@ const CANDIDATE_SECTIONS: usize = 50;
 ///
 /// It is for the operator, and is in no tool list. With the room's folder switched off it holds only
 /// the attached and open documents.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize)]
 pub struct Context {
     question: String,
     open_document: Option<String>,
@@ -102,8 +102,7 @@ pub struct Omission {
 impl Tool for Context {
     type Output = StartingContext;
 
-    const SPEC: Spec =
-        Spec { name: "context", description: "", needs: Needs::Budget, effect: Effect::ReadOnly };
+    const SPEC: Spec = Spec::new("context", "").needs(Needs::Budget).effect(Effect::ReadOnly);
 
     async fn run(self, call: Call) -> Result<Reply<StartingContext>> {
         length_within("question", &self.question, 0..=MAX_QUESTION_CHARS)?;

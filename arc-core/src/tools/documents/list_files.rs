@@ -13,7 +13,7 @@ use crate::tools::{Call, Effect, Needs, Reply, Spec, Tool, setters};
 use crate::workspace::{self, Document, Snapshot};
 
 /// `list_files`: the documents in path order, each with its length and its headings.
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct ListFiles {
     /// A folder or a file.
     path: Option<String>,
@@ -114,12 +114,10 @@ type Offset = (usize, usize);
 impl Tool for ListFiles {
     type Output = FileList;
 
-    const SPEC: Spec = Spec {
-        name: "list_files",
-        description: "List the Markdown files in the work folder, with word counts and headings.",
-        needs: Needs::Folder,
-        effect: Effect::ReadOnly,
-    };
+    const SPEC: Spec =
+        Spec::new("list_files", "List the Markdown files in the work folder, with word counts and headings.")
+            .needs(Needs::Folder)
+            .effect(Effect::ReadOnly);
 
     async fn run(self, call: Call) -> Result<Reply<FileList>> {
         call.blocking(move |call| {

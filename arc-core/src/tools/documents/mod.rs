@@ -20,7 +20,7 @@ pub use read_file::{FileLines, ReadFile, Source};
 pub use search_documents::{Hit, Hits, SearchDocuments, UnknownWord};
 pub use search_text::{SearchText, TextMatch, TextMatches};
 
-use super::catalog::Entry;
+use super::registry::Entry;
 
 pub(super) const ENTRIES: &[Entry] = &[
     Entry::of::<ListFiles>(),

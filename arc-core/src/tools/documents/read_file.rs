@@ -9,7 +9,7 @@ use crate::tools::{Call, Effect, Line, Needs, Reply, Spec, Tool, setters};
 use crate::workspace::Document;
 
 /// `read_file`: a document's lines, from the editor's buffer if it has one. Never waits for an index.
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct ReadFile {
     path: String,
     #[schemars(range(min = 1))]
@@ -75,12 +75,12 @@ pub(super) fn remark(document: &Document) -> String {
 impl Tool for ReadFile {
     type Output = FileLines;
 
-    const SPEC: Spec = Spec {
-        name: "read_file",
-        description: "Read a Markdown file as numbered lines, whole or from start_line to end_line.",
-        needs: Needs::Folder,
-        effect: Effect::ReadOnly,
-    };
+    const SPEC: Spec = Spec::new(
+        "read_file",
+        "Read a Markdown file as numbered lines, whole or from start_line to end_line.",
+    )
+    .needs(Needs::Folder)
+    .effect(Effect::ReadOnly);
 
     async fn run(self, call: Call) -> Result<Reply<FileLines>> {
         call.blocking(move |call| {

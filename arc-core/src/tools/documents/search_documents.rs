@@ -19,7 +19,7 @@ const MAX_HEADING_CHARS: usize = 200;
 const FEW_SECTIONS: usize = 20_000;
 
 /// `search_documents`: the sections that best match some words, by BM25.
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct SearchDocuments {
     query: String,
     /// A folder or a file.
@@ -85,13 +85,13 @@ pub struct UnknownWord {
 impl Tool for SearchDocuments {
     type Output = Hits;
 
-    const SPEC: Spec = Spec {
-        name: "search_documents",
-        description: "Find the Markdown sections that best match some words, an identifier or a question, best first, \
+    const SPEC: Spec = Spec::new(
+        "search_documents",
+        "Find the Markdown sections that best match some words, an identifier or a question, best first, \
             with line numbers. Start here. Words are stemmed; there are no operators.",
-        needs: Needs::Folder,
-        effect: Effect::ReadOnly,
-    };
+    )
+    .needs(Needs::Folder)
+    .effect(Effect::ReadOnly);
 
     async fn run(self, call: Call) -> Result<Reply<Hits>> {
         length_within("query", &self.query, 1..=MAX_QUERY_CHARS)?;

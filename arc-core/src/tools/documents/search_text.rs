@@ -21,7 +21,7 @@ const MAX_WHOLE_LINE_BYTES: usize = 4000;
 const WINDOW_BYTES: usize = 400;
 
 /// `search_text`: every line that holds some exact text. Never waits for the index.
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct SearchText {
     text: String,
     /// A folder or a file.
@@ -93,12 +93,10 @@ type Position = (Bookmark, usize, u32);
 impl Tool for SearchText {
     type Output = TextMatches;
 
-    const SPEC: Spec = Spec {
-        name: "search_text",
-        description: "Find every line of Markdown that contains this exact text (no regex).",
-        needs: Needs::Folder,
-        effect: Effect::ReadOnly,
-    };
+    const SPEC: Spec =
+        Spec::new("search_text", "Find every line of Markdown that contains this exact text (no regex).")
+            .needs(Needs::Folder)
+            .effect(Effect::ReadOnly);
 
     async fn run(self, call: Call) -> Result<Reply<TextMatches>> {
         length_within("text", &self.text, 1..=MAX_QUERY_CHARS)?;

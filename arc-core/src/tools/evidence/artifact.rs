@@ -14,20 +14,21 @@ use crate::store::Image;
 use crate::text::counted;
 use crate::tools::{Call, Effect, Needs, Reply, Spec, Tool, setters};
 
-const SPEC: Spec = Spec {
-    name: "arc_artifact",
-    description: "This room's saved images. put stores data_base64 (PNG, JPEG, GIF or WebP, up to 8 MiB) \
+const SPEC: Spec = Spec::new(
+    "arc_artifact",
+    "This room's saved images. put stores data_base64 (PNG, JPEG, GIF or WebP, up to 8 MiB) \
                   with alt; get gives artifact_id's receipt; list is newest first.",
-    needs: Needs::Nothing,
-    effect: Effect::Additive,
-};
+)
+.needs(Needs::Nothing)
+.effect(Effect::Additive);
 
 /// More than a page can hold.
 const FETCHED_FOR_A_PAGE: u32 = 400;
 
 /// `arc_artifact` with `put`: keeps an image as evidence.
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize)]
 pub struct PutArtifact {
+    #[serde(skip)]
     bytes: Vec<u8>,
     alt: String,
     description: Option<String>,
@@ -72,7 +73,7 @@ impl Tool for PutArtifact {
 }
 
 /// `arc_artifact` with `get`: the receipt of one of the room's artifacts.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize)]
 pub struct GetArtifact {
     artifact_id: String,
 }
@@ -95,7 +96,7 @@ impl Tool for GetArtifact {
 }
 
 /// `arc_artifact` with `list`: the room's receipts, newest first.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, serde::Serialize)]
 pub struct ListArtifacts {
     cursor: Option<String>,
 }
@@ -155,7 +156,7 @@ impl Tool for ListArtifacts {
 }
 
 /// The tool as the catalog has it.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub(super) struct ArtifactCall {
     action: Action,
     data_base64: Option<String>,
@@ -168,7 +169,7 @@ pub(super) struct ArtifactCall {
     cursor: Option<String>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Action {
     Put,

@@ -14,7 +14,7 @@ pub(crate) use saving::{Evidence, replay, save};
 pub(crate) use text_file::read_text_file;
 pub use ui_command::{Delivery, UiCommand};
 
-use super::catalog::Entry;
+use super::registry::Entry;
 pub use crate::store::{CapturedPage, Receipt};
 
 pub(super) const ENTRIES: &[Entry] = &[Entry::of::<artifact::ArtifactCall>(), Entry::of::<UiCommand>()];

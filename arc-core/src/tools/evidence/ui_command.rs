@@ -17,7 +17,7 @@ const MAX_LABEL_CHARS: usize = 200;
 /// `arc_ui_command`: asks the operator's interface to show something.
 ///
 /// It reaches whoever listens now, as an [`EventKind::UiCommand`], and is never stored or replayed.
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct UiCommand {
     verb: Verb,
     /// On localhost.
@@ -31,7 +31,7 @@ pub struct UiCommand {
     tab: Option<RailTab>,
 }
 
-#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Verb {
     OpenPreview,
@@ -215,14 +215,14 @@ impl Delivery {
 impl Tool for UiCommand {
     type Output = Delivery;
 
-    const SPEC: Spec = Spec {
-        name: "arc_ui_command",
-        description: "Show something on the operator's desk, if it is open. open_preview takes one of url, \
+    const SPEC: Spec = Spec::new(
+        "arc_ui_command",
+        "Show something on the operator's desk, if it is open. open_preview takes one of url, \
                       artifact_id or path, and a label; open_artifact artifact_id; focus_message a receipt's \
                       message_id; open_rail_tab tab.",
-        needs: Needs::Nothing,
-        effect: Effect::Additive,
-    };
+    )
+    .needs(Needs::Nothing)
+    .effect(Effect::Additive);
 
     async fn run(self, call: Call) -> Result<Reply<Delivery>> {
         call.blocking(|call| self.send(call)).await

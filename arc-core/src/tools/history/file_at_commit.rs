@@ -15,7 +15,7 @@ const HINT_TIME_LIMIT: Duration = Duration::from_secs(5);
 const SEPARATOR: char = '.';
 
 /// `file_at_commit`: a document's lines as a commit has them, even if it has since been deleted.
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct FileAtCommit {
     path: String,
     /// A hash, HEAD or HEAD~n
@@ -66,12 +66,10 @@ pub struct FileVersion {
 impl Tool for FileAtCommit {
     type Output = FileVersion;
 
-    const SPEC: Spec = Spec {
-        name: "file_at_commit",
-        description: "Read a Markdown file as it was at a commit, even if since deleted.",
-        needs: Needs::Repository,
-        effect: Effect::ReadOnly,
-    };
+    const SPEC: Spec =
+        Spec::new("file_at_commit", "Read a Markdown file as it was at a commit, even if since deleted.")
+            .needs(Needs::Repository)
+            .effect(Effect::ReadOnly);
 
     async fn run(self, call: Call) -> Result<Reply<FileVersion>> {
         call.blocking(move |call| self.read(call)).await

@@ -16,7 +16,7 @@ use crate::tools::{Call, Effect, Needs, Reply, Spec, Tool, setters};
 const SIZES: [(usize, usize); 5] = [(20, usize::MAX), (5, usize::MAX), (1, 100), (1, 20), (0, 20)];
 
 /// `git_log`: the commits that changed documents, newest first.
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct GitLog {
     /// A folder, or a file (followed through renames, even if deleted)
     path: Option<String>,
@@ -76,12 +76,12 @@ pub struct LogEntry {
 impl Tool for GitLog {
     type Output = Log;
 
-    const SPEC: Spec = Spec {
-        name: "git_log",
-        description: "List the commits that changed Markdown files, newest first, with author, date and files.",
-        needs: Needs::Repository,
-        effect: Effect::ReadOnly,
-    };
+    const SPEC: Spec = Spec::new(
+        "git_log",
+        "List the commits that changed Markdown files, newest first, with author, date and files.",
+    )
+    .needs(Needs::Repository)
+    .effect(Effect::ReadOnly);
 
     async fn run(self, call: Call) -> Result<Reply<Log>> {
         call.blocking(move |call| {

@@ -15,7 +15,7 @@ pub use git_log::{GitLog, Log, LogEntry};
 pub use search_history::{ChangedLine, HistoryMatch, HistoryMatches, SearchHistory, Sign};
 pub use show_commit::{FilePatch, ShowCommit, ShownCommit};
 
-use super::catalog::Entry;
+use super::registry::Entry;
 
 pub(super) const ENTRIES: &[Entry] = &[
     Entry::of::<GitLog>(),

@@ -19,7 +19,7 @@ const MAX_TEXT_CHARS: usize = 10_000;
 ///
 /// A line that was edited is both removed and added, so the text need only be a part of the line
 /// that stayed the same: `Release` finds every change to `Release: 3 May`. Merges are left out.
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct SearchHistory {
     /// Literal and case-sensitive. A part of the line that did not change shows both old and new
     text: String,
@@ -110,13 +110,13 @@ pub enum Sign {
 impl Tool for SearchHistory {
     type Output = HistoryMatches;
 
-    const SPEC: Spec = Spec {
-        name: "search_history",
-        description: "Find who changed a line and when: the commits in which a line with this text came or \
+    const SPEC: Spec = Spec::new(
+        "search_history",
+        "Find who changed a line and when: the commits in which a line with this text came or \
                       went, with those lines.",
-        needs: Needs::Repository,
-        effect: Effect::ReadOnly,
-    };
+    )
+    .needs(Needs::Repository)
+    .effect(Effect::ReadOnly);
 
     async fn run(self, call: Call) -> Result<Reply<HistoryMatches>> {
         length_within("text", &self.text, 1..=MAX_TEXT_CHARS)?;

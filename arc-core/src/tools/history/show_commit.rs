@@ -17,7 +17,7 @@ use crate::tools::{Call, Effect, Needs, Reply, Spec, Tool, setters};
 const MAX_BYTES_GIVEN_UP: usize = 400;
 
 /// `show_commit`: a commit's message, and what it changed in each document.
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct ShowCommit {
     /// A hash (7+ digits), HEAD or HEAD~n
     commit: String,
@@ -93,12 +93,9 @@ enum Start {
 impl Tool for ShowCommit {
     type Output = ShownCommit;
 
-    const SPEC: Spec = Spec {
-        name: "show_commit",
-        description: "Show a commit's author, date, message and Markdown diff.",
-        needs: Needs::Repository,
-        effect: Effect::ReadOnly,
-    };
+    const SPEC: Spec = Spec::new("show_commit", "Show a commit's author, date, message and Markdown diff.")
+        .needs(Needs::Repository)
+        .effect(Effect::ReadOnly);
 
     async fn run(self, call: Call) -> Result<Reply<ShownCommit>> {
         call.blocking(move |call| self.show(call)).await

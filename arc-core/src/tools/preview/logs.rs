@@ -14,7 +14,7 @@ const QUOTE: &str = "\n  | ";
 const CUT: &str = "…";
 
 /// `arc_preview_target`, `logs`: a target's newest output, stdout and stderr together.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize)]
 pub struct ReadTargetLogs {
     pub(super) name: String,
     pub(super) tail: Option<usize>,

@@ -15,22 +15,22 @@ pub use register::RegisterTarget;
 pub use status::{ListTargets, TargetList};
 pub use stop::{StopTarget, StoppedTarget};
 
-use super::catalog::Entry;
+use super::registry::Entry;
 use super::{Call, Effect, Needs, Reply, Spec, Tool};
 use crate::error::{Error, Result};
 pub use crate::preview::{Target, TargetState};
 
 pub(super) const ENTRIES: &[Entry] = &[Entry::of::<PreviewTarget>()];
 
-const SPEC: Spec = Spec {
-    name: "arc_preview_target",
-    description: "Run a local dev server. register (name, cwd, argv, port) starts it, returns its url once \
+const SPEC: Spec = Spec::new(
+    "arc_preview_target",
+    "Run a local dev server. register (name, cwd, argv, port) starts it, returns its url once \
                   healthy, and restarts it after a crash. status lists targets. logs and stop take a name.",
-    needs: Needs::FullAccess,
-    effect: Effect::Unbounded,
-};
+)
+.needs(Needs::FullAccess)
+.effect(Effect::Unbounded);
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 struct PreviewTarget {
     action: Action,
     /// Lowercase letters, digits, hyphens.
@@ -52,7 +52,7 @@ struct PreviewTarget {
     tail: Option<usize>,
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Action {
     Register,

@@ -37,7 +37,7 @@ const LOG_TOKENS: usize = 3000;
 /// println!("{}", target.url);
 /// # Ok(()) }
 /// ```
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize)]
 pub struct RegisterTarget {
     pub(super) name: String,
     pub(super) cwd: PathBuf,

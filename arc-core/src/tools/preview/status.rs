@@ -9,7 +9,7 @@ use crate::tools::{Call, Reply, Spec, Tool, setters};
 const FAILED_TAIL: usize = 20;
 
 /// `arc_preview_target`, `status`: the room's targets as the latest probes found them.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, serde::Serialize)]
 pub struct ListTargets {
     pub(super) name: Option<String>,
 }

@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::tools::{Call, Reply, Spec, Tool};
 
 /// `arc_preview_target`, `stop`: ends a target with every process that it started, and removes it.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize)]
 pub struct StopTarget {
     name: String,
 }

@@ -10,21 +10,22 @@ use tokio_util::sync::CancellationToken;
 
 use crate::error::{Code, Error, Result};
 use crate::event::EventKind;
+use crate::policy::work_folder;
 use crate::room::{Access, RoomState, Services, Settings};
 use crate::text;
 
-type Rooms = BTreeMap<String, Arc<RoomState>>;
+type ById = BTreeMap<String, Arc<RoomState>>;
 
 #[derive(Debug)]
-pub(super) struct Registry {
+pub(super) struct Rooms {
     pub services: Arc<Services>,
     closed: CancellationToken,
-    rooms: Mutex<Rooms>,
+    rooms: Mutex<ById>,
     /// Orders changes and their saving. Looking a room up never waits for the disk.
     changing: Mutex<()>,
 }
 
-impl Registry {
+impl Rooms {
     pub(super) fn new(services: Services, saved: Vec<(String, PathBuf, Settings)>) -> Self {
         let services = Arc::new(services);
         let restore = |(id, folder, settings): (String, _, _)| {
@@ -159,26 +160,10 @@ impl Registry {
     }
 }
 
-fn pass_down_deny(rooms: &Rooms) {
+fn pass_down_deny(rooms: &ById) {
     let denying: Vec<_> = rooms.values().filter(|room| !room.settings().deny.is_empty()).collect();
     for room in rooms.values() {
         room.set_deny_rules(denying.iter().filter_map(|outer| outer.deny_rule_for(&room.folder)).collect());
-    }
-}
-
-fn work_folder(given: &Path) -> Result<PathBuf> {
-    let refusal = |code, problem: &dyn std::fmt::Display| {
-        let given = text::inline(&given.to_string_lossy(), 300);
-        Error::new(code, format!("cannot use {given} as a work folder: {problem}"))
-            .with_hint("name an existing folder")
-    };
-    match given.canonicalize() {
-        Ok(folder) if folder.is_dir() => Ok(folder),
-        Ok(_) => Err(refusal(Code::InvalidArgument, &"it is not a folder")),
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
-            Err(refusal(Code::NotFound, &"it does not exist"))
-        }
-        Err(error) => Err(refusal(Code::Unreadable, &error)),
     }
 }
 

@@ -1,61 +1,6 @@
-//! The one error that leaves the crate. Engines have enums of their own, which convert into it.
-
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-
-/// A result whose error is Arc's [`Error`].
-pub type Result<T, E = Error> = std::result::Result<T, E>;
-
-/// A refusal or a failure: a [`Code`] for programs, and words for a model or a person.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
-#[error("{message}{}", hint.as_ref().map(|hint| format!(" ({hint})")).unwrap_or_default())]
-pub struct Error {
-    code: Code,
-    message: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    hint: Option<String>,
-}
-
-impl Error {
-    /// An error whose message says what happened.
-    pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), hint: None }
-    }
-
-    /// Sets the next step to take.
-    #[must_use]
-    pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
-        self.hint = Some(hint.into());
-        self
-    }
-
-    /// The kind of error. Branch on this: the wording may change between releases.
-    pub fn code(&self) -> Code {
-        self.code
-    }
-
-    /// What happened.
-    pub fn message(&self) -> &str {
-        &self.message
-    }
-
-    /// What to do about it.
-    pub fn hint(&self) -> Option<&str> {
-        self.hint.as_deref()
-    }
-
-    /// An `invalid_argument` that reads "`name` problem".
-    pub(crate) fn argument(name: &str, problem: impl fmt::Display) -> Self {
-        Self::new(Code::InvalidArgument, format!("`{name}` {problem}"))
-    }
-
-    /// A fault in Arc itself.
-    pub(crate) fn internal(cause: impl fmt::Display) -> Self {
-        Self::new(Code::Internal, format!("internal error: {cause}"))
-            .with_hint("this is a bug in Arc; other calls are not affected")
-    }
-}
 
 macro_rules! codes {
     ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
