@@ -1,0 +1,1 @@
+//! What Linux does in its own way. `macos` has a module of the same name for each of these.

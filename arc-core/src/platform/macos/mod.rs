@@ -1,0 +1,1 @@
+//! What macOS does in its own way. `linux` has a module of the same name for each of these.

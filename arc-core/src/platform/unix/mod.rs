@@ -1,0 +1,1 @@
+//! What Linux and macOS do in the same way.
