@@ -1,4 +1,4 @@
-//! The document and history commands.
+//! The document commands.
 
 use std::convert::Infallible;
 use std::str::FromStr;
@@ -72,48 +72,6 @@ pub enum Command {
         #[arg(long)]
         commit: Option<String>,
     },
-    /// List the commits that changed documents, newest first
-    #[command(after_help = "Examples:\n  arc log\n  arc log plan.md -n 5")]
-    Log {
-        /// A file, which is followed through renames, or a folder
-        path: Option<String>,
-        /// How many commits on a page, at most 500 [default: 20]
-        #[arg(short = 'n', long, value_name = "N")]
-        limit: Option<u64>,
-        #[command(flatten)]
-        paging: Paging,
-    },
-    /// Show a commit's message and its changes to documents
-    #[command(after_help = "Examples:\n  arc show HEAD\n  arc show 1a2b3c4 plan.md")]
-    Show {
-        /// A hash of at least 7 digits, HEAD or HEAD~n
-        commit: String,
-        #[command(flatten)]
-        within: Within,
-        #[command(flatten)]
-        paging: Paging,
-    },
-    /// Print a document as it was at a commit
-    #[command(after_help = "Examples:\n  arc cat HEAD~3 plan.md\n  arc cat 1a2b3c4 plan.md:10-40")]
-    Cat {
-        /// A hash of at least 7 digits, HEAD or HEAD~n
-        commit: String,
-        #[command(flatten)]
-        lines: Lines,
-    },
-    /// Find who added or removed a text, and when
-    #[command(after_help = "Examples:\n  arc history \"Release date\"\n  arc history deadline plan.md")]
-    History {
-        /// The exact text
-        text: String,
-        #[command(flatten)]
-        within: Within,
-        /// How many commits on a page, at most 500 [default: 20]
-        #[arg(short = 'n', long, value_name = "N")]
-        limit: Option<u64>,
-        #[command(flatten)]
-        paging: Paging,
-    },
 }
 
 /// A path that narrows a command, as git takes it or as `arc search` does.
@@ -139,7 +97,7 @@ pub struct Paging {
 pub struct Lines {
     /// A document, with one line or a range of them if not all
     #[arg(value_name = "PATH[:FROM[-TO]]")]
-    place: Place,
+    pub(super) place: Place,
     #[command(flatten)]
     paging: Paging,
 }
@@ -147,7 +105,7 @@ pub struct Lines {
 /// `plan.md`, `plan.md:12`, `plan.md:10-40`, `plan.md:10-` or `plan.md:-40`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Place {
-    path: String,
+    pub(super) path: String,
     first: Option<u64>,
     last: Option<u64>,
 }
@@ -169,7 +127,7 @@ impl FromStr for Place {
 }
 
 impl Within {
-    fn path(self) -> Option<String> {
+    pub(super) fn path(self) -> Option<String> {
         self.path.or(self.flag)
     }
 }
@@ -182,7 +140,7 @@ impl Paging {
 }
 
 impl Lines {
-    fn call(self, tool: &str, commit: Option<String>) -> Plan {
+    pub(super) fn call(self, tool: &str, commit: Option<String>) -> Plan {
         let Place { path, first, last } = self.place;
         self.paging
             .call(tool, json!({ "path": path, "commit": commit, "start_line": first, "end_line": last }))
@@ -205,21 +163,6 @@ impl Command {
                 "check_quotes",
                 json!({ "quotes": [{ "path": place.path, "line": place.first.unwrap_or(1), "text": text, "commit": commit }] }),
             ),
-            Self::Log { path, limit, paging } => paging.call("git_log", json!({ "path": path, "limit": limit })),
-            Self::Show { commit, within, paging } => {
-                paging.call("show_commit", json!({ "commit": commit, "path": within.path() }))
-            }
-            Self::Cat { mut commit, mut lines } => {
-                // A commit has no dot and a document does, so either order can be understood.
-                if commit.contains('.') && !lines.place.path.contains('.') {
-                    let Ok(place) = commit.parse();
-                    commit = std::mem::replace(&mut lines.place, place).path;
-                }
-                lines.call("file_at_commit", Some(commit))
-            }
-            Self::History { text, within, limit, paging } => {
-                paging.call("search_history", json!({ "text": text, "path": within.path(), "limit": limit }))
-            }
         }
     }
 }

@@ -3,6 +3,7 @@
 mod browser;
 mod documents;
 mod evidence;
+mod history;
 mod input;
 mod operator;
 mod preview;
@@ -65,6 +66,8 @@ pub struct Globals {
 pub enum Command {
     #[command(flatten)]
     Documents(documents::Command),
+    #[command(flatten)]
+    History(history::Command),
     /// Run a development server under supervision
     #[command(subcommand, after_help = preview::EXAMPLES)]
     Preview(preview::Command),
@@ -194,6 +197,7 @@ impl Command {
     pub fn plan(self, globals: &mut Globals) -> Result<Plan> {
         Ok(match self {
             Self::Documents(command) => command.plan(),
+            Self::History(command) => command.plan(),
             Self::Preview(command) => command.plan(globals)?,
             Self::Browser(command) => command.plan(),
             Self::Artifact(command) => command.plan()?,
