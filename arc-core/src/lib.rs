@@ -88,7 +88,7 @@ pub use browser::{BrowserInstall, SessionStatus};
 pub use cancel::Cancel;
 pub use error::{Code, Error, Remedy, Result};
 pub use host::{Agent, Envelope, Host, HostBuilder, Room};
-pub use policy::{FullAccess, Language, ReservedPort, Scope};
+pub use policy::{FullAccess, Glob, Language, ReservedPort, Scope};
 #[cfg(feature = "preview")]
 pub use preview::LogFollower;
 pub use room::{Access, AgentStatus, AllowedCommand, Commands, Settings};

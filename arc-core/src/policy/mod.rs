@@ -2,6 +2,7 @@
 
 mod access;
 mod deny;
+mod glob;
 mod language;
 mod loopback;
 mod scope;
@@ -9,6 +10,7 @@ mod scope;
 pub use access::FullAccess;
 pub(crate) use access::Hold;
 pub(crate) use deny::{Deny, DenyRule};
+pub use glob::Glob;
 pub use language::Language;
 pub use loopback::ReservedPort;
 pub(crate) use loopback::{LoopbackUrl, ReservedPorts};

@@ -1,7 +1,8 @@
 //! Numbered lines of one text, a page at a time: what `read_file` and `file_at_commit` share.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+use super::Note;
 use super::arguments::at_least;
 use crate::budget::cursor::{self, changed, fingerprint};
 use crate::budget::{Page, Placed};
@@ -9,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::text;
 
 /// One line of a document, or a piece of one that is too long for a reply.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Line {
     /// Its number, counted from 1.
@@ -17,7 +18,7 @@ pub struct Line {
     /// Its text, without the line ending.
     pub text: String,
     /// Whether the line goes on in the first item of the next page.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub continues: bool,
 }
 
@@ -37,7 +38,10 @@ pub(crate) struct Range<'a> {
 
 #[derive(Debug)]
 pub(crate) struct Excerpt {
+    /// Without the note.
     pub text: String,
+    /// Which lines these are, unless they are all.
+    pub note: Option<Note>,
     pub lines: Vec<Line>,
     pub total_lines: usize,
     pub next_cursor: Option<String>,
@@ -78,8 +82,8 @@ impl Range<'_> {
 
         let next_cursor =
             rest.map(|(line, offset)| cursor::encode(call, &(line, offset, fingerprint(content))));
-        let footer = footer(&lines, total_lines, next_cursor.as_deref());
-        Ok(Excerpt { text: page.finish(&footer), lines, total_lines, next_cursor })
+        let note = closing_note(&lines, total_lines, next_cursor.as_deref());
+        Ok(Excerpt { text: page.finish(""), note, lines, total_lines, next_cursor })
     }
 
     fn bounds(&self, total_lines: usize) -> Result<(usize, usize)> {
@@ -97,7 +101,7 @@ fn resume((line, offset, seen): Position, content: &str) -> Result<(usize, usize
     if seen == fingerprint(content) { Ok((line, offset)) } else { Err(changed()) }
 }
 
-fn footer(lines: &[Line], total: usize, next_cursor: Option<&str>) -> String {
+fn closing_note(lines: &[Line], total: usize, next_cursor: Option<&str>) -> Option<Note> {
     let shown = match (lines.first(), lines.last()) {
         (Some(first), Some(last)) => {
             let cut = if last.continues { ", the last one cut" } else { "" };
@@ -107,8 +111,8 @@ fn footer(lines: &[Line], total: usize, next_cursor: Option<&str>) -> String {
         _ => "no line fits".to_owned(),
     };
     match next_cursor {
-        Some(next) => cursor::footer(&shown, next),
-        None if total > 0 && lines.len() == total => String::new(),
-        None => format!("[{shown}]"),
+        Some(next) => Some(Note::more(shown, next)),
+        None if total > 0 && lines.len() == total => None,
+        None => Some(Note::new(shown)),
     }
 }

@@ -106,7 +106,7 @@ impl Tool for ReadFile {
                 note: document.note.map(String::from),
                 next_cursor: excerpt.next_cursor,
             };
-            Ok(Reply::new(excerpt.text, data))
+            Ok(Reply::new(excerpt.text, data).with_notes(excerpt.note))
         })
         .await
     }

@@ -108,7 +108,7 @@ impl FileAtCommit {
             note: decoded.note.map(String::from),
             next_cursor: excerpt.next_cursor,
         };
-        Ok(Reply::new(excerpt.text, data))
+        Ok(Reply::new(excerpt.text, data).with_notes(excerpt.note))
     }
 }
 
