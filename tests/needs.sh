@@ -68,7 +68,10 @@ need_node_packages() {
 
 # The real apps that the browser is tried on. One is the standard library's documentation.
 need_apps() {
+    need_python_packages
     need_node_packages tests
+    need_node_packages tests/apps
+    npm run --silent --prefix tests/apps build >&2
     [[ -d $(rustc --print sysroot)/share/doc/rust/html/std ]] || rustup component add rust-docs
 }
 
@@ -77,5 +80,4 @@ need_for_tests() {
     need_browser
     need_apps
     need valgrind:valgrind zsh:zsh fish:fish script:bsdutils ps:procps openssl:openssl
-    need_python_packages
 }
