@@ -72,7 +72,7 @@ mod host;
 mod platform;
 mod policy;
 #[cfg(feature = "preview")]
-mod preview;
+pub mod preview;
 #[cfg(feature = "preview")]
 mod process;
 mod room;

@@ -8,6 +8,7 @@ mod escapes;
 mod failure;
 mod health;
 mod logs;
+mod mask;
 mod plan;
 mod ports;
 mod probe;
@@ -24,6 +25,7 @@ use parking_lot::Mutex;
 
 pub use logs::LogFollower;
 pub(crate) use logs::Tail;
+pub use mask::Masker;
 pub(crate) use plan::Plan;
 pub(crate) use ports::PortClaims;
 pub(crate) use probe::HealthPath;
@@ -47,6 +49,7 @@ type Records = Arc<Mutex<BTreeMap<String, Arc<Record>>>>;
 pub(crate) struct Previews {
     feed: Feed,
     records: Records,
+    masker: Masker,
 }
 
 /// What allows a target to start.
@@ -72,7 +75,12 @@ enum Admission {
 
 impl Previews {
     pub(crate) fn new(feed: Feed) -> Self {
-        Self { feed, records: Records::default() }
+        Self { feed, records: Records::default(), masker: Masker::new() }
+    }
+
+    /// Knows the secrets of every target that the room has had.
+    pub(crate) fn masker(&self) -> &Masker {
+        &self.masker
     }
 
     /// Starts a target and waits until it is healthy. If it already exists, returns it, or starts it
@@ -114,6 +122,7 @@ impl Previews {
             None => {}
         }
         let claim = warrant.ports.claim(plan.port).ok_or(Failure::PortOfOtherRoom(plan.port))?;
+        plan.env.iter().for_each(|(name, value)| self.masker.add_variable(name, value));
         let hold = warrant.access.hold()?;
         let (record, registration) = Record::new(Arc::clone(plan), warrant.access.clone());
         records.insert(plan.name.clone(), Arc::clone(&record));
