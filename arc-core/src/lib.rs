@@ -60,7 +60,7 @@
 #![cfg_attr(not(all(feature = "browser", feature = "git")), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "browser")]
-mod browser;
+pub mod browser;
 mod budget;
 mod cancel;
 mod environment;
@@ -84,13 +84,15 @@ pub mod tools;
 mod workspace;
 
 #[cfg(feature = "browser")]
-pub use browser::{BrowserInstall, SessionStatus};
+pub use browser::BrowserInstall;
 pub use cancel::Cancel;
 pub use error::{Code, Error, Remedy, Result};
 pub use host::{Agent, Envelope, Host, HostBuilder, Room};
 pub use policy::{FullAccess, Glob, Language, ReservedPort, Scope};
 #[cfg(feature = "preview")]
 pub use preview::LogFollower;
+#[cfg(feature = "browser")]
+pub use room::sessions::SessionStatus;
 pub use room::{Access, AgentStatus, AllowedCommand, Commands, Settings};
 #[cfg(feature = "store")]
 pub use store::{Damage, DamageKind, Verification};

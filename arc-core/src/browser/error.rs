@@ -1,238 +1,195 @@
-//! What can go wrong in a browser, and what the agent should do about it.
+//! What can go wrong in a browser.
 
+use std::io;
 use std::time::Duration;
 
-use serde::Deserialize;
+use super::Ref;
+use super::location::Dialog;
+use super::quote::{address, quoted};
+use super::refusal::Refusal;
+use crate::error::Code;
+use crate::text;
 
-use super::{Dialog, Ref, address, quoted};
-use crate::error::{Code, Error};
-use crate::event::SessionEnd;
-use crate::process::ProcessError;
+/// A result whose error is the browser's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-const LOOK_AGAIN: &str = "look again with `arc_browser_snapshot`";
-const OPEN_AGAIN: &str = "`arc_browser_open` starts a new session";
-
+/// Why the browser did not do what it was asked. It converts into [`crate::Error`], which adds what to do next.
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum BrowserError {
+#[non_exhaustive]
+pub enum Error {
+    /// An argument is wrong, or the policy refuses it.
     #[error(transparent)]
-    Other(#[from] Error),
-    #[error("{problem}")]
-    Missing { problem: String, hint: String },
-    #[error("the browser ended as it was starting: {0}")]
-    Unstarted(String),
-    /// The driver picks a port that is free on `::1`, and exits if that one is taken on 127.0.0.1.
-    #[error("chromedriver found no free port on loopback")]
-    PortTaken,
-    #[error("this agent has no browser session")]
-    NoSession,
+    Invalid(#[from] crate::Error),
+    /// Chromium or its driver is absent, or they do not belong together.
     #[error("{0}")]
-    Ended(End),
-    /// A call that came after the end, rather than met it.
-    #[error("this agent has no browser session: {0}")]
-    EndedEarlier(End),
-    #[error("the host's browser sessions are all in use ({max}): {}", holders_in_words(holders))]
-    Limit { max: usize, holders: Vec<String> },
+    NotInstalled(String),
+    /// The system would not give the browser a process, a file or a socket.
+    #[error("the browser could not be started: {0}")]
+    Launch(#[source] io::Error),
+    /// The system forbids what Chromium's sandbox needs. Arc does not run without it unless it is told to.
+    #[error("Chromium cannot start its sandbox, because this system forbids it user namespaces: {0}")]
+    NoSandbox(String),
+    /// The browser or the driver exited before it was ready.
+    #[error("the browser ended as it was starting: {}{}", text::inline(&source.to_string(), 600), printed(output))]
+    #[non_exhaustive]
+    ExitedAtStart {
+        /// What the driver said.
+        source: Box<dyn std::error::Error + Send + Sync>,
+        /// The line of their output that best explains it.
+        output: String,
+    },
+    /// The browser has ended.
+    #[error("{0}")]
+    Closed(CloseReason),
+    /// The page has answered nothing for 7 seconds. It stays open, and may come back.
+    #[error(
+        "the page is busy or frozen, as in an endless loop, and has not answered; input that was sent still counts"
+    )]
+    Busy,
+    /// An action or a navigation has ended this ref.
     #[error("{0} is not in the current snapshot")]
-    Stale(Ref),
+    StaleRef(Ref),
+    /// The listing that was being read has ended.
     #[error("the snapshot that this cursor belongs to has ended")]
     StaleCursor,
+    /// The element does not take the action.
     #[error("{target} {refusal}")]
-    Refused { target: Ref, refusal: Refusal },
-    #[error("{source}; the {} before it {} filled", crate::text::counted(*filled, "field"), if *filled == 1 { "was" } else { "were" })]
-    PartlyFilled { filled: usize, source: Box<Self> },
+    #[non_exhaustive]
+    Refused {
+        /// The element's ref or description.
+        target: String,
+        /// Why.
+        refusal: Refusal,
+    },
+    /// A field of a form was refused after others had been filled.
+    #[error("{source}; the {} before it {} filled", text::counted(*filled, "field"), if *filled == 1 { "was" } else { "were" })]
+    #[non_exhaustive]
+    PartlyFilled {
+        /// How many were filled.
+        filled: usize,
+        /// What happened to the next.
+        source: Box<Self>,
+    },
+    /// A dialog must be answered first.
     #[error("the page is waiting on its {} dialog: {}", .0.kind, quoted(&.0.message, 300))]
     DialogOpen(Dialog),
+    /// There is no dialog to answer.
     #[error("no dialog is open")]
     NoDialog,
+    /// The tab's history has no earlier page.
     #[error("there is no earlier page to go back to")]
-    NoHistory,
+    NoEarlierPage,
+    /// The tab's history has no later page.
+    #[error("there is no later page to go forward to")]
+    NoLaterPage,
+    /// The page tried to go to this address, and stayed where it was.
     #[error("the page tried to go to {}, which is not on loopback or is Arc's own", address(.0, 200))]
     UrlRefused(String),
+    /// The server gave no page.
     #[error("{} did not load: {}", address(url, 200), explained(cause))]
-    Unreachable { url: String, cause: String },
+    #[non_exhaustive]
+    Unreachable {
+        /// What was asked for.
+        url: String,
+        /// Chromium's reason, such as `net::ERR_CONNECTION_REFUSED`.
+        cause: String,
+    },
+    /// The server of this address has not begun its answer. Loading goes on.
     #[error("{} has not answered yet", address(.0, 200))]
     StillLoading(String),
-    #[error("the text did not show within {:.1} s", .0.as_secs_f64())]
-    TextAbsent(Duration),
+    /// What was waited for did not come.
+    #[error("{what} did not show within {:.1} s", timeout.as_secs_f64())]
+    #[non_exhaustive]
+    WaitTimedOut {
+        /// What was waited for.
+        what: String,
+        /// For how long.
+        timeout: Duration,
+    },
+    /// The page asked for a file.
     #[error("the page asked for a file, and Arc uploads none")]
     Upload,
+    /// The page offered a file.
     #[error("the page started a download, and Arc saves none")]
     Download,
-    /// A dialog, a navigation or another tab came between a command and its answer.
+    /// A dialog, a navigation or another tab came between a command and its response.
     #[error("the page navigated under the call")]
     Interrupted,
+    /// The browser refused a DevTools command.
     #[error("the browser rejected a command: {0}")]
     Rejected(String),
+    /// The browser's response is not what the protocol says.
+    #[error("the browser's response cannot be read: {0}")]
+    Decode(#[source] serde_json::Error),
+    /// The script that reads the page threw this exception.
     #[error("Arc's script failed in this page: {}", quoted(.0, 300))]
     Script(String),
 }
 
-/// Why a session is over.
+/// Why a browser has ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum End {
+#[non_exhaustive]
+pub enum CloseReason {
+    /// Its owner closed it.
     #[error("the browser session was closed")]
     Closed,
+    /// It went unused for too long.
     #[error("the browser session was closed after going unused")]
     Idle,
-    #[error("the browser session was closed when the room went back to Safe")]
+    /// Its [`FullAccess`](crate::FullAccess) was revoked.
+    #[error("the browser session was closed when Full Access was revoked")]
     Revoked,
+    /// It died.
     #[error("the browser has crashed or was killed")]
     Crashed,
+    /// It was told to leave a page that stayed frozen.
     #[error("the page is frozen, as in an endless loop, so its browser was closed")]
     Frozen,
 }
 
-/// Why the script in the page would not act on an element.
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize, thiserror::Error)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub(crate) enum Refusal {
-    #[error("is no longer in the page")]
-    Gone,
-    #[error("has changed its role, its name or its row")]
-    Changed,
-    #[error("belongs to a listing that has been forgotten")]
-    Forgotten,
-    #[error("is hidden, or lies where it cannot be scrolled into view")]
-    Hidden,
-    #[error("is disabled")]
-    Disabled,
-    #[error("ignores the pointer (pointer-events: none)")]
-    Inert,
-    #[error("is covered by {} {}", address(selector, 80), quoted(text, 80))]
-    Covered { selector: String, text: String },
-    #[error("is read-only")]
-    ReadOnly,
-    #[error("did not take the focus")]
-    Unfocused,
-    #[error("is a file input, and Arc uploads no files")]
-    Upload,
-    #[error("takes no text")]
-    NotAField,
-    #[error("is not a <select>")]
-    NotASelect,
-    #[error("takes {form}")]
-    Malformed { form: String },
-    #[error("has no such option; it has {}", options.iter().map(|label| quoted(label, 60)).collect::<Vec<_>>().join(" "))]
-    NoOption { options: Vec<String> },
-    #[error("has that option disabled")]
-    DisabledOption,
-}
-
-impl End {
-    pub(super) fn reason(self) -> SessionEnd {
+impl Error {
+    /// The kind of error, as a tool would report it.
+    pub fn code(&self) -> Code {
         match self {
-            Self::Closed => SessionEnd::Closed,
-            Self::Idle => SessionEnd::Idle,
-            Self::Revoked => SessionEnd::Revoked,
-            Self::Crashed | Self::Frozen => SessionEnd::Crashed,
-        }
-    }
-}
-
-impl Refusal {
-    fn advice(&self) -> (Code, &'static str) {
-        match self {
-            Self::Gone | Self::Changed => (Code::StaleRef, LOOK_AGAIN),
-            Self::Forgotten => (Code::StaleCursor, LOOK_AGAIN),
-            Self::Covered { .. } => (Code::NotActionable, "close what covers it, or wait for that to go"),
-            Self::Hidden | Self::Unfocused => {
-                (Code::NotActionable, "open or hover over what reveals it first")
+            Self::Invalid(error) => error.code(),
+            Self::NotInstalled(_) | Self::Launch(_) => Code::BrowserMissing,
+            Self::NoSandbox(_) | Self::ExitedAtStart { .. } | Self::Closed(CloseReason::Crashed) => {
+                Code::BrowserCrashed
             }
-            Self::Disabled | Self::Inert | Self::ReadOnly | Self::DisabledOption => {
-                (Code::NotActionable, "do first what the page requires to enable it")
-            }
-            Self::Upload => (Code::Unsupported, "ask the operator to try this step"),
-            Self::NotAField => (
-                Code::NotActionable,
-                r#"use action "click" on a button or a checkbox, and "select" on a list"#,
-            ),
-            Self::NotASelect => (Code::NotActionable, "click it, and then click the option"),
-            Self::Malformed { .. } => (Code::InvalidArgument, "give `text` in that form"),
-            Self::NoOption { .. } => (Code::InvalidArgument, "give an option's label or value as `text`"),
-        }
-    }
-}
-
-impl BrowserError {
-    /// The address whose server may know more.
-    pub(crate) fn failed_url(&self) -> Option<&str> {
-        match self {
-            Self::Unreachable { url, .. } | Self::StillLoading(url) => Some(url),
-            _ => None,
+            Self::Closed(CloseReason::Revoked) => Code::FullAccessRequired,
+            Self::Closed(CloseReason::Closed | CloseReason::Idle) => Code::NoSession,
+            Self::Closed(CloseReason::Frozen)
+            | Self::Busy
+            | Self::StillLoading(_)
+            | Self::WaitTimedOut { .. }
+            | Self::Interrupted => Code::Timeout,
+            Self::StaleRef(_) => Code::StaleRef,
+            Self::StaleCursor => Code::StaleCursor,
+            Self::Refused { refusal, .. } => match refusal {
+                Refusal::Gone | Refusal::Changed => Code::StaleRef,
+                Refusal::Forgotten => Code::StaleCursor,
+                Refusal::Upload => Code::Unsupported,
+                Refusal::Malformed { .. } | Refusal::NoOption { .. } => Code::InvalidArgument,
+                _ => Code::NotActionable,
+            },
+            Self::PartlyFilled { source, .. } => source.code(),
+            Self::DialogOpen(_) => Code::DialogOpen,
+            Self::NoDialog => Code::InvalidArgument,
+            Self::NoEarlierPage | Self::NoLaterPage | Self::Unreachable { .. } => Code::NavigationFailed,
+            Self::UrlRefused(_) => Code::UrlRefused,
+            Self::Upload | Self::Download => Code::Unsupported,
+            Self::Rejected(_) | Self::Decode(_) | Self::Script(_) => Code::Internal,
         }
     }
 
-    fn advice(&self) -> (Code, &str) {
-        match self {
-            Self::Other(error) => (error.code(), error.hint().unwrap_or_default()),
-            Self::Missing { hint, .. } => (Code::BrowserMissing, hint),
-            Self::Unstarted(_) | Self::PortTaken => {
-                (Code::BrowserCrashed, "try again; if it recurs, the operator can run `arc doctor`")
-            }
-            Self::NoSession => (Code::NoSession, "open a page with `arc_browser_open`"),
-            Self::Ended(End::Frozen) => (Code::Timeout, OPEN_AGAIN),
-            Self::Ended(End::Crashed) | Self::EndedEarlier(End::Crashed | End::Frozen) => {
-                (Code::BrowserCrashed, OPEN_AGAIN)
-            }
-            Self::Ended(_) | Self::EndedEarlier(_) => (Code::NoSession, OPEN_AGAIN),
-            Self::Limit { .. } => (
-                Code::SessionLimit,
-                "try again when one is closed; the operator can close one (arc session close)",
-            ),
-            Self::Stale(_) => (
-                Code::StaleRef,
-                "every action and navigation ends a snapshot; look again with `arc_browser_snapshot`",
-            ),
-            Self::StaleCursor => (Code::StaleCursor, "start over with `arc_browser_snapshot`"),
-            Self::Refused { refusal, .. } => refusal.advice(),
-            Self::PartlyFilled { source, .. } => (source.advice().0, LOOK_AGAIN),
-            Self::DialogOpen(_) => (Code::DialogOpen, r#"answer it with action "dialog""#),
-            Self::NoDialog => {
-                (Code::InvalidArgument, "a dialog that the page draws itself is in the snapshot")
-            }
-            Self::NoHistory => (Code::NavigationFailed, "open a page with `arc_browser_open`"),
-            Self::UrlRefused(_) => (
-                Code::UrlRefused,
-                "only http and https on 127.0.0.1, localhost or [::1] can be opened; \
-                 `arc_browser_snapshot` shows where the browser stayed",
-            ),
-            Self::Unreachable { .. } => {
-                (Code::NavigationFailed, "check the address, and its server with `arc_preview_target`")
-            }
-            Self::StillLoading(_) => (Code::Timeout, r#"it is still loading: go on with action "wait""#),
-            Self::TextAbsent(_) => (Code::Timeout, "see what does show with `arc_browser_snapshot`"),
-            Self::Upload | Self::Download => (Code::Unsupported, "ask the operator to try this step"),
-            Self::Interrupted => (Code::Timeout, LOOK_AGAIN),
-            Self::Rejected(_) | Self::Script(_) => (Code::Internal, "try again, or open the page again"),
-        }
+    /// An `invalid_argument` that reads "`name` problem".
+    pub(super) fn argument(name: &str, problem: impl std::fmt::Display) -> Self {
+        crate::Error::argument(name, problem).into()
     }
 }
 
-impl From<BrowserError> for Error {
-    fn from(error: BrowserError) -> Self {
-        match error {
-            BrowserError::Other(error) => error,
-            BrowserError::Ended(End::Revoked) => crate::policy::FullAccess::required(),
-            error => {
-                let (code, hint) = error.advice();
-                Self::new(code, error.to_string()).with_hint(hint)
-            }
-        }
-    }
-}
-
-impl From<ProcessError> for BrowserError {
-    fn from(error: ProcessError) -> Self {
-        Self::Other(error.into())
-    }
-}
-
-/// Other rooms' agents are none of this one's business.
-fn holders_in_words(holders: &[String]) -> String {
-    match holders {
-        [] => "none of them in this room".into(),
-        _ => format!("in this room by {}", holders.join(", ")),
-    }
+fn printed(output: &str) -> String {
+    if output.is_empty() { String::new() } else { format!("; its output has: {output}") }
 }
 
 fn explained(cause: &str) -> String {

@@ -1,83 +1,48 @@
-//! Chromium, held to loopback.
+//! A headless Chromium that can reach nothing but loopback.
 //!
-//! Each session has a driver, a browser and a thread of its own:
+//! ```
+//! use arc_core::FullAccess;
+//! use arc_core::browser::Browser;
 //!
-//! - `sessions` is the table of who has one, and `supervisor` is the life of one.
-//! - `install` finds the programs, and `driver` starts them behind the network boundary.
-//! - `devtools` carries commands to the browser's tabs and keeps track of what they report.
-//! - `page` is what one call does with the current tab: navigate, act, wait, read, capture.
-//! - `script` is the code that runs inside pages.
+//! # #[tokio::main]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # use std::io::{Read, Write};
+//! # let server = std::net::TcpListener::bind("127.0.0.1:0")?;
+//! # let url = format!("http://{}", server.local_addr()?);
+//! # std::thread::spawn(move || for mut peer in server.incoming().flatten() {
+//! #     let page = "<input aria-label=Name><button onclick=\"this.after('Saved')\">Save</button>";
+//! #     let _ = peer.read(&mut [0; 4096]);
+//! #     let _ = write!(peer, "HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n{page}");
+//! # });
+//! let permit = FullAccess::grant();
+//! let page = Browser::launch(&permit).await?.open(&url).await?;
+//! page.close().await;
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! Each [`Browser`] has a driver, a fresh profile and a thread of its own. It ends, with all its processes and
+//! files, when it or its [`Page`] is dropped, when its permit is revoked, or when this process dies.
 
+// `launch` finds and starts the programs. `devtools` carries commands to the tabs, and keeps track of what they
+// report. `page` navigates, acts, waits, reads and captures. `script` is the code that runs inside pages.
 mod devtools;
-mod driver;
+mod diagnostics;
 mod error;
-mod greeting;
-mod install;
+mod launch;
+mod location;
 mod page;
 mod quote;
+mod refusal;
+mod remedy;
 mod script;
-mod sessions;
-mod supervisor;
 
-use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
-use std::time::Duration;
-
-use tokio::sync::Semaphore;
-
-pub use devtools::{ConsoleMessage, Dialog, FailedRequest};
-pub(crate) use devtools::{News, Viewport};
-pub(crate) use error::BrowserError;
-pub use install::BrowserInstall;
-pub(crate) use page::{Action, Area, Chord, Cursor, Line, Listing, Outcome, Ref, Verb, View, Visit};
+pub use diagnostics::{ConsoleMessage, Diagnostics, EarlierPage, FailedRequest, Problems};
+pub use error::{CloseReason, Error, Result};
+pub use launch::{Browser, BrowserBuilder, BrowserInstall};
+pub(crate) use launch::{BrowserHandle, Owner, Started};
+pub use location::{Dialog, Location, Viewport};
+pub(crate) use page::{Action, Area, Chord, Cursor, Line, Listing, TreeQuery, Verb};
+pub use page::{Outcome, Page, Ref};
 pub(crate) use quote::{address, quoted};
-pub use sessions::SessionStatus;
-pub(crate) use sessions::Sessions;
-
-use crate::environment::Environment;
-use crate::policy::ReservedPorts;
-
-type Result<T, E = BrowserError> = std::result::Result<T, E>;
-
-#[derive(Debug, Clone)]
-pub(crate) struct Config {
-    pub chrome: Option<PathBuf>,
-    pub chromedriver: Option<PathBuf>,
-    pub max_sessions: usize,
-    pub idle_limit: Duration,
-}
-
-impl Default for Config {
-    fn default() -> Self {
-        Self { chrome: None, chromedriver: None, max_sessions: 4, idle_limit: Duration::from_secs(30 * 60) }
-    }
-}
-
-/// What the sessions of all rooms share.
-#[derive(Debug, Clone)]
-pub(crate) struct Browsers {
-    config: Arc<Config>,
-    reserved: ReservedPorts,
-    slots: Arc<Semaphore>,
-    /// One count for the whole host, so that no ref can be taken for another session's.
-    refs_issued: Arc<AtomicU64>,
-    listings_issued: Arc<AtomicU64>,
-}
-
-impl Browsers {
-    pub(crate) fn new(config: Config, reserved: ReservedPorts) -> Self {
-        Self {
-            slots: Arc::new(Semaphore::new(config.max_sessions.min(Semaphore::MAX_PERMITS))),
-            config: Arc::new(config),
-            reserved,
-            refs_issued: Arc::default(),
-            listings_issued: Arc::default(),
-        }
-    }
-
-    /// Finds the browser and its driver, and checks that they belong together.
-    pub(crate) async fn check(&self, environment: &Environment) -> Result<BrowserInstall> {
-        install::Programs::find(&self.config, environment)?.check().await
-    }
-}
+pub use refusal::Refusal;

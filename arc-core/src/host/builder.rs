@@ -20,7 +20,7 @@ pub struct HostBuilder {
     #[cfg(feature = "store")]
     room_quota: Option<u64>,
     #[cfg(feature = "browser")]
-    browser: crate::browser::Config,
+    browser: crate::room::sessions::SessionConfig,
 }
 
 #[cfg(feature = "store")]
@@ -69,7 +69,7 @@ impl HostBuilder {
             #[cfg(feature = "store")]
             store,
             #[cfg(feature = "browser")]
-            browsers: crate::browser::Browsers::new(self.browser, reserved_ports.clone()),
+            browsers: crate::room::sessions::Browsers::new(self.browser, reserved_ports.clone()),
             reserved_ports,
         };
         Ok(Host { rooms: Arc::new(Rooms::new(services, saved)) })
@@ -103,13 +103,13 @@ impl HostBuilder {
 impl HostBuilder {
     /// The browser to run. By default it is `ARC_CHROME` in the agent's environment, or is looked for.
     pub fn chrome(mut self, program: impl Into<PathBuf>) -> Self {
-        self.browser.chrome = Some(program.into());
+        self.browser.builder = self.browser.builder.chrome(program);
         self
     }
 
     /// Its driver. By default it is `ARC_CHROMEDRIVER` in the agent's environment, or is looked for.
     pub fn chromedriver(mut self, program: impl Into<PathBuf>) -> Self {
-        self.browser.chromedriver = Some(program.into());
+        self.browser.builder = self.browser.builder.chromedriver(program);
         self
     }
 

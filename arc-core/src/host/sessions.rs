@@ -1,9 +1,9 @@
 //! The operator's side of browser sessions.
 
 use super::{Agent, Host, Room};
-use crate::browser::{BrowserInstall, SessionStatus};
-use crate::environment::Environment;
-use crate::error::{Code, Error, Result};
+use crate::browser::BrowserInstall;
+use crate::error::{Code, Error, Remedy, Result};
+use crate::room::sessions::SessionStatus;
 
 impl Room {
     /// The room's browser sessions, starting ones included, by agent.
@@ -19,16 +19,16 @@ impl Room {
             return Ok(());
         }
         Err(Error::new(Code::NoSession, format!("{agent} has no browser session in this room"))
-            .with_hint("list those who have one (arc session list)"))
+            .with_remedy(Remedy::operator("list those who have one", "arc session list")))
     }
 }
 
 impl Host {
     /// Finds the browser and its driver as a session would, with this process's environment.
     ///
-    /// Fails with `browser_missing`, and a hint that says how to mend it, if either is absent or
+    /// Fails with `browser_missing`, and a hint that says how to fix it, if either is absent or
     /// their major versions differ.
     pub async fn check_browser(&self) -> Result<BrowserInstall> {
-        Ok(self.rooms.services.browsers.check(&Environment::Inherited).await?)
+        Ok(self.rooms.services.browsers.config.builder.check().await?)
     }
 }

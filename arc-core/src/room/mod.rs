@@ -3,6 +3,8 @@
 pub(crate) mod documents;
 mod roster;
 mod services;
+#[cfg(feature = "browser")]
+pub(crate) mod sessions;
 pub(crate) mod settings;
 
 use std::path::{Path, PathBuf};
@@ -40,7 +42,7 @@ pub(crate) struct RoomState {
     #[cfg(feature = "preview")]
     pub previews: crate::preview::Previews,
     #[cfg(feature = "browser")]
-    pub sessions: crate::browser::Sessions,
+    pub sessions: sessions::Sessions,
     settings: watch::Sender<Arc<Settings>>,
     rules: Mutex<Rules>,
     leases: Mutex<Leases>,
@@ -71,7 +73,7 @@ impl RoomState {
             #[cfg(feature = "preview")]
             previews: crate::preview::Previews::new(feed.clone()),
             #[cfg(feature = "browser")]
-            sessions: crate::browser::Sessions::new(&services.browsers, feed.clone()),
+            sessions: sessions::Sessions::new(&services.browsers, feed.clone()),
             id,
             folder,
             services,

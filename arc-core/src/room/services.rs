@@ -17,5 +17,5 @@ pub(crate) struct Services {
     #[cfg(feature = "store")]
     pub store: crate::store::Store,
     #[cfg(feature = "browser")]
-    pub browsers: crate::browser::Browsers,
+    pub browsers: super::sessions::Browsers,
 }

@@ -2,44 +2,46 @@
 
 use serde_json::Value;
 
-use super::{ConsoleMessage, kept, str_of};
+use super::json::truncated;
+use super::protocol::events::LogEntry;
+use super::protocol::remote::{Exception, Property, RemoteObject};
+use crate::browser::diagnostics::ConsoleMessage;
 use crate::browser::script::WATCHER_URL;
 
 const MAX_TEXT_BYTES: usize = 1000;
 const MAX_STACK_FRAMES: usize = 3;
 
-pub(super) fn called(params: &Value) -> Option<ConsoleMessage> {
-    let level = match str_of(&params["type"]) {
-        "error" | "assert" => "error",
-        level @ ("warning" | "info" | "debug") => level,
+pub(super) fn called(kind: &str, arguments: &[RemoteObject]) -> Option<ConsoleMessage> {
+    let level = match kind {
+        "assert" => "error",
         "clear" | "endGroup" | "profile" | "profileEnd" => return None,
-        _ => "log",
+        level => level,
     };
-    Some(message(level, &formatted(params["args"].as_array()?)))
+    Some(message(level, &formatted(arguments)))
 }
 
-pub(super) fn thrown(params: &Value) -> ConsoleMessage {
-    let details = &params["exceptionDetails"];
-    let mut text = format!("{} {}", str_of(&details["text"]), shown(&details["exception"]));
+/// `whole` is the thrown value to any depth, if it is no `Error`. DevTools gives one level.
+pub(super) fn thrown(details: &Exception, whole: Option<String>) -> ConsoleMessage {
+    let is_plain =
+        details.exception.kind == "object" && details.exception.subtype.as_deref() != Some("error");
+    let value = whole.filter(|_| is_plain).unwrap_or_else(|| shown(&details.exception));
+    let mut text = format!("{} {value}", details.text);
     // A syntax error has no stack.
-    if let (Some(url), Some(line), None) =
-        (details["url"].as_str(), details["lineNumber"].as_u64(), details.get("stackTrace"))
-    {
-        text = format!("{text}\n    at {url}:{}", line + 1);
+    if let (Some(url), None) = (&details.url, details.stack_trace) {
+        text = format!("{text}\n    at {url}:{}", details.line_number + 1);
     }
     message("error", &text)
 }
 
 /// What Chromium itself has to say, such as a CORS refusal, and what workers print.
-pub(super) fn logged(entry: &Value) -> Option<ConsoleMessage> {
+pub(super) fn logged(entry: &LogEntry) -> Option<ConsoleMessage> {
     // A failed request is reported as such.
-    let wanted = entry["source"] != "network" && entry["level"] != "verbose";
-    wanted.then(|| message(str_of(&entry["level"]), str_of(&entry["text"])))
+    (entry.source != "network" && entry.level != "verbose").then(|| message(&entry.level, &entry.text))
 }
 
 /// A message that the watcher kept back during a flood.
-pub(super) fn held_back(report: &Value, count: usize) -> ConsoleMessage {
-    ConsoleMessage { count, ..message(str_of(&report["level"]), str_of(&report["text"])) }
+pub(super) fn held_back(level: &str, text: &str, count: usize) -> ConsoleMessage {
+    ConsoleMessage { count, ..message(level, text) }
 }
 
 fn message(level: &str, text: &str) -> ConsoleMessage {
@@ -54,19 +56,19 @@ fn message(level: &str, text: &str) -> ConsoleMessage {
             (frames <= MAX_STACK_FRAMES).then(|| line.trim_start())
         }
     });
-    let text = kept(&lines.collect::<Vec<_>>().join("\n"), MAX_TEXT_BYTES);
+    let text = truncated(&lines.collect::<Vec<_>>().join("\n"), MAX_TEXT_BYTES);
     ConsoleMessage { level: level.to_owned(), text, count: 1 }
 }
 
 /// Fills in `%s` and its like, and appends the arguments that are left.
-fn formatted(arguments: &[Value]) -> String {
+fn formatted(arguments: &[RemoteObject]) -> String {
     let mut rest = arguments.iter();
     let mut text = String::new();
     if let Some(first) = rest.next() {
         let pattern = shown(first);
         let mut chars = pattern.chars().peekable();
         while let Some(c) = chars.next() {
-            let fills = c == '%' && first["type"] == "string" && rest.len() > 0;
+            let fills = c == '%' && first.kind == "string" && rest.len() > 0;
             match chars.next_if(|next| fills && "sdifoOc".contains(*next)).zip(rest.clone().next()) {
                 Some((kind, argument)) => {
                     rest.next();
@@ -79,24 +81,19 @@ fn formatted(arguments: &[Value]) -> String {
     rest.fold(text, |text, argument| text + " " + &shown(argument))
 }
 
-fn shown(object: &Value) -> String {
-    let preview = &object["preview"];
-    let is_array = object["subtype"] == "array";
-    if let Some(properties) =
-        preview["properties"].as_array().filter(|_| is_array || object["subtype"].is_null())
-    {
-        let property = |property: &Value| match (is_array, str_of(&property["value"])) {
-            (true, value) => value.to_owned(),
-            (false, value) => format!("{}: {value}", str_of(&property["name"])),
+fn shown(object: &RemoteObject) -> String {
+    let is_array = object.subtype.as_deref() == Some("array");
+    if let Some(preview) = object.preview.as_ref().filter(|_| is_array || object.subtype.is_none()) {
+        let property = |Property { name, value }: &Property| {
+            if is_array { value.clone() } else { format!("{name}: {value}") }
         };
-        let more = (preview["overflow"] == true).then(|| "…".to_owned());
-        let items = properties.iter().map(property).chain(more).collect::<Vec<_>>().join(", ");
+        let more = preview.overflow.then(|| "…".to_owned());
+        let items = preview.properties.iter().map(property).chain(more).collect::<Vec<_>>().join(", ");
         return if is_array { format!("[{items}]") } else { format!("{{{items}}}") };
     }
-    match (object["description"].as_str(), object.get("value")) {
-        (Some(text), _) => kept(text, 4 * MAX_TEXT_BYTES),
-        (None, Some(Value::String(text))) => kept(text, 4 * MAX_TEXT_BYTES),
-        (None, Some(value)) => value.to_string(),
-        (None, None) => str_of(&object["type"]).to_owned(),
+    match (&object.description, &object.value) {
+        (Some(text), _) | (None, Value::String(text)) => truncated(text, 4 * MAX_TEXT_BYTES),
+        (None, Value::Null) if object.subtype.is_none() => object.kind.clone(),
+        (None, value) => value.to_string(),
     }
 }

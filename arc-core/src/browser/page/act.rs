@@ -3,16 +3,20 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 
+use super::keys::Chord;
+use super::outcome::Outcome;
 use super::refs::Handle;
-use super::{Chord, Outcome, Ref, Visit};
-use crate::browser::devtools::{ANSWER_DEADLINE, Answer, Place};
-use crate::browser::{BrowserError, Result, quoted};
+use super::refs::Ref;
+use super::state::Page;
+use crate::browser::devtools::commands::{Command, Evaluated, InsertText, MouseEvent};
+use crate::browser::devtools::{Document, Pending, RESPONSE_TIMEOUT};
+use crate::browser::{Error, Result, quoted};
 
 /// A longer text is entered in one edit.
 const MAX_TYPED_BYTES: usize = 200;
-const MAX_SURPRISES: usize = 5;
+const MAX_MISMATCHES: usize = 5;
 
 /// An action whose arguments have been checked.
 pub(crate) enum Action {
@@ -66,24 +70,20 @@ struct Scrolled {
     wheel: Option<Point>,
 }
 
-type Event = (&'static str, Value);
-
-impl Visit {
+impl Page {
     /// Carries out an action and waits for what it started. The snapshot ends unless the action is
     /// refused before any input.
     pub(crate) async fn act(&mut self, action: Action) -> Result<Outcome> {
-        self.acting = true;
         let outcome = self.perform(action).await;
-        self.acting = false;
-        self.memory.snapshot.take_if(|_| outcome.is_ok());
+        self.refs.take_if(|_| outcome.is_ok());
         outcome
     }
 
     async fn perform(&mut self, action: Action) -> Result<Outcome> {
-        self.link().catch_up().await?;
+        self.begin_call().await?;
         let ignores_dialog = matches!(action, Action::Dialog { .. } | Action::Wait { .. });
         if let Some(dialog) = self.dialog().filter(|_| !ignores_dialog) {
-            return Err(BrowserError::DialogOpen(dialog));
+            return Err(Error::DialogOpen(dialog));
         }
         match action {
             Action::Click(target) => self.point_at(target, true).await,
@@ -98,43 +98,44 @@ impl Visit {
     }
 
     async fn point_at(&mut self, target: Ref, clicks: bool) -> Result<Outcome> {
-        let (handle, place) = (self.resolve(target)?, self.place().await?);
-        let moves = self.begin_work(&place);
+        let (handle, document) = (self.resolve(target)?, self.document().await?);
+        let navigations = self.begin_work(&document);
         let aim = if clicks { "aimClick" } else { "aimHover" };
-        let Aim { mut point, scrolled } = self.read(aim, json!([handle]), &[target]).await?;
+        let Aim { mut point, scrolled } = self.call_reader(aim, json!([handle]), &[target]).await?;
         // A page answers a scroll in its next frame, in which a virtual list reuses its rows.
         if scrolled {
             self.round().await?;
-            point = self.read::<Aim>(aim, json!([handle]), &[target]).await?.point;
+            point = self.call_reader::<Aim>(aim, json!([handle]), &[target]).await?.point;
         }
         if !clicks {
-            self.send(&place, [mouse("mouseMoved", point)]).await?;
-            return self.settle(moves).await;
+            self.send(&document, [mouse("mouseMoved", point)]).await?;
+            return self.settle(navigations).await;
         }
-        self.send(&place, click(point)).await?;
-        let asked = self.ask_reader(&place, "confirm", &json!([])).await;
-        let outcome = self.settle(moves).await;
-        self.confirm(&place, asked, target).await.and(outcome)
+        self.send(&document, click(point)).await?;
+        let asked = self.send_to_reader(&document, "confirm", &json!([])).await;
+        let outcome = self.settle(navigations).await;
+        self.confirm(&document, asked, target).await.and(outcome)
     }
 
     async fn press(&mut self, chord: &Chord) -> Result<Outcome> {
-        let place = self.place().await?;
-        let moves = self.begin_work(&place);
+        let document = self.document().await?;
+        let navigations = self.begin_work(&document);
         self.read_title().await?;
-        self.send(&place, keys(chord.events())).await?;
-        self.settle(moves).await
+        self.send(&document, chord.events()).await?;
+        self.settle(navigations).await
     }
 
     async fn scroll(&mut self, target: Option<Ref>, dx: Option<f64>, dy: Option<f64>) -> Result<Outcome> {
         let handle = target.map(|target| self.resolve(target)).transpose()?;
-        let place = self.place().await?;
-        let moves = self.begin_work(&place);
-        let scrolled: Scrolled = self.read("scroll", json!([handle, dx, dy]), target.as_slice()).await?;
-        self.memory.snapshot = None;
+        let document = self.document().await?;
+        let navigations = self.begin_work(&document);
+        let scrolled: Scrolled =
+            self.call_reader("scroll", json!([handle, dx, dy]), target.as_slice()).await?;
+        self.end_refs();
         if let Some(Point { x, y }) = scrolled.wheel {
             let (dx, dy) = (dx.unwrap_or_default(), dy.unwrap_or(if dx.is_some() { 0.0 } else { 500.0 }));
-            let wheel = json!({"type": "mouseWheel", "x": x, "y": y, "deltaX": dx, "deltaY": dy});
-            self.send(&place, [("Input.dispatchMouseEvent", wheel)]).await?;
+            let wheel = MouseEvent { delta_x: dx, delta_y: dy, ..mouse("mouseWheel", Point { x, y }) };
+            self.send(&document, [wheel]).await?;
         }
         let note = match scrolled {
             Scrolled { wheel: Some(_), .. } => {
@@ -145,73 +146,75 @@ impl Visit {
                 format!("scrolled to x {x} of {right}, y {y} of {bottom}")
             }
         };
-        Ok(Outcome { note: Some(note), ..self.settle(moves).await? })
+        Ok(Outcome { note: Some(note), ..self.settle(navigations).await? })
     }
 
     async fn enter(&mut self, verb: Verb, fields: &[(Ref, String)]) -> Result<Outcome> {
         let targets: Vec<_> = fields.iter().map(|(target, _)| *target).collect();
         let entries = fields.iter().map(|(target, text)| Ok((self.resolve(*target)?, text.as_str())));
         let entries = entries.collect::<Result<Vec<_>>>()?;
-        let place = self.place().await?;
-        self.read::<()>("checkFields", json!([entries, verb]), &targets).await?;
-        let moves = self.begin_work(&place);
+        let document = self.document().await?;
+        self.call_reader::<()>("checkFields", json!([entries, verb]), &targets).await?;
+        let navigations = self.begin_work(&document);
         for (filled, (&target, &(handle, text))) in targets.iter().zip(&entries).enumerate() {
             let chose =
-                self.enter_one(&place, verb, target, handle, text).await.map_err(|error| match filled {
-                    0 => error,
-                    _ => BrowserError::PartlyFilled { filled, source: Box::new(error) },
-                })?;
+                self.enter_one(&document, verb, target, handle, text).await.map_err(
+                    |error| match filled {
+                        0 => error,
+                        _ => Error::PartlyFilled { filled, source: Box::new(error) },
+                    },
+                )?;
             // A choice may load or enable the fields after it.
             if chose && filled + 1 < entries.len() {
-                self.settle(moves).await?;
+                self.settle(navigations).await?;
             }
         }
-        let outcome = self.settle(moves).await?;
-        Ok(Outcome { note: self.surprises(&place, &targets, &entries).await, ..outcome })
+        let outcome = self.settle(navigations).await?;
+        Ok(Outcome { note: self.mismatches(&document, &targets, &entries).await, ..outcome })
     }
 
     /// Names the fields that hold something else than they were given.
-    async fn surprises(
+    async fn mismatches(
         &mut self,
-        place: &Place,
+        document: &Document,
         targets: &[Ref],
         entries: &[(Handle, &str)],
     ) -> Option<String> {
-        let asked = self.ask_reader(place, "surprises", &json!([entries])).await.ok()?;
-        let held: Vec<Option<String>> = self.hear_reader(place, asked, &[]).await.ok()?;
+        let asked = self.send_to_reader(document, "mismatches", &json!([entries])).await.ok()?;
+        let held: Vec<Option<String>> = self.reader_response(document, asked, &[]).await.ok()?;
         let said =
             |(target, held): (_, Option<String>)| Some(format!("{target} now holds {}", quoted(&held?, 40)));
-        let notes: Vec<_> = targets.iter().zip(held).filter_map(said).take(MAX_SURPRISES).collect();
+        let notes: Vec<_> = targets.iter().zip(held).filter_map(said).take(MAX_MISMATCHES).collect();
         (!notes.is_empty()).then(|| notes.join("; "))
     }
 
     /// Returns whether it made a choice, rather than wrote text.
     async fn enter_one(
         &mut self,
-        place: &Place,
+        document: &Document,
         verb: Verb,
         target: Ref,
         handle: Handle,
         text: &str,
     ) -> Result<bool> {
-        let input = self.read("prepareField", json!([handle, text, verb]), &[target]).await?;
-        self.memory.snapshot = None;
+        let input = self.call_reader("prepareField", json!([handle, text, verb]), &[target]).await?;
+        self.end_refs();
         match input {
             Input::Nothing => return Ok(true),
-            Input::Click(point) => self.send(place, click(point)).await?,
-            Input::Key { key } => self.send(place, keys(Chord::parse(&key)?.events())).await?,
+            Input::Click(point) => self.send(document, click(point)).await?,
+            Input::Key { key } => self.send(document, Chord::parse(&key)?.events()).await?,
             Input::Text { .. } if matches!(verb, Verb::Type) && is_on_the_keyboard(text) => {
                 let strokes = text.chars().flat_map(|c| Chord::of(c).events());
-                return self.send(place, keys(strokes)).await.map(|()| false);
+                return self.send(document, strokes).await.map(|()| false);
             }
-            Input::Text { multiline } => return self.write(place, text, multiline).await.map(|()| false),
+            Input::Text { multiline } => return self.write(document, text, multiline).await.map(|()| false),
         }
-        let asked = self.ask_reader(place, "confirm", &json!([])).await;
-        self.confirm(place, asked, target).await.map(|()| true)
+        let asked = self.send_to_reader(document, "confirm", &json!([])).await;
+        self.confirm(document, asked, target).await.map(|()| true)
     }
 
     /// Replaces the selection in one edit, as an input method does, which works for any Unicode.
-    async fn write(&mut self, place: &Place, text: &str, multiline: bool) -> Result<()> {
+    async fn write(&mut self, document: &Document, text: &str, multiline: bool) -> Result<()> {
         // A line break would submit the form.
         let text = if multiline {
             text.to_owned()
@@ -219,38 +222,47 @@ impl Visit {
             text.lines().collect::<Vec<_>>().join(" ").replace('\r', " ")
         };
         let Some(last) = text.chars().next_back() else {
-            return self.send(place, keys(Chord::parse("Backspace")?.events())).await;
+            return self.send(document, Chord::parse("Backspace")?.events()).await;
         };
-        self.send(place, [("Input.insertText", json!({"text": text}))]).await?;
+        self.send(document, [InsertText { text }]).await?;
         // For the pages that read a field when a key comes up.
-        if self.link().state().is_at(place) {
-            self.send(place, keys([Chord::release_of(last)])).await?;
+        if self.connection.state().is_current(document) {
+            self.send(document, [Chord::release_of(last)]).await?;
         }
         Ok(())
     }
 
     /// Refuses if the reader saw the input go astray.
-    async fn confirm(&self, place: &Place, asked: Result<Answer>, target: Ref) -> Result<()> {
-        match async { self.hear_reader(place, asked?, &[target]).await }.await {
+    async fn confirm(
+        &self,
+        document: &Document,
+        asked: Result<Pending<Evaluated>>,
+        target: Ref,
+    ) -> Result<()> {
+        match async { self.reader_response(document, asked?, &[target]).await }.await {
             // Only input that arrived can have led to a dialog or a navigation.
-            Err(BrowserError::Interrupted | BrowserError::Rejected(_)) => Ok(()),
+            Err(Error::Interrupted | Error::Rejected(_)) => Ok(()),
             confirmed => confirmed,
         }
     }
 
     /// Sends events together, so that a cancelled call leaves no button down, and waits for the last.
-    async fn send(&mut self, place: &Place, events: impl IntoIterator<Item = Event>) -> Result<()> {
-        self.memory.snapshot = None;
-        let link = self.link();
+    async fn send(
+        &mut self,
+        document: &Document,
+        events: impl IntoIterator<Item = impl Command>,
+    ) -> Result<()> {
+        self.end_refs();
+        let connection = &self.connection;
         // Input that was meant for this document must not reach the next.
-        if !link.state().is_at(place) {
-            return Err(self.dialog().map_or(BrowserError::Interrupted, BrowserError::DialogOpen));
+        if !connection.state().is_current(document) {
+            return Err(self.dialog().map_or(Error::Interrupted, Error::DialogOpen));
         }
         let answers: Vec<_> =
-            events.into_iter().map(|(method, event)| link.send(&place.route, method, event)).collect();
+            events.into_iter().map(|event| connection.send(&document.route, event)).collect();
         let Some(last) = answers.into_iter().next_back() else { return Ok(()) };
-        match link.answer(place, last, ANSWER_DEADLINE).await {
-            Ok(_) | Err(BrowserError::Interrupted | BrowserError::Rejected(_)) => Ok(()),
+        match connection.response(document, last, RESPONSE_TIMEOUT).await {
+            Ok(_) | Err(Error::Interrupted | Error::Rejected(_)) => Ok(()),
             Err(error) => Err(error),
         }
     }
@@ -260,17 +272,13 @@ fn is_on_the_keyboard(text: &str) -> bool {
     (1..=MAX_TYPED_BYTES).contains(&text.len()) && text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
 }
 
-fn mouse(kind: &str, Point { x, y }: Point) -> Event {
-    let (button, count) = if kind == "mouseMoved" { ("none", 0) } else { ("left", 1) };
-    let held = u8::from(kind == "mousePressed");
-    let event = json!({"type": kind, "x": x, "y": y, "button": button, "buttons": held, "clickCount": count});
-    ("Input.dispatchMouseEvent", event)
+fn mouse(kind: &'static str, Point { x, y }: Point) -> MouseEvent {
+    let (button, click_count) =
+        if matches!(kind, "mouseMoved" | "mouseWheel") { ("none", 0) } else { ("left", 1) };
+    let buttons = u8::from(kind == "mousePressed");
+    MouseEvent { r#type: kind, x, y, button, buttons, click_count, ..MouseEvent::default() }
 }
 
-fn click(point: Point) -> [Event; 3] {
+fn click(point: Point) -> [MouseEvent; 3] {
     ["mouseMoved", "mousePressed", "mouseReleased"].map(|kind| mouse(kind, point))
-}
-
-fn keys(events: impl IntoIterator<Item = Value>) -> impl Iterator<Item = Event> {
-    events.into_iter().map(|event| ("Input.dispatchKeyEvent", event))
 }

@@ -6,15 +6,16 @@ use base64::Engine;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Ref, Visit};
-use crate::browser::devtools::{Place, str_of};
-use crate::browser::{BrowserError, Result};
-use crate::error::Error;
+use super::refs::Ref;
+use super::state::Page;
+use crate::browser::devtools::Document;
+use crate::browser::devtools::commands::{CaptureScreenshot, Clip};
+use crate::browser::{Error, Result};
 
 const MAX_SIDE: f64 = 16_000.0;
 const MAX_PIXELS: f64 = 64e6;
 /// Drawing a tall page takes seconds, and the page has just shown that it is not frozen.
-const CAPTURE_DEADLINE: Duration = Duration::from_secs(30);
+const CAPTURE_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Area {
@@ -52,25 +53,31 @@ struct Measures {
     overflows: bool,
 }
 
-impl Visit {
+impl Page {
     /// A PNG of at most `max_bytes`, cut short if it must be.
     pub(crate) async fn capture(&mut self, area: Area, max_bytes: usize) -> Result<Capture> {
-        self.link().catch_up().await?;
-        let place = self.place().await?;
+        self.begin_call().await?;
+        let document = self.document().await?;
         let target = if let Area::Element(target) = area { Some(target) } else { None };
         let handle = target.map(|target| self.resolve(target)).transpose()?;
         let is_whole = matches!(area, Area::FullPage);
-        let measures = self.read("measure", json!([handle, is_whole]), target.as_slice()).await?;
-        let capture = self.draw(&place, area, measures, max_bytes).await?;
+        let measures = self.call_reader("measure", json!([handle, is_whole]), target.as_slice()).await?;
+        let capture = self.draw(&document, area, measures, max_bytes).await?;
         if is_whole {
-            self.read::<()>("scrollBack", json!([]), &[]).await?;
+            self.call_reader::<()>("scrollBack", json!([]), &[]).await?;
         }
         Ok(capture)
     }
 
-    async fn draw(&self, place: &Place, area: Area, measures: Measures, max_bytes: usize) -> Result<Capture> {
-        let link = self.link();
-        link.state().note_title(&measures.title);
+    async fn draw(
+        &self,
+        document: &Document,
+        area: Area,
+        measures: Measures,
+        max_bytes: usize,
+    ) -> Result<Capture> {
+        let connection = &self.connection;
+        connection.state().set_title(&measures.title);
         let (whole, beyond) = match area {
             Area::FullPage => (measures.page, true),
             Area::Viewport | Area::Element(_) => (measures.part, !measures.in_view),
@@ -78,25 +85,27 @@ impl Visit {
         let width = whole.width.round().min(MAX_SIDE);
         let mut height = whole.height.round().min(MAX_SIDE).min((MAX_PIXELS / width).floor());
         loop {
-            let clip = json!({"x": whole.x, "y": whole.y, "width": width, "height": height, "scale": 1});
-            let params = json!({"format": "png", "clip": clip, "captureBeyondViewport": beyond});
-            let sent = link.send(&place.route, "Page.captureScreenshot", params);
+            let clip = Clip { x: whole.x, y: whole.y, width, height, scale: 1.0 };
+            let params = CaptureScreenshot { format: "png", clip, capture_beyond_viewport: beyond };
+            let sent = connection.send(&document.route, params);
             let shot =
-                link.answer(place, sent, CAPTURE_DEADLINE).await.map_err(|error| match self.dialog() {
-                    Some(dialog) => BrowserError::DialogOpen(dialog),
-                    None => error,
+                connection.response(document, sent, CAPTURE_TIMEOUT).await.map_err(|error| {
+                    match self.dialog() {
+                        Some(dialog) => Error::DialogOpen(dialog),
+                        None => error,
+                    }
                 })?;
             let png = base64::engine::general_purpose::STANDARD
-                .decode(str_of(&shot["data"]))
-                .map_err(Error::internal)?;
+                .decode(shot.data)
+                .map_err(crate::Error::internal)?;
             if png.len() <= max_bytes || height <= 1.0 {
-                let journal = &link.state().journal;
+                let problems = self.problems();
                 return Ok(Capture {
                     png,
                     cut_at: (height < whole.height.round()).then_some(height as u32),
                     overflows_horizontally: measures.overflows,
-                    console_errors: journal.errors,
-                    blocked_requests: journal.blocked,
+                    console_errors: problems.console_errors,
+                    blocked_requests: problems.blocked_requests,
                 });
             }
             height = (height * 0.9 * max_bytes as f64 / png.len() as f64).floor().max(1.0);

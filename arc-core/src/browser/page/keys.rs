@@ -1,8 +1,8 @@
 //! Keys and chords, as a US keyboard would send them.
 
-use serde_json::{Value, json};
-
+use crate::browser::devtools::commands::KeyEvent;
 use crate::error::{Error, Result};
+use crate::platform;
 use crate::text;
 
 const SHIFT: u8 = 8;
@@ -98,7 +98,7 @@ impl Chord {
     }
 
     /// The events of pressing the chord and letting it go.
-    pub(super) fn events(&self) -> Vec<Value> {
+    pub(super) fn events(&self) -> Vec<KeyEvent> {
         let held: Vec<_> = MODIFIERS.iter().filter(|(_, _, bit, _)| self.modifiers & bit != 0).collect();
         let (mut events, mut mask) = (Vec::new(), 0);
         for (name, _, bit, number) in &held {
@@ -108,13 +108,12 @@ impl Chord {
         let types = !self.key.text.is_empty() && mask & !SHIFT == 0;
         let mut down = self.key.event(if types { "keyDown" } else { "rawKeyDown" }, mask);
         if types {
-            down["text"] = self.key.text.as_str().into();
+            down.text.clone_from(&self.key.text);
         }
-        // On macOS it is the menu, not the page, that gives these their meaning.
-        if cfg!(target_os = "macos") && mask & !SHIFT != 0 {
+        if platform::chromium::MENU_HANDLES_EDITING_KEYS && mask & !SHIFT != 0 {
             let command =
                 [("a", "selectAll"), ("z", "undo")].into_iter().find(|(key, _)| *key == self.key.key);
-            down["commands"] = command.map(|(_, command)| command).into_iter().collect();
+            down.commands = command.map(|(_, command)| command).into_iter().collect();
         }
         events.extend([down, self.key.event("keyUp", mask)]);
         for (name, _, bit, number) in held.iter().rev() {
@@ -125,7 +124,7 @@ impl Chord {
     }
 
     /// The event of letting go of the key that typed a character.
-    pub(super) fn release_of(c: char) -> Value {
+    pub(super) fn release_of(c: char) -> KeyEvent {
         Key::of_char(if c.is_control() { ' ' } else { c }).event("keyUp", 0)
     }
 }
@@ -166,8 +165,16 @@ impl Key {
         Self { key: name.into(), code: format!("{name}Left"), number, text: String::new() }
     }
 
-    fn event(&self, kind: &str, modifiers: u8) -> Value {
-        json!({"type": kind, "key": self.key, "code": self.code, "windowsVirtualKeyCode": self.number, "modifiers": modifiers})
+    fn event(&self, kind: &'static str, modifiers: u8) -> KeyEvent {
+        let Self { key, code, number, .. } = self.clone();
+        KeyEvent {
+            r#type: kind,
+            key,
+            code,
+            windows_virtual_key_code: number,
+            modifiers,
+            ..KeyEvent::default()
+        }
     }
 }
 

@@ -6,15 +6,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::refs::Handle;
-use super::{Ref, Visit};
-use crate::browser::{BrowserError, Result};
+use super::refs::Ref;
+use super::state::Page;
+use crate::browser::{Error, Result};
 
 /// How many closed shadow roots deep a page is read.
 const MAX_CLOSED_DEPTH: usize = 8;
 
 /// Which part of the page to list.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct View {
+pub(crate) struct TreeQuery {
     pub find: Option<String>,
     pub within: Option<Ref>,
     pub cursor: Option<Cursor>,
@@ -68,35 +69,35 @@ pub(crate) struct Listing {
     suspects: bool,
 }
 
-impl Visit {
+impl Page {
     /// Checks, for a call that is no action, what has happened since the last one.
-    pub(crate) async fn look_around(&mut self) -> Result<()> {
-        self.link().catch_up().await?;
-        self.own_up().await
+    pub(crate) async fn refresh(&mut self) -> Result<()> {
+        self.begin_call().await?;
+        self.check_denied().await
     }
 
     /// The lines for a reply of `tokens`, or `None` while a dialog or a navigation halts the page.
-    pub(crate) async fn list(&mut self, view: &View, tokens: usize) -> Result<Option<Listing>> {
+    pub(crate) async fn list(&mut self, view: &TreeQuery, tokens: usize) -> Result<Option<Listing>> {
         unless_halted(self.try_list(view, tokens).await)
     }
 
     /// Brings the title up to date, for a reply that has no tree.
     pub(crate) async fn read_title(&mut self) -> Result<()> {
-        if let Some(title) = unless_halted(self.read::<String>("title", json!([]), &[]).await)? {
-            self.link().state().note_title(&title);
+        if let Some(title) = unless_halted(self.call_reader::<String>("title", json!([]), &[]).await)? {
+            self.connection.state().set_title(&title);
         }
         Ok(())
     }
 
-    async fn try_list(&mut self, view: &View, tokens: usize) -> Result<Listing> {
-        self.place().await?;
+    async fn try_list(&mut self, view: &TreeQuery, tokens: usize) -> Result<Listing> {
+        self.document().await?;
         let within = view.within.map(|target| self.resolve(target)).transpose()?;
         let start = match view.cursor {
             Some(cursor) if self.snapshot().is_some_and(|snapshot| snapshot.first_listing <= cursor.0) => {
                 cursor
             }
-            Some(_) => return Err(BrowserError::StaleCursor),
-            None => Cursor(self.browsers.listings_issued.fetch_add(1, Ordering::Relaxed), 0),
+            Some(_) => return Err(Error::StaleCursor),
+            None => Cursor(self.ids.listings.fetch_add(1, Ordering::Relaxed), 0),
         };
         // An error with an empty body, for which Chromium shows a page of its own.
         if self.location().failure.is_some() {
@@ -111,14 +112,14 @@ impl Visit {
             "within": within,
             "find": view.find,
         }]);
-        let mut listing: Listing = self.read("list", request.clone(), view.within.as_slice()).await?;
+        let mut listing: Listing = self.call_reader("list", request.clone(), view.within.as_slice()).await?;
         for _ in 0..MAX_CLOSED_DEPTH {
             if !listing.suspects || !self.open_closed_roots().await.unwrap_or(false) {
                 break;
             }
-            listing = self.read("list", request.clone(), view.within.as_slice()).await?;
+            listing = self.call_reader("list", request.clone(), view.within.as_slice()).await?;
         }
-        self.link().state().note_title(&listing.title);
+        self.connection.state().set_title(&listing.title);
         self.join_snapshot(start.0);
         Ok(Listing { start, ..listing })
     }
@@ -126,7 +127,7 @@ impl Visit {
 
 fn unless_halted<T>(outcome: Result<T>) -> Result<Option<T>> {
     match outcome {
-        Err(BrowserError::DialogOpen(_) | BrowserError::StillLoading(_)) => Ok(None),
+        Err(Error::DialogOpen(_) | Error::StillLoading(_)) => Ok(None),
         outcome => outcome.map(Some),
     }
 }

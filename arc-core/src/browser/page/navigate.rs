@@ -6,18 +6,22 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
 
+use super::outcome::Outcome;
 use super::settle::{BEGIN, SETTLE_LIMIT};
-use super::{Outcome, Visit};
-use crate::browser::devtools::{Route, State, str_of};
-use crate::browser::driver::START_DEADLINE;
-use crate::browser::error::End;
-use crate::browser::{BrowserError, Result, Viewport};
+use super::state::Page;
+use crate::browser::devtools::commands::{
+    Evaluate, GetNavigationHistory, HandleDialog, Navigate, NavigateToHistoryEntry, Reload, StopLoading,
+};
+use crate::browser::devtools::{BrowserState, Route};
+use crate::browser::error::CloseReason;
+use crate::browser::{Error, Result};
 use crate::policy::LoopbackUrl;
 
 /// How long a server may take to begin its answer before `open` stops waiting. Loading goes on.
-const COMMIT_DEADLINE: Duration = Duration::from_secs(9);
+const COMMIT_TIMEOUT: Duration = Duration::from_secs(9);
 /// How long the old page may take to show that it is not frozen.
-const PROBE_DEADLINE: Duration = Duration::from_secs(4);
+const PROBE_TIMEOUT: Duration = Duration::from_secs(4);
+const START_TIMEOUT: Duration = Duration::from_secs(45);
 const TEXT_POLL: Duration = Duration::from_millis(50);
 
 #[derive(Deserialize)]
@@ -26,60 +30,60 @@ struct Showing {
     suspects: bool,
 }
 
-impl Visit {
+impl Page {
     /// Gets a session that has been used ready to leave its page, or fails if it must be replaced.
-    pub(in crate::browser) async fn recover(&mut self) -> Result<()> {
-        let link = self.link();
-        link.catch_up().await?;
-        while link.state().close_popup() {}
+    async fn recover(&mut self) -> Result<()> {
+        let connection = &self.connection;
+        connection.sync().await?;
+        while connection.state().close_popup() {}
         let route = self.route().await?;
         if self.loading().is_some() {
-            link.ask_browser(&route, "Page.stopLoading", json!({})).await?;
+            connection.call_browser(&route, StopLoading {}).await?;
         }
-        let deadline = Instant::now() + PROBE_DEADLINE;
-        let mut probe = link.send(&route, "Runtime.evaluate", json!({"expression": "0"}));
-        let answered = link.until(deadline, |state| {
-            clear_dialogs(state);
-            probe.try_recv().ok()
+        let deadline = Instant::now() + PROBE_TIMEOUT;
+        let mut probe = connection.send(&route, Evaluate::new("0"));
+        let answered = connection.wait_until(deadline, |state| {
+            state.dismiss_dialogs();
+            probe.poll()
         });
-        answered.await?.map(drop).ok_or_else(|| BrowserError::Ended(link.end(End::Frozen)))
+        answered.await?.map(drop).ok_or_else(|| Error::Closed(connection.close(CloseReason::Frozen)))
     }
 
-    pub(in crate::browser) async fn open(
-        &mut self,
-        url: &LoopbackUrl,
-        viewport: Viewport,
-    ) -> Result<Outcome> {
+    /// Loads an `http` or `https` URL on `127.0.0.1`, `localhost` or `[::1]`, and waits for the page to settle.
+    pub async fn goto(&mut self, url: impl AsRef<str>) -> Result<Outcome> {
+        let url = LoopbackUrl::parse(url.as_ref(), &self.connection.state().reserved)?;
+        if std::mem::replace(&mut self.used, true) {
+            self.recover().await?;
+        }
         let route = self.route().await?;
-        let session = std::sync::Arc::clone(&self.session);
-        let link = &session.link;
+        let connection = std::sync::Arc::clone(&self.connection);
         // A new tab says where it is before it is sent anywhere.
-        link.until(Instant::now() + START_DEADLINE, |state| (!state.location().url.is_empty()).then_some(()))
+        connection
+            .wait_until(Instant::now() + START_TIMEOUT, |state| {
+                (!state.location().url.is_empty()).then_some(())
+            })
             .await?;
-        link.state().resize(viewport);
-        let moves = self.begin_input();
+        let navigations = self.begin_input();
         // Opening the address that is shown loads it again, as it does when it has no fragment.
         let mut answer = if url.as_str().contains('#') && self.location().url == url.as_str() {
-            link.send(&route, "Page.reload", json!({}))
+            connection.send(&route, Reload {})
         } else {
-            link.send(&route, "Page.navigate", json!({"url": url.as_str()}))
+            connection.send(&route, Navigate { url: url.as_str().to_owned() })
         };
-        link.state().expect_navigation();
-        let answered = link.until(Instant::now() + COMMIT_DEADLINE, |state| {
-            if state.moves() == moves {
-                clear_dialogs(state);
+        connection.state().expect_navigation();
+        let answered = connection.wait_until(Instant::now() + COMMIT_TIMEOUT, |state| {
+            if state.navigations() == navigations {
+                state.dismiss_dialogs();
             }
-            answer.try_recv().ok()
+            answer.poll()
         });
-        let answer = answered.await?.ok_or_else(|| BrowserError::StillLoading(url.as_str().to_owned()))??;
-        if answer["isDownload"] == true {
-            link.state().denied = Some(BrowserError::Download);
+        let answer = answered.await?.ok_or_else(|| Error::StillLoading(url.as_str().to_owned()))??;
+        if answer.is_download {
+            connection.state().denied = Some(Error::Download);
         }
-        let outcome = self.settle(moves).await?;
-        match answer["errorText"].as_str().filter(|_| !outcome.navigated) {
-            Some(cause) => {
-                Err(BrowserError::Unreachable { url: url.as_str().to_owned(), cause: cause.to_owned() })
-            }
+        let outcome = self.settle(navigations).await?;
+        match answer.error_text.filter(|_| !outcome.navigated) {
+            Some(cause) => Err(Error::Unreachable { url: url.as_str().to_owned(), cause }),
             None => Ok(outcome),
         }
     }
@@ -88,51 +92,47 @@ impl Visit {
     pub(super) async fn back(&mut self) -> Result<Outcome> {
         let route = self.route().await?;
         if let Some(dialog) = self.dialog() {
-            return Err(BrowserError::DialogOpen(dialog));
+            return Err(Error::DialogOpen(dialog));
         }
-        let history = self.link().ask_browser(&route, "Page.getNavigationHistory", json!({})).await?;
-        let index =
-            history["currentIndex"].as_u64().and_then(|index| usize::try_from(index).ok()?.checked_sub(1));
-        let earlier = index
-            .map(|index| &history["entries"][index])
-            .filter(|entry| str_of(&entry["url"]).starts_with("http"));
-        let moves = self.link().state().moves();
+        let history = self.connection.call_browser(&route, GetNavigationHistory {}).await?;
+        let earlier =
+            usize::try_from(history.current_index - 1).ok().and_then(|index| history.entries.get(index));
+        let earlier = earlier.filter(|entry| entry.url.starts_with("http"));
+        let navigations = self.connection.state().navigations();
         if self.loading().is_some() && !self.location().url.is_empty() {
             // The tab still shows the page from before the navigation that is pending.
             self.begin_input();
-            self.link().ask_browser(&route, "Page.stopLoading", json!({})).await?;
+            self.connection.call_browser(&route, StopLoading {}).await?;
         } else if let Some(entry) = earlier {
             self.begin_input();
-            self.link().state().tell(&route, "Runtime.evaluate", json!({"expression": BEGIN}));
-            self.link().state().expect_navigation();
-            self.link()
-                .ask_browser(&route, "Page.navigateToHistoryEntry", json!({"entryId": entry["id"]}))
-                .await?;
-        } else if self.link().state().close_popup() {
+            self.connection.state().outbox.post(&route, Evaluate::new(BEGIN));
+            self.connection.state().expect_navigation();
+            self.connection.call_browser(&route, NavigateToHistoryEntry { entry_id: entry.id }).await?;
+        } else if self.connection.state().close_popup() {
             self.begin_input();
         } else {
-            return Err(BrowserError::NoHistory);
+            return Err(Error::NoEarlierPage);
         }
-        self.settle(moves).await
+        self.settle(navigations).await
     }
 
     pub(super) async fn answer_dialog(&mut self, accept: bool, text: Option<&str>) -> Result<Outcome> {
         let (route, answer, leaves) = {
-            let state = self.link().state();
-            let open = state.dialogs.first().ok_or(BrowserError::NoDialog)?;
-            let answer = json!({"accept": accept, "promptText": text.unwrap_or(&open.default)});
+            let state = self.connection.state();
+            let open = state.dialogs.first().ok_or(Error::NoDialog)?;
+            let answer = HandleDialog { accept, prompt_text: text.unwrap_or(&open.default).to_owned() };
             (open.route.clone(), answer, accept && open.dialog.kind == "beforeunload")
         };
-        let moves = self.begin_input();
+        let navigations = self.begin_input();
         {
-            let mut state = self.link().state();
+            let mut state = self.connection.state();
             state.dialogs.retain(|open| open.route != route);
             if leaves {
                 state.expect_navigation();
             }
         }
-        match self.link().ask_browser(&route, "Page.handleJavaScriptDialog", answer).await {
-            Ok(_) | Err(BrowserError::Rejected(_)) => self.settle(moves).await,
+        match self.connection.call_browser(&route, answer).await {
+            Ok(_) | Err(Error::Rejected(_)) => self.settle(navigations).await,
             Err(error) => Err(error),
         }
     }
@@ -140,8 +140,9 @@ impl Visit {
     /// Lets time pass, until `text` shows if there is one. A dialog or a refusal ends the wait.
     pub(super) async fn wait(&mut self, limit: Duration, text: Option<&str>) -> Result<Outcome> {
         let deadline = Instant::now() + limit;
-        let halted = |state: &mut State| (state.denied.is_some() || state.dialog().is_some()).then_some(());
-        self.patience = deadline;
+        let halted =
+            |state: &mut BrowserState| (state.denied.is_some() || state.dialog().is_some()).then_some(());
+        self.deadline = deadline;
         loop {
             let asked = Instant::now();
             if let Some(text) = text
@@ -151,45 +152,35 @@ impl Visit {
             }
             // A large page is left at least half of the time for its own work.
             let pause = text.map_or(limit, |_| TEXT_POLL.max(asked.elapsed()));
-            if self.link().until(deadline.min(Instant::now() + pause), halted).await?.is_some()
+            if self.connection.wait_until(deadline.min(Instant::now() + pause), halted).await?.is_some()
                 || text.is_none()
             {
                 break;
             }
             if asked >= deadline {
-                return Err(BrowserError::TextAbsent(limit));
+                return Err(Error::WaitTimedOut { what: "the text".into(), timeout: limit });
             }
         }
         // Only to learn what the last action has still not finished.
-        let moves = self.link().state().moves();
-        let outcome = self.settle_within(Duration::ZERO, moves).await;
-        self.patience = Instant::now() + SETTLE_LIMIT / 6;
+        let navigations = self.connection.state().navigations();
+        let outcome = self.settle_within(Duration::ZERO, navigations).await;
+        self.deadline = Instant::now() + SETTLE_LIMIT / 6;
         outcome
     }
 
     async fn shows(&mut self, text: &str) -> Result<bool> {
-        match self.read("showing", json!([text]), &[]).await {
+        match self.call_reader("showing", json!([text]), &[]).await {
             Ok(Showing { shown: false, suspects: true }) => {
                 self.open_closed_roots().await.or(Ok(false)).map(|_| false)
             }
             Ok(Showing { shown, .. }) => Ok(shown),
-            Err(BrowserError::DialogOpen(_) | BrowserError::StillLoading(_) | BrowserError::Interrupted) => {
-                Ok(false)
-            }
+            Err(Error::DialogOpen(_) | Error::StillLoading(_) | Error::Interrupted) => Ok(false),
             Err(error) => Err(error),
         }
     }
 
     async fn route(&self) -> Result<Route> {
-        let route = self.link().until(Instant::now() + START_DEADLINE, |state| state.route()).await?;
-        route.ok_or_else(|| BrowserError::Ended(self.link().end(End::Crashed)))
-    }
-}
-
-/// Whoever opens another page has no more use for this one's questions.
-fn clear_dialogs(state: &mut State) {
-    for open in std::mem::take(&mut state.dialogs) {
-        let accept = open.dialog.kind == "beforeunload";
-        state.tell(&open.route, "Page.handleJavaScriptDialog", json!({"accept": accept}));
+        let route = self.connection.wait_until(Instant::now() + START_TIMEOUT, |state| state.route()).await?;
+        route.ok_or_else(|| Error::Closed(self.connection.close(CloseReason::Crashed)))
     }
 }

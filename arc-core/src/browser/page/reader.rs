@@ -4,21 +4,25 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::{Ref, Visit};
-use crate::browser::devtools::{self, ANSWER_DEADLINE, Answer, Place, str_of};
-use crate::browser::error::Refusal;
-use crate::browser::{BrowserError, Result, script};
-use crate::error::Error;
+use super::refs::Ref;
+use super::state::Page;
+use crate::browser::devtools::commands::{
+    Argument, CallFunctionOn, CreateIsolatedWorld, Evaluate, Evaluated, ResolveNode,
+};
+use crate::browser::devtools::remote::RemoteObject;
+use crate::browser::devtools::{self, Document, Pending, RESPONSE_TIMEOUT};
+use crate::browser::refusal::Refusal;
+use crate::browser::{Error, Result, script};
 
 /// How often a call is repeated for a page that navigates under it.
 const MAX_TRIES: usize = 10;
 
 #[derive(Debug, Clone)]
 pub(super) struct World {
-    place: Place,
-    context: Value,
+    document: Document,
+    context: u64,
     /// The reader's `entry` object.
-    entry: Value,
+    entry: String,
 }
 
 #[derive(Deserialize)]
@@ -30,130 +34,135 @@ struct Refused {
     field: usize,
 }
 
-impl Visit {
+impl Page {
     /// The current document, once it can answer.
-    pub(super) async fn place(&self) -> Result<Place> {
-        let ready = self.link().until(self.patience, |state| match state.dialog() {
-            Some(dialog) => Some(Err(BrowserError::DialogOpen(dialog))),
-            None => state.place().map(Ok),
+    pub(super) async fn document(&self) -> Result<Document> {
+        let ready = self.connection.wait_until(self.deadline, |state| match state.dialog() {
+            Some(dialog) => Some(Err(Error::DialogOpen(dialog))),
+            None => state.document().map(Ok),
         });
-        ready.await?.unwrap_or_else(|| Err(BrowserError::StillLoading(self.loading().unwrap_or_default())))
+        ready.await?.unwrap_or_else(|| Err(Error::StillLoading(self.loading().unwrap_or_default())))
     }
 
     /// Calls one of the reader's functions, which acts on `targets`.
-    pub(super) async fn read<T: DeserializeOwned>(
+    pub(super) async fn call_reader<T: DeserializeOwned>(
         &mut self,
         name: &str,
         arguments: Value,
         targets: &[Ref],
     ) -> Result<T> {
         for _ in 0..MAX_TRIES {
-            let place = self.place().await?;
-            let asked = self.ask_reader(&place, name, &arguments).await;
-            match async { self.hear_reader(&place, asked?, targets).await }.await {
-                Err(BrowserError::Interrupted) => {}
+            let document = self.document().await?;
+            let asked = self.send_to_reader(&document, name, &arguments).await;
+            match async { self.reader_response(&document, asked?, targets).await }.await {
+                Err(Error::Interrupted) => {}
                 // The document has gone, and the news of that is on its way.
-                Err(BrowserError::Rejected(_)) => {
-                    self.memory.world = None;
-                    self.link().catch_up().await?;
+                Err(Error::Rejected(_)) => {
+                    self.world = None;
+                    self.connection.sync().await?;
                 }
                 outcome => return outcome,
             }
         }
-        Err(BrowserError::Interrupted)
+        Err(Error::Interrupted)
     }
 
     /// Shows the reader the closed shadow roots of the elements that it suspects of having one.
     /// Returns whether there were any.
     pub(super) async fn open_closed_roots(&mut self) -> Result<bool> {
-        let Some(World { place, context, entry }) = self.memory.world.clone() else { return Ok(false) };
-        let link = self.link();
+        let Some(World { document, context, entry }) = self.world.clone() else { return Ok(false) };
+        let connection = &self.connection;
         let deep = json!({"serialization": "deep", "maxDepth": 2, "additionalParameters": {"includeShadowTree": "all"}});
-        let call = json!({
-            "objectId": entry,
-            "functionDeclaration": "function () { return this.takeSuspects(); }",
-            "serializationOptions": deep,
-        });
-        let suspects = link.ask(&place, "Runtime.callFunctionOn", call).await?;
-        let hosts = suspects["result"]["deepSerializedValue"]["value"].as_array().into_iter().flatten();
+        let call = CallFunctionOn {
+            object_id: entry.clone(),
+            function_declaration: "function () { return this.takeSuspects(); }",
+            arguments: Vec::new(),
+            serialization_options: Some(deep),
+        };
+        let suspects = connection.call(&document, call).await?.result.deep_serialized_value;
+        let hosts = suspects["value"].as_array().into_iter().flatten();
         let roots =
             hosts.map(|host| &host["value"]["shadowRoot"]["value"]).filter(|root| root["mode"] == "closed");
         let resolve = |root: &Value| {
-            let node = json!({"backendNodeId": root["backendNodeId"], "executionContextId": context});
-            link.send(&place.route, "DOM.resolveNode", node)
+            let node = ResolveNode {
+                backend_node_id: root["backendNodeId"].as_u64()?,
+                execution_context_id: context,
+            };
+            Some(connection.send(&document.route, node))
         };
         let mut arguments = Vec::new();
-        for answer in roots.map(resolve).collect::<Vec<_>>() {
-            let root = link.answer(&place, answer, ANSWER_DEADLINE).await?;
-            arguments.push(json!({"objectId": root["object"]["objectId"]}));
+        for pending in roots.filter_map(resolve).collect::<Vec<_>>() {
+            let root = connection.response(&document, pending, RESPONSE_TIMEOUT).await?;
+            arguments.extend(root.object.object_id.map(Argument::ObjectId));
         }
         if arguments.is_empty() {
             return Ok(false);
         }
-        let adopt = "function (...roots) { this.adopt(...roots); }";
-        let call = json!({"objectId": entry, "functionDeclaration": adopt, "arguments": arguments});
-        link.ask(&place, "Runtime.callFunctionOn", call).await.map(|_| true)
+        let function_declaration = "function (...roots) { this.adopt(...roots); }";
+        let call =
+            CallFunctionOn { object_id: entry, function_declaration, arguments, serialization_options: None };
+        connection.call(&document, call).await.map(|_| true)
     }
 
     /// Sends a call to the reader of that document alone, and does not wait for its answer.
-    pub(super) async fn ask_reader(
+    pub(super) async fn send_to_reader(
         &mut self,
-        place: &Place,
+        document: &Document,
         name: &str,
         arguments: &Value,
-    ) -> Result<Answer> {
-        if !self.link().state().is_at(place) {
-            return Err(BrowserError::Interrupted);
+    ) -> Result<Pending<Evaluated>> {
+        if !self.connection.state().is_current(document) {
+            return Err(Error::Interrupted);
         }
-        let call = json!({
-            "objectId": self.entry(place).await?,
-            "functionDeclaration": "function (name, args) { return this.call(name, args); }",
-            "arguments": [{"value": name}, {"value": arguments}],
-        });
-        Ok(self.link().send(&place.route, "Runtime.callFunctionOn", call))
+        let call = CallFunctionOn {
+            object_id: self.entry(document).await?,
+            function_declaration: "function (name, args) { return this.call(name, args); }",
+            arguments: vec![Argument::Value(name.into()), Argument::Value(arguments.clone())],
+            serialization_options: None,
+        };
+        Ok(self.connection.send(&document.route, call))
     }
 
-    pub(super) async fn hear_reader<T: DeserializeOwned>(
+    pub(super) async fn reader_response<T: DeserializeOwned>(
         &self,
-        place: &Place,
-        asked: Answer,
+        document: &Document,
+        asked: Pending<Evaluated>,
         targets: &[Ref],
     ) -> Result<T> {
-        let answer = evaluated(self.link().answer(place, asked, ANSWER_DEADLINE).await?)?;
-        decode(devtools::parse(str_of(&answer["value"])).unwrap_or_default(), targets)
+        let answer = evaluated(self.connection.response(document, asked, RESPONSE_TIMEOUT).await?)?;
+        decode(devtools::parse(answer.value.as_str().unwrap_or_default()).unwrap_or_default(), targets)
     }
 
-    async fn entry(&mut self, place: &Place) -> Result<Value> {
-        if let Some(world) = self.memory.world.as_ref().filter(|world| world.place == *place) {
+    async fn entry(&mut self, document: &Document) -> Result<String> {
+        if let Some(world) = self.world.as_ref().filter(|world| world.document == *document) {
             return Ok(world.entry.clone());
         }
         // Handles are the old reader's, and the new one would give them to other nodes.
-        self.memory.snapshot = None;
-        let world = json!({"frameId": place.frame, "worldName": "arc"});
-        let context =
-            self.link().ask(place, "Page.createIsolatedWorld", world).await?["executionContextId"].take();
-        let load = json!({"expression": script::reader(), "contextId": context});
-        let entry = evaluated(self.link().ask(place, "Runtime.evaluate", load).await?)?["objectId"].take();
+        self.end_refs();
+        let world = CreateIsolatedWorld { frame_id: document.frame.clone(), world_name: "arc" };
+        let context = self.connection.call(document, world).await?.execution_context_id;
+        let load = Evaluate { expression: script::reader(), context_id: Some(context), await_promise: false };
+        let entry = evaluated(self.connection.call(document, load).await?)?.object_id.unwrap_or_default();
         // A context's number may mean another in the next process.
-        if !self.link().state().is_at(place) {
-            return Err(BrowserError::Interrupted);
+        if !self.connection.state().is_current(document) {
+            return Err(Error::Interrupted);
         }
-        self.memory.world = Some(World { place: place.clone(), context, entry: entry.clone() });
+        self.world = Some(World { document: document.clone(), context, entry: entry.clone() });
         Ok(entry)
     }
 }
 
-fn evaluated(mut answer: Value) -> Result<Value> {
-    match answer.get("exceptionDetails") {
-        Some(details) => Err(BrowserError::Script(str_of(&details["exception"]["description"]).to_owned())),
-        None => Ok(answer["result"].take()),
+fn evaluated(response: Evaluated) -> Result<RemoteObject> {
+    match response.exception_details {
+        Some(details) => Err(Error::Script(details.exception.description.unwrap_or(details.text))),
+        None => Ok(response.result),
     }
 }
 
 fn decode<T: DeserializeOwned>(answer: Value, targets: &[Ref]) -> Result<T> {
-    let answer: Result<T, Refused> = serde_json::from_value(answer).map_err(Error::internal)?;
+    let answer: Result<T, Refused> = serde_json::from_value(answer).map_err(crate::Error::internal)?;
     answer.map_err(|Refused { refusal, field }| match targets.get(field) {
-        Some(&target) => BrowserError::Refused { target, refusal },
-        None => BrowserError::StaleCursor,
+        Some(&target) => Error::Refused { target: target.to_string(), refusal },
+        None => Error::StaleCursor,
     })
 }

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use serde_json::json;
 use tokio::time::Instant;
 
-use super::{Outcome, Visit};
-use crate::browser::devtools::{Place, State, str_of};
-use crate::browser::{BrowserError, Result};
+use super::outcome::Outcome;
+use super::state::Page;
+use crate::browser::devtools::commands::Evaluate;
+use crate::browser::devtools::{BrowserState, Document};
+use crate::browser::{Error, Result};
 
 pub(super) const SETTLE_LIMIT: Duration = Duration::from_secs(3);
 /// The page is asked in short rounds, so that its silence means that it is frozen.
@@ -15,88 +16,95 @@ const ROUND: Duration = Duration::from_millis(250);
 const MAX_PENDING: usize = 10;
 pub(super) const BEGIN: &str = "__arcWork.begin()";
 
-impl Visit {
-    /// Starts an action that the browser carries out itself. Returns the tab's count of moves.
-    pub(super) fn begin_input(&mut self) -> u64 {
-        self.memory.snapshot = None;
-        let mut state = self.link().state();
-        state.begin_action();
-        state.moves()
+impl Page {
+    /// Starts any call: learns what has happened since the last one, and gives a navigation time to finish.
+    pub(super) async fn begin_call(&mut self) -> Result<()> {
+        self.deadline = Instant::now() + SETTLE_LIMIT;
+        self.connection.sync().await
     }
 
-    /// Counts what the page does from now on as the action's work. Returns the tab's count of moves.
+    /// Starts an action that the browser carries out itself. Returns the tab's count of navigations.
+    pub(super) fn begin_input(&mut self) -> u64 {
+        self.end_refs();
+        let mut state = self.connection.state();
+        state.begin_action();
+        state.navigations()
+    }
+
+    /// Counts what the page does from now on as the action's work. Returns the tab's count of navigations.
     ///
     /// Input reaches the page by another way and would overtake this, so a call of the reader must come first.
-    pub(super) fn begin_work(&self, place: &Place) -> u64 {
-        let mut state = self.link().state();
+    pub(super) fn begin_work(&self, document: &Document) -> u64 {
+        let mut state = self.connection.state();
         state.begin_action();
-        state.tell(&place.route, "Runtime.evaluate", json!({"expression": BEGIN}));
-        state.moves()
+        state.outbox.post(&document.route, Evaluate::new(BEGIN));
+        state.navigations()
     }
 
-    /// Waits for the action that began at this count of moves.
-    pub(super) async fn settle(&mut self, moves: u64) -> Result<Outcome> {
-        self.settle_within(SETTLE_LIMIT, moves).await
+    /// Waits for the action that began at this count of navigations.
+    pub(super) async fn settle(&mut self, navigations: u64) -> Result<Outcome> {
+        self.settle_within(SETTLE_LIMIT, navigations).await
     }
 
-    pub(super) async fn settle_within(&mut self, limit: Duration, moves: u64) -> Result<Outcome> {
-        self.patience = Instant::now() + limit;
+    pub(super) async fn settle_within(&mut self, limit: Duration, navigations: u64) -> Result<Outcome> {
+        self.deadline = Instant::now() + limit;
         let mut pending = loop {
             let pending = self.round().await?;
             if let Some(pending) =
-                pending.filter(|pending| pending.is_empty() || Instant::now() >= self.patience)
+                pending.filter(|pending| pending.is_empty() || Instant::now() >= self.deadline)
             {
                 break pending;
             }
         };
-        self.own_up().await?;
+        self.check_denied().await?;
         pending.sort();
         pending.dedup();
         pending.truncate(MAX_PENDING);
-        Ok(Outcome { navigated: self.link().state().moves() != moves, pending, note: None })
+        Ok(Outcome { navigated: self.connection.state().navigations() != navigations, pending, note: None })
     }
 
     /// Fails if the page has tried something that it was denied, or has not loaded.
-    pub(super) async fn own_up(&self) -> Result<()> {
-        let denied = self.link().state().denied.take();
+    pub(super) async fn check_denied(&self) -> Result<()> {
+        let denied = self.connection.state().denied.take();
         if let Some(denied) = denied {
             // So that the next call does not meet the tail of the same attempt.
-            let over = |state: &mut State| state.loading().is_none().then_some(());
-            self.link().until(Instant::now() + ROUND * 4, over).await?;
-            self.link().state().denied = None;
+            let over = |state: &mut BrowserState| state.loading().is_none().then_some(());
+            self.connection.wait_until(Instant::now() + ROUND * 4, over).await?;
+            self.connection.state().denied = None;
             return Err(denied);
         }
         let location = self.location();
         match location.failure.filter(|_| location.status.is_none() && self.loading().is_none()) {
-            Some(cause) => Err(BrowserError::Unreachable { url: location.url, cause }),
+            Some(cause) => Err(Error::Unreachable { url: location.url, cause }),
             None => Ok(()),
         }
     }
 
     /// What is pending after a short wait, or `None` if the page moved meanwhile.
     pub(super) async fn round(&self) -> Result<Option<Vec<String>>> {
-        let link = self.link();
-        let halted = |state: &State| state.denied.is_some() || state.dialog().is_some();
-        let ready = link
-            .until(self.patience, |state| if halted(state) { Some(None) } else { state.place().map(Some) });
+        let connection = &self.connection;
+        let halted = |state: &BrowserState| state.denied.is_some() || state.dialog().is_some();
+        let ready = connection.wait_until(self.deadline, |state| {
+            if halted(state) { Some(None) } else { state.document().map(Some) }
+        });
         // The reply itself says what a tab is still waiting for.
-        let Some(place) = ready.await?.flatten() else { return Ok(Some(Vec::new())) };
+        let Some(document) = ready.await?.flatten() else { return Ok(Some(Vec::new())) };
 
-        let limit = self.patience.saturating_duration_since(Instant::now()).min(ROUND).as_millis();
-        let call = json!({"expression": format!("__arcWork.settled({limit})"), "awaitPromise": true});
-        let answer = match link.ask(&place, "Runtime.evaluate", call).await {
+        let limit = self.deadline.saturating_duration_since(Instant::now()).min(ROUND).as_millis();
+        let call = Evaluate::new(format!("__arcWork.settled({limit})"));
+        let answer = match connection.call(&document, call).await {
             Ok(answer) => answer,
-            Err(BrowserError::Interrupted | BrowserError::Rejected(_)) => {
-                return Ok((Instant::now() >= self.patience).then(Vec::new));
+            Err(Error::Interrupted | Error::Rejected(_)) => {
+                return Ok((Instant::now() >= self.deadline).then(Vec::new));
             }
             Err(error) => return Err(error),
         };
-        let state = link.state();
-        let moving = state.expects_navigation() || !state.is_at(&place);
-        if moving && !halted(&state) && Instant::now() < self.patience {
+        let state = connection.state();
+        let moving = state.expects_navigation() || !state.is_current(&document);
+        if moving && !halted(&state) && Instant::now() < self.deadline {
             return Ok(None);
         }
-        let pending = str_of(&answer["result"]["value"]).lines().chain(state.awaited());
+        let pending = answer.result.value.as_str().unwrap_or_default().lines().chain(state.awaited());
         Ok(Some(pending.take(10 * MAX_PENDING).map(str::to_owned).collect()))
     }
 }

@@ -1,1 +1,4 @@
 //! What Linux does in its own way. `macos` has a module of the same name for each of these.
+
+#[cfg(feature = "browser")]
+pub(crate) mod chromium;

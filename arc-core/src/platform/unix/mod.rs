@@ -1,1 +1,4 @@
 //! What Linux and macOS do in the same way.
+
+#[cfg(feature = "browser")]
+pub(crate) mod user;

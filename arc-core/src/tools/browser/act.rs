@@ -5,8 +5,8 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{WebPage, news, reply};
-use crate::browser::{Action, Chord, Ref, Verb, View};
+use super::{WebPage, diagnostics, reply};
+use crate::browser::{Action, Chord, Ref, TreeQuery, Verb};
 use crate::error::{Error, Result};
 use crate::tools::arguments::{length_within, within};
 use crate::tools::{Call, Effect, Needs, Reply, Spec, Tool};
@@ -74,11 +74,11 @@ impl Tool for Act {
             matches!(self.action, Kind::Click | Kind::Hover | Kind::Back | Kind::Wait | Kind::Dialog);
         let wants_tree = always || self.snapshot == Some(true);
         let action = self.checked()?;
-        let mut visit = call.room.sessions.visit(&call.caller.name).await?;
+        let mut tab = call.room.sessions.page(&call.caller.name).await?;
         call.progress("waiting for the page");
-        let outcome = visit.act(action).await.map_err(|error| news::with_server_log(&call, error))?;
-        let view = (wants_tree || outcome.navigated).then(View::default);
-        reply::compose(&call, visit, outcome, view).await
+        let outcome = tab.act(action).await.map_err(|error| diagnostics::with_server_log(&call, error))?;
+        let view = (wants_tree || outcome.navigated).then(TreeQuery::default);
+        reply::compose(&call, &mut tab, outcome, view).await
     }
 }
 

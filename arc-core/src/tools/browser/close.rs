@@ -17,7 +17,7 @@ impl CloseBrowser {
 }
 
 /// The reply to [`CloseBrowser`].
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ClosedBrowser {
     /// Whether there was a session to close.

@@ -3,7 +3,7 @@
 mod act;
 mod actions;
 mod close;
-mod news;
+mod diagnostics;
 mod open;
 mod reply;
 mod screenshot;
@@ -12,7 +12,7 @@ mod tree;
 
 pub use actions::{AnswerDialog, Click, Fill, GoBack, Hover, PressKey, Scroll, SelectOption, TypeText, Wait};
 pub use close::{CloseBrowser, ClosedBrowser};
-pub use news::ServerLog;
+pub use diagnostics::ServerLog;
 pub use open::OpenPage;
 pub use reply::WebPage;
 pub use screenshot::Screenshot;

@@ -1,8 +1,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{WebPage, news, reply};
-use crate::browser::{View, Viewport};
+use super::{WebPage, diagnostics, reply};
+use crate::browser::{TreeQuery, Viewport};
 use crate::error::Result;
 use crate::event::EventKind;
 use crate::policy::LoopbackUrl;
@@ -68,9 +68,10 @@ impl Tool for OpenPage {
         };
         call.progress(if room.sessions.has(agent) { "loading the page" } else { "starting the browser" });
         let access = room.full_access()?;
-        let opened = room.sessions.open(agent, &url, viewport, &call.caller.environment, &access).await;
-        let (visit, outcome) = opened.map_err(|error| news::with_server_log(&call, error))?;
-        let reply = reply::compose(&call, visit, outcome, Some(View::default())).await?;
+        let opened =
+            room.sessions.open(agent, url.as_str(), viewport, &call.caller.environment, &access).await;
+        let (mut tab, outcome) = opened.map_err(|error| diagnostics::with_server_log(&call, error))?;
+        let reply = reply::compose(&call, &mut tab, outcome, Some(TreeQuery::default())).await?;
         let (url, title) = (reply.url.clone(), reply.title.clone());
         room.feed.post(EventKind::PageOpened { agent: agent.to_string(), url, title });
         Ok(reply)

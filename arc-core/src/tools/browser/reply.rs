@@ -1,11 +1,11 @@
 //! The reply that `open`, `act` and `snapshot` share.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::news::{self, ServerLog};
+use super::diagnostics::{self, ServerLog};
 use super::tree::{self, Tree};
-use crate::browser::{ConsoleMessage, Dialog, FailedRequest, Outcome, View, Visit, address, quoted};
-use crate::budget::Page;
+use crate::browser::{ConsoleMessage, Dialog, FailedRequest, Outcome, Page, TreeQuery, address, quoted};
+use crate::budget;
 use crate::error::{Error, Result};
 use crate::tools::arguments::length_within;
 use crate::tools::{Call, Reply};
@@ -17,7 +17,8 @@ const SHOWN_PENDING: usize = 3;
 const HEAD_TOKENS: usize = 200;
 
 /// A page as the browser tools report it. Its title, tree and messages are the page's own text.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct WebPage {
     /// The page's address.
@@ -79,40 +80,40 @@ pub(super) fn sought(name: &str, text: String) -> Result<String> {
 /// Reports the page, with a tree if there is a `view`.
 pub(super) async fn compose(
     call: &Call,
-    mut visit: Visit,
+    tab: &mut Page,
     outcome: Outcome,
-    view: Option<View>,
+    view: Option<TreeQuery>,
 ) -> Result<Reply<WebPage>> {
     let listing = match &view {
-        Some(view) => visit.list(view, call.allowance).await?,
-        None => visit.read_title().await.map(|()| None)?,
+        Some(view) => tab.list(view, call.allowance).await?,
+        None => tab.read_title().await.map(|()| None)?,
     };
     let mut page = call.page();
-    let mut data = head(call, &visit, outcome, &mut page);
-    news::report(call, visit.take_news(), &mut page, &mut data).await;
+    let mut data = head(call, tab, outcome, &mut page);
+    diagnostics::report(call, tab.take_diagnostics(), &mut page, &mut data).await;
 
     let (Some(view), Some(listing)) = (view, listing) else {
         return Ok(Reply::new(page.finish(""), data));
     };
-    let mut tree = Tree::fit(&mut visit, page.clone(), &listing);
+    let mut tree = Tree::fit(tab, page.clone(), &listing);
     // The reader can only guess at tokens.
     if tree::needs_viewport_first(&view, &listing, &tree) {
-        let again = visit.list(&View { viewport_first: true, ..view }, call.allowance).await?;
-        tree = Tree::fit(&mut visit, page, &again.unwrap_or_default());
+        let again = tab.list(&TreeQuery { viewport_first: true, ..view }, call.allowance).await?;
+        tree = Tree::fit(tab, page, &again.unwrap_or_default());
     }
-    let text = tree.finish(&mut visit, &mut data);
+    let text = tree.finish(tab, &mut data);
     Ok(Reply::new(text, data))
 }
 
 /// Where the browser is, and what it is waiting for.
-fn head(call: &Call, visit: &Visit, outcome: Outcome, page: &mut Page) -> WebPage {
+fn head(call: &Call, tab: &Page, outcome: Outcome, page: &mut budget::Page) -> WebPage {
     let counter = &call.room.services.counter;
     // Escapes and rare scripts cost many tokens for each character.
     let fitted = |show: &dyn Fn(usize) -> String| {
         let mut lengths = [300, 100, 30].into_iter().map(show);
         lengths.find(|text| counter.fits(text, HEAD_TOKENS)).unwrap_or_else(|| show(10))
     };
-    let location = visit.location();
+    let location = tab.location();
     let title: String = location.title.chars().take(MAX_TITLE_CHARS).collect();
     let status = location.status.filter(|status| *status != 200).map(|status| format!(" status {status}"));
     let (shown_url, shown_title) =
@@ -125,12 +126,12 @@ fn head(call: &Call, visit: &Visit, outcome: Outcome, page: &mut Page) -> WebPag
         page.push(&format!("[{note}]"));
     }
 
-    let dialog = visit.dialog();
+    let dialog = tab.dialog();
     let mut pending = outcome.pending;
     if let Some(Dialog { kind, message }) = &dialog {
         let message = fitted(&|max| quoted(message, max));
         page.push(&format!("{kind} dialog {message}\n[answer it with action \"dialog\"]"));
-    } else if let Some(url) = visit.loading() {
+    } else if let Some(url) = tab.loading() {
         pending = vec![format!("the navigation to {url}")];
     }
     if !pending.is_empty() {

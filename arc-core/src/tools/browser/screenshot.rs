@@ -68,11 +68,11 @@ impl Tool for Screenshot {
             return Ok(first);
         }
 
-        let mut visit = call.room.sessions.visit(&call.caller.name).await?;
+        let mut tab = call.room.sessions.page(&call.caller.name).await?;
         call.progress("taking the screenshot");
-        let capture = visit.capture(area, MAX_IMAGE_BYTES).await?;
-        let location = visit.location();
-        drop(visit);
+        let capture = tab.capture(area, MAX_IMAGE_BYTES).await?;
+        let location = tab.location();
+        drop(tab);
         let page = CapturedPage {
             url: location.url,
             title: location.title,

@@ -1,8 +1,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{WebPage, news, reply};
-use crate::browser::{Outcome, Ref, View};
+use super::{WebPage, diagnostics, reply};
+use crate::browser::{Outcome, Ref, TreeQuery};
 use crate::budget::cursor;
 use crate::error::Result;
 use crate::tools::{Call, Effect, Needs, Reply, Spec, Tool, setters};
@@ -45,17 +45,18 @@ impl Tool for Snapshot {
     .effect(Effect::ReadOnly);
 
     async fn run(self, call: Call) -> Result<Reply<WebPage>> {
-        let mut view = View {
+        let mut view = TreeQuery {
             find: self.find.map(|text| reply::sought("find", text)).transpose()?,
             within: self.within.map(|given| Ref::parse("ref", &given)).transpose()?,
-            ..View::default()
+            ..TreeQuery::default()
         };
         if let Some(given) = self.cursor {
             // The cursor knows which listing it is in.
-            view = View { cursor: Some(cursor::decode(&Self::SPEC.name, &given)?), ..View::default() };
+            view =
+                TreeQuery { cursor: Some(cursor::decode(&Self::SPEC.name, &given)?), ..TreeQuery::default() };
         }
-        let mut visit = call.room.sessions.visit(&call.caller.name).await?;
-        visit.look_around().await.map_err(|error| news::with_server_log(&call, error))?;
-        reply::compose(&call, visit, Outcome::default(), Some(view)).await
+        let mut tab = call.room.sessions.page(&call.caller.name).await?;
+        tab.refresh().await.map_err(|error| diagnostics::with_server_log(&call, error))?;
+        reply::compose(&call, &mut tab, Outcome::default(), Some(view)).await
     }
 }

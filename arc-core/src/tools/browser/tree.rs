@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use super::{Snapshot, WebPage};
-use crate::browser::{Cursor, Line, Listing, View, Visit, quoted};
-use crate::budget::{Page, cursor};
+use crate::browser::{Cursor, Line, Listing, Page, TreeQuery, quoted};
+use crate::budget::{self, cursor};
 use crate::text;
 use crate::tools::Tool;
 
@@ -16,7 +16,7 @@ const OUTLINE_SHARE: usize = 5;
 
 #[derive(Debug)]
 pub(super) struct Tree {
-    page: Page,
+    page: budget::Page,
     text: String,
     /// The nodes whose refs are in the text.
     handles: Vec<u64>,
@@ -25,19 +25,19 @@ pub(super) struct Tree {
 }
 
 /// Whether a page that was listed from its top has turned out not to fit.
-pub(super) fn needs_viewport_first(view: &View, listing: &Listing, tree: &Tree) -> bool {
+pub(super) fn needs_viewport_first(view: &TreeQuery, listing: &Listing, tree: &Tree) -> bool {
     let whole_page = view.find.is_none() && view.within.is_none() && view.cursor.is_none();
     whole_page && listing.in_view.is_none() && tree.next.is_some()
 }
 
 impl Tree {
-    pub(super) fn fit(visit: &mut Visit, page: Page, listing: &Listing) -> Self {
+    pub(super) fn fit(tab: &mut Page, page: budget::Page, listing: &Listing) -> Self {
         let mut tree =
             Self { page, text: String::new(), handles: Vec::new(), next: None, notes: notes(listing) };
         tree.page.reserve(&format!("[{}; {}]", tree.notes.join("; "), footer(Cursor(u64::MAX, usize::MAX))));
         let shown = match listing.in_view {
-            None => tree.add(visit, &listing.lines, 0),
-            Some(in_view) => tree.add_viewport_first(visit, listing, in_view.min(listing.lines.len())),
+            None => tree.add(tab, &listing.lines, 0),
+            Some(in_view) => tree.add_viewport_first(tab, listing, in_view.min(listing.lines.len())),
         };
         let Cursor(id, offset) = listing.start;
         tree.next = (listing.more || shown < listing.lines.len()).then_some(Cursor(id, offset + shown));
@@ -45,8 +45,8 @@ impl Tree {
     }
 
     /// Makes the refs valid, and returns the reply's text.
-    pub(super) fn finish(mut self, visit: &mut Visit, data: &mut WebPage) -> String {
-        self.handles.iter().for_each(|&handle| visit.show(handle));
+    pub(super) fn finish(mut self, tab: &mut Page, data: &mut WebPage) -> String {
+        self.handles.iter().for_each(|&handle| tab.show(handle));
         self.text.pop();
         data.snapshot = Some(self.text);
         data.next_cursor = self.next.map(|next| cursor::encode(&Snapshot::SPEC.name, &next));
@@ -55,25 +55,25 @@ impl Tree {
     }
 
     /// Returns how many of the listing's lines were shown.
-    fn add_viewport_first(&mut self, visit: &mut Visit, listing: &Listing, in_view: usize) -> usize {
+    fn add_viewport_first(&mut self, tab: &mut Page, listing: &Listing, in_view: usize) -> usize {
         let for_outline = if listing.outline.is_empty() { 0 } else { self.page.room() / OUTLINE_SHARE };
         let (viewport, rest) = listing.lines.split_at(in_view);
         self.push("[in the viewport]");
-        let shown = self.add(visit, viewport, for_outline.min(listing.outline.len() * 25));
+        let shown = self.add(tab, viewport, for_outline.min(listing.outline.len() * 25));
         if !listing.outline.is_empty() && self.push("[outline of the rest]") {
             let floor = self.page.room().saturating_sub(for_outline);
-            self.add(visit, &listing.outline, floor);
+            self.add(tab, &listing.outline, floor);
         }
         if shown < in_view || rest.is_empty() || !self.push("[the rest, from the top]") {
             return shown;
         }
-        shown + self.add(visit, rest, 0)
+        shown + self.add(tab, rest, 0)
     }
 
     /// Adds lines until only `floor` tokens are left, and returns how many.
-    fn add(&mut self, visit: &mut Visit, lines: &[Line], floor: usize) -> usize {
+    fn add(&mut self, tab: &mut Page, lines: &[Line], floor: usize) -> usize {
         let fits = |line: &&Line| {
-            let added = (floor == 0 || self.page.room() > floor) && self.push(&written(visit, line));
+            let added = (floor == 0 || self.page.room() > floor) && self.push(&written(tab, line));
             self.handles.extend(line.handle.filter(|_| added));
             added
         };
@@ -106,13 +106,13 @@ fn footer(next: Cursor) -> String {
 }
 
 /// `role "name" @eN states value "…" (in "its row")`, or only the quoted text.
-fn written(visit: &mut Visit, line: &Line) -> String {
+fn written(tab: &mut Page, line: &Line) -> String {
     let mut text = "  ".repeat(line.depth.min(MAX_INDENT)) + &line.role;
     if !line.name.is_empty() || line.handle.is_some() {
         text.extend([if line.role.is_empty() { "" } else { " " }, &quoted(&line.name, MAX_CHARS)]);
     }
     if let Some(handle) = line.handle {
-        let _ = write!(text, " {}", visit.name(handle));
+        let _ = write!(text, " {}", tab.name(handle));
     }
     line.states.iter().for_each(|state| text.extend([" ", state]));
     if !line.value.is_empty() {

@@ -78,7 +78,7 @@ export function checkFields(fields, verb) {
  * For each field, what it holds if that is not what it was given, as after a mask or a `maxlength`.
  * @param {[handle: number, text: string][]} fields
  */
-export function surprises(fields) {
+export function mismatches(fields) {
   return fields.map(([handle, text]) => {
     try {
       const { el } = attached(handle);

@@ -4,7 +4,7 @@
 import { aimClick, confirmClick, reach } from "./aim.js";
 import { takeSuspects } from "./clickable.js";
 import { closedRoots } from "./dom.js";
-import { checkFields, confirmChoice, plan, surprises } from "./fields.js";
+import { checkFields, confirmChoice, plan, mismatches } from "./fields.js";
 import { measure, scroll, scrollBack } from "./geometry.js";
 import { attached, Refusal, unchanged } from "./handles.js";
 import { list, showing } from "./listing.js";
@@ -25,7 +25,7 @@ const calls = {
     return { ...point, scrolled };
   },
   checkFields,
-  surprises,
+  mismatches,
   // Filling one field may change the row of the next, so only `checkFields` compares it.
   /** @type {(handle: number, text: string, verb: Verb) => unknown} */
   prepareField: (handle, text, verb) => plan(attached(handle).el, text, verb)(),

@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::WebPage;
-use crate::browser::{BrowserError, ConsoleMessage, FailedRequest, News, address, quoted};
-use crate::budget::{Counter, Page};
+use crate::browser::{ConsoleMessage, Diagnostics, Error as BrowserError, FailedRequest, address, quoted};
+use crate::budget::{self, Counter};
 use crate::error::Error;
 use crate::text;
 use crate::tools::Call;
@@ -28,7 +28,7 @@ const MAX_LOG_LINE_CHARS: usize = 300;
 const LOG_LAG: Duration = Duration::from_millis(50);
 
 /// The newest log lines of a preview target to which a request failed.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ServerLog {
     /// The target's name.
@@ -37,9 +37,14 @@ pub struct ServerLog {
     pub lines: Vec<String>,
 }
 
-pub(super) async fn report(call: &Call, news: News, page: &mut Page, data: &mut WebPage) {
+pub(super) async fn report(
+    call: &Call,
+    diagnostics: Diagnostics,
+    page: &mut budget::Page,
+    data: &mut WebPage,
+) {
     let counter = &call.room.services.counter;
-    let News { console, failed, blocked, mut omitted } = news;
+    let Diagnostics { console, failed_requests: failed, blocked, mut omitted, .. } = diagnostics;
 
     // Errors are chosen first, and of each level the newest and the oldest. They are shown in order.
     let mut console: Vec<_> = console.into_iter().enumerate().collect();
@@ -85,7 +90,11 @@ pub(super) async fn report(call: &Call, news: News, page: &mut Page, data: &mut 
 
 /// The error, with the log of the target that failed to answer.
 pub(super) fn with_server_log(call: &Call, error: BrowserError) -> Error {
-    let log = error.failed_url().and_then(port_of).and_then(|port| server_log(call, port, LOG_TOKENS));
+    let url = match &error {
+        BrowserError::Unreachable { url, .. } | BrowserError::StillLoading(url) => Some(url.as_str()),
+        _ => None,
+    };
+    let log = url.and_then(port_of).and_then(|port| server_log(call, port, LOG_TOKENS));
     let error = Error::from(error);
     let Some(log) = log else { return error };
     Error::new(error.code(), format!("{}\n{}", error.message(), log_text(&log)))

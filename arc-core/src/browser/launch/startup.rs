@@ -2,36 +2,49 @@
 
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader, Lines, Take};
 
-use super::{BrowserError, Result};
+use crate::browser::error::{Error, Result};
 use crate::process::Output;
 use crate::text;
 
 const MAX_BYTES: u64 = 64 << 10;
 
-pub(super) struct Greeting {
-    lines: Lines<BufReader<Take<Output>>>,
-    /// The line that best explains a failure: the first fatal one, or else the last.
-    telling: String,
+/// Why a driver did not give a browser.
+pub(super) enum StartError {
+    /// The driver picks a port that is free on `::1`, and exits if that one is taken on 127.0.0.1.
+    PortTaken,
+    Fatal(Error),
 }
 
-impl Greeting {
+impl From<Error> for StartError {
+    fn from(error: Error) -> Self {
+        Self::Fatal(error)
+    }
+}
+
+pub(super) struct StartupOutput {
+    lines: Lines<BufReader<Take<Output>>>,
+    /// The line that best explains a failure: the first fatal one, or else the last.
+    explanation: String,
+}
+
+impl StartupOutput {
     pub(super) fn new(output: Output) -> Self {
-        Self { lines: BufReader::new(output.take(MAX_BYTES)).lines(), telling: String::new() }
+        Self { lines: BufReader::new(output.take(MAX_BYTES)).lines(), explanation: String::new() }
     }
 
     /// The port on which the driver listens.
-    pub(super) async fn port(&mut self) -> Result<u16> {
+    pub(super) async fn port(&mut self) -> Result<u16, StartError> {
         while let Some(line) = self.line().await {
             if line.contains("port not available") {
-                return Err(BrowserError::PortTaken);
+                return Err(StartError::PortTaken);
             }
             if let Some((_, port)) = line.split_once("started successfully on port ") {
                 let Ok(port) = port.trim_end_matches('.').parse() else { break };
-                self.telling.clear();
+                self.explanation.clear();
                 return Ok(port);
             }
         }
-        Err(self.failure("chromedriver named no port"))
+        Err(self.failure("chromedriver named no port".into()).into())
     }
 
     /// Reads on, and never returns.
@@ -42,16 +55,14 @@ impl Greeting {
 
     async fn line(&mut self) -> Option<String> {
         let line = self.lines.next_line().await.ok()??;
-        if !line.trim().is_empty() && !self.telling.contains("FATAL") {
-            self.telling.clone_from(&line);
+        if !line.trim().is_empty() && !self.explanation.contains("FATAL") {
+            self.explanation.clone_from(&line);
         }
         Some(line)
     }
 
-    pub(super) fn failure(&self, cause: &str) -> BrowserError {
-        let said = if self.telling.is_empty() { "" } else { "; its output has: " };
-        let (cause, telling) = (text::inline(cause, 600), text::inline(&self.telling, 600));
-        BrowserError::Unstarted(format!("{cause}{said}{telling}"))
+    pub(super) fn failure(&self, source: Box<dyn std::error::Error + Send + Sync>) -> Error {
+        Error::ExitedAtStart { source, output: text::inline(&self.explanation, 600) }
     }
 
     /// Throws away all that is printed from now on, so that neither program blocks.

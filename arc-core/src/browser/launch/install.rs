@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::{BrowserError, Config, Result};
+use super::options::Options;
+use crate::browser::error::{Error, Result};
 use crate::environment::Environment;
+use crate::platform::user::may_execute;
 
-const VERSION_DEADLINE: Duration = Duration::from_secs(20);
+const VERSION_TIMEOUT: Duration = Duration::from_secs(20);
 
 struct Wanted {
     what: &'static str,
@@ -45,17 +47,8 @@ const CHROMEDRIVER: Wanted = Wanted {
 /// Searched after `PATH`, which is short for a program that a desktop started.
 const USUAL_FOLDERS: [&str; 4] = ["/usr/bin", "/usr/local/bin", "/opt/homebrew/bin", "/snap/bin"];
 
-pub(super) const HOW_TO_INSTALL: &str = if cfg!(target_os = "macos") {
-    "install both, in one version: brew install --cask google-chrome chromedriver; \
-     or set ARC_CHROME and ARC_CHROMEDRIVER to their paths"
-} else {
-    "install both, in one version: sudo apt-get install chromium-headless-shell chromium-driver (Debian), \
-     or npx @puppeteer/browsers install chrome-headless-shell and chromedriver (Ubuntu and others); \
-     ARC_CHROME and ARC_CHROMEDRIVER give their paths if they are not on PATH"
-};
-
-/// The browser and the driver that sessions will use. See [`Host::check_browser`](crate::Host::check_browser).
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+/// The browser and the driver that will be used. See [`BrowserBuilder::check`](crate::browser::BrowserBuilder::check).
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct BrowserInstall {
     /// The browser's program.
@@ -66,6 +59,8 @@ pub struct BrowserInstall {
     pub chromedriver: PathBuf,
     /// Its version, which has the same major number.
     pub chromedriver_version: String,
+    /// Whether Chromium runs in its own sandbox. It does not as root, or with `ARC_NO_SANDBOX=1`.
+    pub sandbox: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -75,25 +70,35 @@ pub(super) struct Programs {
 }
 
 impl Programs {
-    pub(super) fn find(config: &Config, environment: &Environment) -> Result<Self> {
-        Ok(Self {
-            chrome: CHROME.find(config.chrome.as_deref(), environment)?,
-            chromedriver: CHROMEDRIVER.find(config.chromedriver.as_deref(), environment)?,
-        })
+    pub(super) async fn find(options: &Options) -> Result<Self> {
+        let Options { chrome, chromedriver, environment, .. } = options.clone();
+        let search = move || {
+            Ok(Self {
+                chrome: CHROME.find(chrome.as_deref(), &environment)?,
+                chromedriver: CHROMEDRIVER.find(chromedriver.as_deref(), &environment)?,
+            })
+        };
+        tokio::task::spawn_blocking(search).await.map_err(crate::Error::internal)?
     }
 
-    pub(super) async fn check(self) -> Result<BrowserInstall> {
+    pub(super) async fn check(self, options: &Options) -> Result<BrowserInstall> {
         let Self { chrome, chromedriver } = self;
         let (chrome_version, chromedriver_version) =
             tokio::try_join!(version(&chrome), version(&chromedriver))?;
         if chrome_version.split('.').next() != chromedriver_version.split('.').next() {
-            return Err(missing(format!(
+            return Err(Error::NotInstalled(format!(
                 "{} is version {chrome_version}, but {} is version {chromedriver_version}",
                 chrome.display(),
                 chromedriver.display()
             )));
         }
-        Ok(BrowserInstall { chrome, chrome_version, chromedriver, chromedriver_version })
+        Ok(BrowserInstall {
+            chrome,
+            chrome_version,
+            chromedriver,
+            chromedriver_version,
+            sandbox: options.sandbox(),
+        })
     }
 }
 
@@ -104,37 +109,33 @@ impl Wanted {
         let on_path = std::env::split_paths(&path).filter(|folder| folder.is_absolute());
         let folders: Vec<_> = on_path.chain(USUAL_FOLDERS.map(PathBuf::from)).collect();
         let search =
-            |name: &Path| folders.iter().map(|folder| folder.join(name)).find(|path| is_program(path));
+            |name: &Path| folders.iter().map(|folder| folder.join(name)).find(|path| may_execute(path));
 
         let named = environment.get(self.variable).filter(|name| !name.is_empty());
         let Some(given) = configured.map(OsString::from).or(named).map(PathBuf::from) else {
             let found = self.names.iter().find_map(|name| search(name.as_ref()));
-            return found.ok_or_else(|| missing(format!("{} is not installed", self.what)));
+            return found.ok_or_else(|| Error::NotInstalled(format!("{} is not installed", self.what)));
         };
         let found = match given.components().count() {
             1 => search(&given),
-            _ => std::path::absolute(&given).ok().filter(|path| is_program(path)),
+            _ => std::path::absolute(&given).ok().filter(|path| may_execute(path)),
         };
         let source = if configured.is_some() { "the host's configuration" } else { self.variable };
-        found.ok_or_else(|| missing(format!("{source} names {}, which is no program", given.display())))
+        found.ok_or_else(|| {
+            Error::NotInstalled(format!("{source} names {}, which is no program", given.display()))
+        })
     }
-}
-
-pub(super) fn missing(problem: String) -> BrowserError {
-    BrowserError::Missing { problem, hint: HOW_TO_INSTALL.into() }
-}
-
-fn is_program(path: &Path) -> bool {
-    path.is_file() && rustix::fs::access(path, rustix::fs::Access::EXEC_OK).is_ok()
 }
 
 async fn version(program: &Path) -> Result<String> {
     let mut command = tokio::process::Command::new(program);
     command.arg("--version").stdin(Stdio::null()).kill_on_drop(true);
-    let output = tokio::time::timeout(VERSION_DEADLINE, command.output()).await.ok().and_then(Result::ok);
+    let output = tokio::time::timeout(VERSION_TIMEOUT, command.output()).await.ok().and_then(Result::ok);
     let printed =
         output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default();
     let is_version = |word: &&str| word.contains('.') && word.chars().all(|c| c.is_ascii_digit() || c == '.');
     let version = printed.split_whitespace().find(is_version).map(str::to_owned);
-    version.ok_or_else(|| missing(format!("{} does not run, or prints no version", program.display())))
+    version.ok_or_else(|| {
+        Error::NotInstalled(format!("{} does not run, or prints no version", program.display()))
+    })
 }

@@ -1,0 +1,128 @@
+//! What a page reports beside its content: console messages, and requests that went wrong.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::quote::{address, quoted};
+
+/// A console message or an uncaught exception. It displays as one line.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ConsoleMessage {
+    /// `error`, `warning`, `info`, `log` or `debug`. An exception is an `error`.
+    pub level: String,
+    /// The page's own text.
+    pub text: String,
+    /// How many times it came.
+    pub count: usize,
+}
+
+/// A request that got a status of 400 or more, or no answer. It displays as one line.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FailedRequest {
+    /// Such as `GET`.
+    pub method: String,
+    /// What was asked for.
+    pub url: String,
+    /// The status, if there was an answer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status: Option<u16>,
+    /// Chromium's reason, if there was none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    /// How many times it failed so.
+    pub count: usize,
+}
+
+/// What the page has reported, oldest first. See [`Page::take_diagnostics`](super::Page::take_diagnostics).
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Diagnostics {
+    /// Console messages and uncaught exceptions.
+    pub console: Vec<ConsoleMessage>,
+    /// Requests that failed.
+    pub failed_requests: Vec<FailedRequest>,
+    /// Addresses off loopback that the page was kept from.
+    pub blocked: Vec<String>,
+    /// The same for pages that the browser has left meanwhile.
+    pub earlier: Vec<EarlierPage>,
+    /// How many more entries there were than the 200 that each list holds.
+    pub omitted: usize,
+}
+
+/// What a page reported before the browser left it.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct EarlierPage {
+    /// Its address.
+    pub url: String,
+    /// Its console messages and uncaught exceptions.
+    pub console: Vec<ConsoleMessage>,
+    /// Its requests that failed.
+    pub failed_requests: Vec<FailedRequest>,
+    /// The addresses that it was kept from.
+    pub blocked: Vec<String>,
+}
+
+/// What has gone wrong since the current page loaded, whether or not its diagnostics have been taken.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Problems {
+    /// How many console errors and uncaught exceptions there were.
+    pub console_errors: usize,
+    /// How many requests failed.
+    pub failed_requests: usize,
+    /// How many requests were kept from leaving loopback.
+    pub blocked_requests: usize,
+    /// The first three different errors.
+    pub first_errors: Vec<ConsoleMessage>,
+    /// The first three different requests that failed.
+    pub first_failures: Vec<FailedRequest>,
+}
+
+impl ConsoleMessage {
+    /// What to keep when not everything can be.
+    pub(crate) fn importance(&self) -> u8 {
+        match self.level.as_str() {
+            "error" => 2,
+            "warning" => 1,
+            _ => 0,
+        }
+    }
+}
+
+impl EarlierPage {
+    pub(crate) fn len(&self) -> usize {
+        let messages = self.console.iter().map(|message| message.count);
+        messages.chain(self.failed_requests.iter().map(|request| request.count)).sum::<usize>()
+            + self.blocked.len()
+    }
+}
+
+impl fmt::Display for ConsoleMessage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "console {} {}{}", self.level, quoted(&self.text, 1000), times(self.count))
+    }
+}
+
+impl fmt::Display for FailedRequest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let cause = match self.status {
+            Some(status) => status.to_string(),
+            None => quoted(self.error.as_deref().unwrap_or_default(), 200),
+        };
+        write!(
+            f,
+            "failed {} {} {cause}{}",
+            address(&self.method, 20),
+            address(&self.url, 200),
+            times(self.count)
+        )
+    }
+}
+
+fn times(count: usize) -> String {
+    if count > 1 { format!(" ×{count}") } else { String::new() }
+}

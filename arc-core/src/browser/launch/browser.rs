@@ -1,0 +1,108 @@
+//! The public way to start a browser.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::install::{BrowserInstall, Programs};
+use super::lifecycle::{BrowserHandle, Launch, Owner, Started};
+use super::options::Options;
+use crate::browser::devtools::Connection;
+use crate::browser::error::Result;
+use crate::browser::page::{Ids, Page};
+use crate::environment::Environment;
+use crate::policy::{FullAccess, ReservedPorts};
+
+/// A running browser that shows no page yet. Dropping it ends its processes and removes its profile.
+#[derive(Debug)]
+pub struct Browser(Page);
+
+impl Browser {
+    /// Finds Chromium and chromedriver, and starts them.
+    pub async fn launch(permit: &FullAccess) -> Result<Self> {
+        Self::builder().launch(permit).await
+    }
+
+    /// For choosing the programs or their environment.
+    pub fn builder() -> BrowserBuilder {
+        BrowserBuilder::default()
+    }
+
+    /// Loads an `http` or `https` URL on `127.0.0.1`, `localhost` or `[::1]`, and waits for the page to settle.
+    ///
+    /// The [`Page`] then owns the browser. [`Page::goto`] loads another URL in it.
+    pub async fn open(self, url: impl AsRef<str>) -> Result<Page> {
+        let mut page = self.0;
+        page.goto(url).await?;
+        Ok(page)
+    }
+
+    /// The blank page, for setting its viewport first or for keeping the browser when a URL fails to load.
+    pub fn into_page(self) -> Page {
+        self.0
+    }
+}
+
+/// How to start a [`Browser`]. It can start any number of them, and no two of those give out the same ref.
+#[derive(Debug, Clone, Default)]
+#[must_use]
+pub struct BrowserBuilder {
+    options: Options,
+    ids: Arc<Ids>,
+}
+
+impl BrowserBuilder {
+    /// The browser's program. By default it is `ARC_CHROME`, or is looked for.
+    pub fn chrome(mut self, program: impl Into<PathBuf>) -> Self {
+        self.options.chrome = Some(program.into());
+        self
+    }
+
+    /// The driver's program. By default it is `ARC_CHROMEDRIVER`, or is looked for.
+    pub fn chromedriver(mut self, program: impl Into<PathBuf>) -> Self {
+        self.options.chromedriver = Some(program.into());
+        self
+    }
+
+    /// The variables with which the programs are found and run, in place of this process's.
+    pub fn environment(
+        self,
+        variables: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
+    ) -> Self {
+        let variables = variables.into_iter().map(|(name, value)| (name.into(), value.into()));
+        self.environment_of(&Environment::Given(variables.collect()))
+    }
+
+    /// Starts a browser, and returns when it is ready.
+    pub async fn launch(&self, permit: &FullAccess) -> Result<Browser> {
+        let (page, _, started) = self.start(permit, ())?;
+        started.wait().await.map(|()| Browser(page))
+    }
+
+    /// Finds the programs, and checks that their versions belong together. It starts no browser.
+    pub async fn check(&self) -> Result<BrowserInstall> {
+        Programs::find(&self.options).await?.check(&self.options).await
+    }
+
+    pub(crate) fn environment_of(mut self, environment: &Environment) -> Self {
+        self.options.environment = environment.clone();
+        self
+    }
+
+    pub(crate) fn reserved_ports(mut self, ports: ReservedPorts) -> Self {
+        self.options.reserved = ports;
+        self
+    }
+
+    /// Returns at once. The page can be used when the browser has started.
+    pub(crate) fn start(
+        &self,
+        permit: &FullAccess,
+        owner: impl Owner,
+    ) -> Result<(Page, BrowserHandle, Started)> {
+        let connection = Arc::new(Connection::new(self.options.reserved.clone()));
+        let page = Page::new(Arc::clone(&connection), Arc::clone(&self.ids));
+        let launch = Launch { connection, options: self.options.clone(), permit: permit.clone() };
+        launch.spawn(owner).map(|(handle, started)| (page, handle, started))
+    }
+}

@@ -1,0 +1,13 @@
+//! Finding, starting and ending a browser.
+
+mod browser;
+mod driver;
+mod flags;
+mod install;
+mod lifecycle;
+mod options;
+mod startup;
+
+pub use browser::{Browser, BrowserBuilder};
+pub use install::BrowserInstall;
+pub(crate) use lifecycle::{BrowserHandle, Owner, Started};

@@ -1,0 +1,93 @@
+//! The page itself, and what can be told of it without asking the browser.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+
+use tokio::time::Instant;
+
+use super::reader::World;
+use super::refs::RefTable;
+use crate::browser::devtools::Connection;
+use crate::browser::diagnostics::{Diagnostics, Problems};
+use crate::browser::error::CloseReason;
+use crate::browser::location::{Dialog, Location, Viewport};
+
+/// Counts for all the browsers of one builder, so that no ref or cursor can be taken for another's.
+#[derive(Debug, Default)]
+pub(in crate::browser) struct Ids {
+    pub(super) refs: AtomicU64,
+    pub(super) listings: AtomicU64,
+}
+
+/// The current tab of a [`Browser`](crate::browser::Browser), which it owns. A popup becomes the current tab.
+///
+/// Every action sends real input, waits for what that started, and ends all refs. One that is refused before any
+/// input leaves them as they were. Dropping the page ends the browser.
+#[derive(Debug)]
+pub struct Page {
+    pub(super) connection: Arc<Connection>,
+    pub(super) ids: Arc<Ids>,
+    pub(super) refs: Option<RefTable>,
+    pub(super) world: Option<World>,
+    /// Until when a navigation is waited for.
+    pub(super) deadline: Instant,
+    /// Whether a URL has been opened.
+    pub(super) used: bool,
+}
+
+impl Page {
+    pub(in crate::browser) fn new(connection: Arc<Connection>, ids: Arc<Ids>) -> Self {
+        Self { connection, ids, refs: None, world: None, deadline: Instant::now(), used: false }
+    }
+
+    /// The address, title and status, as of the last call.
+    pub fn location(&self) -> Location {
+        self.connection.state().location()
+    }
+
+    /// The alert, confirm or prompt that halts the page.
+    pub fn dialog(&self) -> Option<Dialog> {
+        self.connection.state().dialog()
+    }
+
+    /// The address whose server the tab is waiting for.
+    pub fn loading(&self) -> Option<String> {
+        self.connection.state().loading().map(str::to_owned)
+    }
+
+    /// The size of the window's content.
+    pub fn viewport(&self) -> Viewport {
+        self.connection.state().viewport()
+    }
+
+    /// Resizes every tab, without a reload.
+    pub fn set_viewport(&mut self, viewport: Viewport) {
+        self.connection.state().resize(viewport);
+    }
+
+    /// The console messages and the failed and blocked requests since this was last called.
+    pub fn take_diagnostics(&mut self) -> Diagnostics {
+        std::mem::take(&mut self.connection.state().recorder.diagnostics)
+    }
+
+    /// What has gone wrong since the page loaded.
+    pub fn problems(&self) -> Problems {
+        self.connection.state().problems()
+    }
+
+    /// Ends the browser, and returns when its processes and files have gone.
+    pub async fn close(self) {
+        self.connection.close(CloseReason::Closed);
+        self.connection.gone.cancelled().await;
+    }
+
+    pub(super) fn end_refs(&mut self) {
+        self.refs = None;
+    }
+}
+
+impl Drop for Page {
+    fn drop(&mut self) {
+        self.connection.close(CloseReason::Closed);
+    }
+}
