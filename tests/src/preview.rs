@@ -128,6 +128,12 @@ pub fn get(port: u16, path: &str) -> String {
     response.split_once("\r\n\r\n").unwrap_or_default().1.to_owned()
 }
 
+/// The `Host` header of each health probe that [`SERVER`] has had.
+pub fn probes(port: u16) -> Vec<String> {
+    let mut facts: Value = serde_json::from_str(&get(port, "/facts")).unwrap();
+    serde_json::from_value(facts["probes"].take()).unwrap()
+}
+
 /// Answers 200 on 127.0.0.1 from this process, for as long as the process lives.
 pub fn stranger(port: u16) {
     let listener = std::net::TcpListener::bind(("127.0.0.1", port)).unwrap();

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use arc_core::Result;
-use clap::Subcommand;
+use clap::{Args, Subcommand};
 use serde_json::json;
 
 use super::{Globals, Plan};
@@ -11,6 +11,8 @@ Examples:
   arc preview start docs --port 8765 -- python3 -m http.server 8765
   arc preview start app --port 5173 --cwd web -- npm run dev
   arc preview logs app -f
+  arc preview logs app --find error
+  arc preview restart app
   arc preview stop app";
 
 #[derive(Debug, Subcommand)]
@@ -26,12 +28,17 @@ pub enum Command {
         /// The folder to run it in [default: the current one]
         #[arg(long, value_name = "DIR")]
         cwd: Option<PathBuf>,
-        /// The path that answers 200 when it is healthy [default: /]
+        /// The path that is probed [default: /]
         #[arg(long, value_name = "PATH")]
         health_path: Option<String>,
-        /// How long it may take to become healthy [default: 30]
-        #[arg(long, value_name = "SECONDS")]
-        timeout: Option<u64>,
+        /// The status with which it answers when it is healthy [default: 200]
+        #[arg(long, value_name = "STATUS")]
+        health_status: Option<u64>,
+        /// How long it may take to become healthy [default: 30, or 600 with --wait]
+        #[arg(long = "timeout", alias = "timeout-seconds", value_name = "SECONDS")]
+        timeout_seconds: Option<u64>,
+        #[command(flatten)]
+        wait: Wait,
         /// Add a variable to this shell's environment
         #[arg(short, long, value_name = "KEY=VALUE")]
         env: Vec<String>,
@@ -44,6 +51,8 @@ pub enum Command {
     Status {
         /// The server's name
         name: Option<String>,
+        #[command(flatten)]
+        wait: Wait,
     },
     /// Print a server's newest output
     Logs {
@@ -52,9 +61,19 @@ pub enum Command {
         /// How many lines
         #[arg(short = 'n', long, value_name = "N", default_value_t = 100)]
         tail: usize,
+        /// Only the lines that hold this text, in any letter case
+        #[arg(long, value_name = "TEXT", conflicts_with = "follow")]
+        find: Option<String>,
         /// Go on printing lines as they come
         #[arg(short, long)]
         follow: bool,
+    },
+    /// End a server's processes, and start it as before
+    Restart {
+        /// The server's name
+        name: String,
+        #[command(flatten)]
+        wait: Wait,
     },
     /// Stop a server and everything that it started
     Stop {
@@ -63,23 +82,39 @@ pub enum Command {
     },
 }
 
+#[derive(Debug, Args)]
+pub struct Wait {
+    /// Wait at most this long for the start, which then goes on
+    #[arg(long = "wait", alias = "wait-seconds", value_name = "SECONDS")]
+    wait_seconds: Option<f64>,
+}
+
 impl Command {
     pub fn plan(self, globals: &Globals) -> Result<Plan> {
         let arguments = match self {
-            Self::Start { name, port, cwd, health_path, timeout, env, argv } => json!({
-                "action": "register",
-                "name": name,
-                "cwd": globals.resolve(cwd)?,
-                "argv": argv,
-                "port": port,
-                "health_path": health_path,
-                "timeout_seconds": timeout,
-                "env": Some(env).filter(|env| !env.is_empty()),
-            }),
-            Self::Status { name } => json!({ "action": "status", "name": name }),
-            Self::Logs { name, tail, follow: true } => return Ok(Plan::FollowLogs { name, tail }),
-            Self::Logs { name, tail, follow: false } => {
-                json!({ "action": "logs", "name": name, "tail": tail })
+            Self::Start { name, port, cwd, health_path, health_status, timeout_seconds, wait, env, argv } => {
+                json!({
+                    "action": "register",
+                    "name": name,
+                    "cwd": globals.resolve(cwd)?,
+                    "argv": argv,
+                    "port": port,
+                    "health_path": health_path,
+                    "health_status": health_status,
+                    "timeout_seconds": timeout_seconds,
+                    "wait_seconds": wait.wait_seconds,
+                    "env": Some(env).filter(|env| !env.is_empty()),
+                })
+            }
+            Self::Status { name, wait } => {
+                json!({ "action": "status", "name": name, "wait_seconds": wait.wait_seconds })
+            }
+            Self::Restart { name, wait } => {
+                json!({ "action": "restart", "name": name, "wait_seconds": wait.wait_seconds })
+            }
+            Self::Logs { name, tail, follow: true, .. } => return Ok(Plan::FollowLogs { name, tail }),
+            Self::Logs { name, tail, find, follow: false } => {
+                json!({ "action": "logs", "name": name, "tail": tail, "find": find })
             }
             Self::Stop { name } => json!({ "action": "stop", "name": name }),
         };

@@ -27,7 +27,14 @@ impl Agent {
         let name = Self::shown_name(name).into();
         Self {
             room,
-            caller: Caller { name, environment: Environment::Inherited, progress: None, budgeted: true },
+            caller: Caller {
+                name,
+                environment: Environment::Inherited,
+                umask: None,
+                nice: None,
+                progress: None,
+                budgeted: true,
+            },
         }
     }
 
@@ -60,6 +67,23 @@ impl Agent {
     ) -> Self {
         let variables = variables.into_iter().map(|(name, value)| (name.into(), value.into()));
         self.caller.environment = Environment::Given(variables.collect());
+        self
+    }
+
+    /// Sets the umask of this handle's targets, such as `0o022`. By default it is this process's.
+    #[must_use]
+    pub fn with_umask(mut self, umask: u32) -> Self {
+        self.caller.umask = Some(umask);
+        self
+    }
+
+    /// Sets the nice value of this handle's targets. By default it is this process's.
+    ///
+    /// A value below this process's needs a privilege. Without it a target keeps the higher value, and
+    /// has a warning.
+    #[must_use]
+    pub fn with_nice(mut self, nice: i32) -> Self {
+        self.caller.nice = Some(nice);
         self
     }
 

@@ -2,7 +2,8 @@
 
 use super::Room;
 use crate::error::Result;
-use crate::preview::{LogFollower, Target};
+use crate::preview::LogFollower;
+use crate::room::previews::Target;
 
 impl Room {
     /// The room's preview targets, by name.
@@ -12,7 +13,7 @@ impl Room {
 
     /// A target's last `tail` log lines, oldest first. Unlike an agent's, they are not cut to a reply's size.
     pub fn target_logs(&self, name: &str, tail: usize) -> Result<Vec<String>> {
-        Ok(self.state.previews.logs(name, tail)?.lines)
+        Ok(self.state.previews.logs(name)?.tail(tail).lines)
     }
 
     /// A target's last `tail` log lines, and then each new one until the target is removed.
@@ -26,11 +27,11 @@ impl Room {
     /// # Ok(()) }
     /// ```
     pub fn follow_logs(&self, name: &str, tail: usize) -> Result<LogFollower> {
-        self.state.previews.follow(name, tail)
+        Ok(self.state.previews.logs(name)?.follow(tail))
     }
 
     /// Stops a target and removes it. Returns when every process that it started has gone.
     pub async fn stop_target(&self, name: &str) -> Result<()> {
-        self.state.previews.stop(name).await
+        Ok(self.state.previews.stop(name).await?)
     }
 }

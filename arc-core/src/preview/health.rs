@@ -1,33 +1,37 @@
-//! When a target counts as healthy: its health path answers 200, and the answer is its own.
+//! When a server counts as healthy: its health path answers as it should, and the answer is its own.
 
-use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep, timeout};
 
-use super::Plan;
-use super::failure::Failure;
+use super::command::Command;
+use super::error::{self, Error, ErrorKind};
+use super::logs::Logs;
 use super::ports::{self, Listener};
-use super::probe::{self, Problem};
+use super::probe::{Endpoint, Prober};
+use super::problem::HealthProblem;
+use crate::platform::sockets;
 use crate::process::Process;
 
-const PROBE_EVERY: Duration = Duration::from_secs(2);
+/// In turns, so that nothing that a server prints on a timer keeps step with the probes and is taken
+/// for their log lines.
+const PROBE_INTERVALS: [Duration; 2] = [Duration::from_millis(1600), Duration::from_millis(2400)];
 const ANSWER_WITHIN: Duration = Duration::from_secs(5);
 /// A server that reloads itself may drop one request, so a failure is checked again after this.
 const CONFIRM_AFTER: Duration = Duration::from_millis(500);
-/// How often a healthy target's listener is looked up, where a change cannot be seen more cheaply.
+/// How often a healthy server's listener is looked up, where a change cannot be seen more cheaply.
 const IDENTIFY_EVERY: Duration = Duration::from_secs(30);
 const LOOK_FOR_MOVE_EVERY: Duration = Duration::from_secs(1);
 /// The least time for which a server may serve another port before it opens its own.
-const MOVE_PATIENCE: Duration = Duration::from_secs(5);
+const MIN_MOVE_WAIT: Duration = Duration::from_secs(5);
 
 /// A process that has answered.
 pub(super) struct Serving {
     pub process: Arc<Process>,
-    pub address: SocketAddr,
+    pub endpoint: Endpoint,
     pub warnings: Vec<String>,
-    /// Whether the listener is known to be one of the target's processes.
+    /// Whether the listener is known to be one of the server's processes.
     own: bool,
     fingerprint: Option<Vec<u32>>,
     identified: Instant,
@@ -35,15 +39,15 @@ pub(super) struct Serving {
 
 impl Serving {
     /// `None` if the machine's listeners cannot be read.
-    async fn identify(process: &Arc<Process>, address: SocketAddr) -> Option<Self> {
-        let (mut found, port) = (Self::unidentified(process, address), address.port());
+    async fn identify(process: &Arc<Process>, endpoint: Endpoint) -> Option<Self> {
+        let (mut found, port) = (Self::unidentified(process, endpoint), endpoint.address.port());
         let listeners = ports::listeners_on(port, process.descendants()).await?;
-        let serving = || listeners.iter().filter(|listener| listener.serves(address));
+        let serving = || listeners.iter().filter(|listener| listener.serves(endpoint.address));
         found.own = serving().any(|listener| listener.own);
         if !found.own {
             let owner = serving().next().map_or("another user's process", |listener| &listener.process);
             found.warnings.push(format!(
-                "the listener on port {port} is not the target's own but {owner}, which stopping the target may \
+                "the listener on port {port} is not the server's own but {owner}, which stopping the server may \
                  leave running"
             ));
         }
@@ -55,14 +59,14 @@ impl Serving {
         Some(found)
     }
 
-    fn unidentified(process: &Arc<Process>, address: SocketAddr) -> Self {
+    fn unidentified(process: &Arc<Process>, endpoint: Endpoint) -> Self {
         let (process, identified) = (Arc::clone(process), Instant::now());
-        let fingerprint = ports::fingerprint(address.port());
-        Self { process, address, warnings: Vec::new(), own: false, fingerprint, identified }
+        let fingerprint = sockets::fingerprint(endpoint.address.port());
+        Self { process, endpoint, warnings: Vec::new(), own: false, fingerprint, identified }
     }
 
     fn may_have_changed(&self) -> bool {
-        match ports::fingerprint(self.address.port()) {
+        match sockets::fingerprint(self.endpoint.address.port()) {
             None => self.identified.elapsed() >= IDENTIFY_EVERY,
             now => now != self.fingerprint,
         }
@@ -70,80 +74,87 @@ impl Serving {
 }
 
 /// Waits for a process that has just been started to become healthy.
-pub(super) async fn first_answer(plan: &Plan, process: Arc<Process>) -> Result<Serving, Failure> {
+pub(super) async fn first_answer(
+    command: &Command,
+    logs: &Logs,
+    prober: &mut Prober,
+    process: Arc<Process>,
+) -> Result<Serving, Error> {
     let answer = async {
-        let mut problem = Problem::Silent;
-        match timeout(plan.timeout, poll(plan, &mut problem)).await {
-            Ok(address) => Ok(Serving::identify(&process, address)
+        let mut problem = HealthProblem::NoAnswer;
+        match timeout(command.timeout, poll(prober, &mut problem)).await {
+            Ok(endpoint) => Ok(Serving::identify(&process, endpoint)
                 .await
-                .unwrap_or_else(|| Serving::unidentified(&process, address))),
-            Err(_) => Err(timed_out(plan, &process, problem).await),
+                .unwrap_or_else(|| Serving::unidentified(&process, endpoint))),
+            Err(_) => Err(timed_out(command, &process, problem).await.into()),
         }
     };
     tokio::select! {
         biased;
-        exit = process.exited() => Err(Failure::Exited(exit)),
+        exit = process.exited() => Err(error::exited(exit)),
         outcome = answer => outcome,
-        failure = moved(plan, &process) => Err(failure),
+        kind = moved(command, logs, &process) => Err(kind.into()),
     }
 }
 
 /// Asks often at first, so that the wait is a small share of the server's own start.
-async fn poll(plan: &Plan, last: &mut Problem) -> SocketAddr {
+async fn poll(prober: &mut Prober, last: &mut HealthProblem) -> Endpoint {
     let (began, mut limit) = (Instant::now(), ANSWER_WITHIN);
     loop {
-        // While a request hangs, the port is no longer known to be closed.
-        let mut check = std::pin::pin!(probe::check(plan.port, &plan.health_path, limit));
+        let mut check = std::pin::pin!(prober.check(limit));
         let outcome = match timeout(CONFIRM_AFTER, &mut check).await {
             Ok(outcome) => outcome,
             Err(_) => {
-                *last = Problem::Silent;
+                // While a request hangs, the port is no longer known to be closed.
+                if *last == HealthProblem::Closed {
+                    *last = HealthProblem::NoAnswer;
+                }
                 check.await
             }
         };
         match outcome {
-            Ok(address) => return address,
+            Ok(endpoint) => return endpoint,
             Err(problem) => *last = problem,
         }
         let pause = match last {
-            Problem::Closed => (began.elapsed() / 32).min(Duration::from_millis(100)),
+            HealthProblem::Closed => (began.elapsed() / 32).min(Duration::from_millis(100)),
             // A first page may be slow to compile.
-            Problem::Silent => {
+            HealthProblem::NoAnswer => {
                 limit *= 2;
                 Duration::ZERO
             }
-            // Each of these requests is a line in the server's log.
+            // Each of these requests is work for the server, and a line in its log.
             _ => (began.elapsed() / 5).clamp(Duration::from_millis(10), Duration::from_millis(500)),
         };
         sleep(pause).await;
     }
 }
 
-async fn timed_out(plan: &Plan, process: &Process, problem: Problem) -> Failure {
-    let taken = if problem == Problem::Closed { own_listeners(process).await } else { Vec::new() };
-    if taken.is_empty() || taken.iter().any(|listener| is_on_loopback(listener, plan.port)) {
-        let (seconds, hint) = (plan.timeout.as_secs_f32(), problem.hint());
-        return Failure::TimedOut { seconds, problem: problem.describe(plan), hint };
+async fn timed_out(command: &Command, process: &Process, problem: HealthProblem) -> ErrorKind {
+    let Command { port, timeout, .. } = *command;
+    let own = if problem == HealthProblem::Closed { own_listeners(process).await } else { Vec::new() };
+    if own.is_empty() || own.iter().any(|listener| is_on_loopback(listener, port)) {
+        return ErrorKind::TimedOut { timeout, port, path: command.health_path.clone(), problem };
     }
-    Failure::Moved { port: plan.port, taken: taken.iter().map(|listener| listener.address).collect() }
+    ErrorKind::WrongAddress { port, listening: own.iter().map(|listener| listener.address).collect() }
 }
 
 /// Resolves if the server has settled on another port, which spares the caller the whole timeout.
 /// A debugger's or a back end's port may open first, so the other port must have been open for a
 /// while and must answer the health path.
-async fn moved(plan: &Plan, process: &Process) -> Failure {
-    let (patience, mut since) = (MOVE_PATIENCE.max(plan.timeout / 6), None);
+async fn moved(command: &Command, logs: &Logs, process: &Process) -> ErrorKind {
+    let (port, wait, mut since) = (command.port, MIN_MOVE_WAIT.max(command.timeout / 6), None);
     loop {
         sleep(LOOK_FOR_MOVE_EVERY).await;
         let listeners = own_listeners(process).await;
-        if listeners.is_empty() || listeners.iter().any(|listener| listener.address.port() == plan.port) {
+        if listeners.is_empty() || listeners.iter().any(|listener| listener.address.port() == port) {
             since = None;
-        } else if since.get_or_insert_with(Instant::now).elapsed() >= patience {
+        } else if since.get_or_insert_with(Instant::now).elapsed() >= wait {
             since = None;
             for listener in listeners.iter().filter(|other| is_on_loopback(other, other.address.port())) {
-                let answers = probe::check(listener.address.port(), &plan.health_path, CONFIRM_AFTER).await;
-                if answers.is_ok() && !probe::accepts(plan.port).await {
-                    return Failure::Moved { port: plan.port, taken: vec![listener.address] };
+                let mut prober = Prober::new(command, listener.address.port(), logs.clone());
+                if prober.check(CONFIRM_AFTER).await.is_ok() && !ports::accepts(port).await {
+                    return ErrorKind::WrongAddress { port, listening: vec![listener.address] };
                 }
             }
         }
@@ -155,50 +166,48 @@ fn is_on_loopback(listener: &Listener, port: u16) -> bool {
 }
 
 async fn own_listeners(process: &Process) -> Vec<Listener> {
-    ports::scan(Some(process.descendants()))
-        .await
-        .into_iter()
-        .flatten()
-        .filter(|listener| listener.own)
-        .collect()
+    let all = ports::scan(Some(process.descendants())).await;
+    all.into_iter().flatten().filter(|listener| listener.own).collect()
 }
 
-/// Probes a target that has been healthy.
+/// Probes a server that has been healthy.
 pub(super) struct Monitor<'a> {
-    plan: &'a Plan,
+    prober: &'a mut Prober,
     serving: Serving,
+    intervals: [Duration; 2],
     /// The last probe failed, so the port may have changed hands.
-    lapsed: bool,
+    last_failed: bool,
 }
 
 impl<'a> Monitor<'a> {
-    pub(super) fn new(plan: &'a Plan, serving: Serving) -> Self {
-        Self { plan, serving, lapsed: false }
+    pub(super) fn new(prober: &'a mut Prober, serving: Serving) -> Self {
+        Self { prober, serving, intervals: PROBE_INTERVALS, last_failed: false }
     }
 
-    /// The verdict of the next probe, when that is due.
-    pub(super) async fn next(&mut self) -> Result<&Serving, Problem> {
-        sleep(PROBE_EVERY).await;
-        let was_healthy = !self.lapsed;
-        let mut verdict = self.probe().await;
-        if was_healthy && verdict.as_ref().is_err_and(|problem| *problem != Problem::Silent) {
+    /// The result of the next probe, when that is due.
+    pub(super) async fn next(&mut self) -> Result<&Serving, HealthProblem> {
+        sleep(self.intervals[0]).await;
+        self.intervals.reverse();
+        let was_healthy = !self.last_failed;
+        let mut result = self.probe().await;
+        if was_healthy && result.as_ref().is_err_and(|problem| *problem != HealthProblem::NoAnswer) {
             sleep(CONFIRM_AFTER).await;
-            verdict = self.probe().await;
+            result = self.probe().await;
         }
-        verdict.map(|()| &self.serving)
+        result.map(|()| &self.serving)
     }
 
-    async fn probe(&mut self) -> Result<(), Problem> {
-        let lapsed = std::mem::replace(&mut self.lapsed, true);
-        let address = probe::check(self.plan.port, &self.plan.health_path, ANSWER_WITHIN).await?;
-        let in_doubt = lapsed || address != self.serving.address || self.serving.may_have_changed();
-        if in_doubt && let Some(now) = Serving::identify(&self.serving.process, address).await {
+    async fn probe(&mut self) -> Result<(), HealthProblem> {
+        let last_failed = std::mem::replace(&mut self.last_failed, true);
+        let endpoint = self.prober.check(ANSWER_WITHIN).await?;
+        let is_stale = last_failed || endpoint != self.serving.endpoint || self.serving.may_have_changed();
+        if is_stale && let Some(now) = Serving::identify(&self.serving.process, endpoint).await {
             if self.serving.own && !now.own {
-                return Err(Problem::Stranger);
+                return Err(HealthProblem::PortTakenOver);
             }
             self.serving = now;
         }
-        self.lapsed = false;
+        self.last_failed = false;
         Ok(())
     }
 }

@@ -8,28 +8,30 @@ use std::time::Duration;
 
 use listeners::{Protocol, SocketState};
 use parking_lot::Mutex;
-use tokio::net::TcpSocket;
+use tokio::net::{TcpSocket, TcpStream};
+use tokio::time::timeout;
 
-use super::failure::Failure;
-use super::probe;
-#[cfg(target_os = "linux")]
-use super::sockets;
+use super::error::{Error, ErrorKind};
+use crate::platform::sockets;
 use crate::process::Descendants;
 use crate::text;
 
 const SCAN_DEADLINE: Duration = Duration::from_secs(5);
+const CONNECT_DEADLINE: Duration = Duration::from_secs(1);
 
-/// The ports of one host's targets. A target has its port before its server listens on it and
-/// between restarts, when the kernel would call it free.
+/// The ports of a set of servers. Clones are the same set.
+///
+/// A server has its port before it listens and between restarts, when the system would call it free.
+/// See [`Supervisor::port_claims`](super::Supervisor::port_claims).
 #[derive(Debug, Clone, Default)]
-pub(crate) struct PortClaims(Arc<Mutex<HashSet<u16>>>);
+pub struct PortClaims(Arc<Mutex<HashSet<u16>>>);
 
 pub(super) struct Claim(PortClaims, u16);
 
 impl PortClaims {
-    pub(super) fn claim(&self, port: u16) -> Option<Claim> {
+    pub(super) fn claim(&self, port: u16) -> Result<Claim, Error> {
         let free = self.0.lock().insert(port);
-        free.then(|| Claim(self.clone(), port))
+        free.then(|| Claim(self.clone(), port)).ok_or_else(|| ErrorKind::PortClaimed(port).into())
     }
 }
 
@@ -39,21 +41,36 @@ impl Drop for Claim {
     }
 }
 
-/// The two addresses on which a target may answer, in the order in which they are tried.
+/// The two addresses on which a server may answer, in the order in which they are tried.
 pub(super) fn loopback(port: u16) -> [SocketAddr; 2] {
     [(Ipv4Addr::LOCALHOST, port).into(), (Ipv6Addr::LOCALHOST, port).into()]
 }
 
-pub(super) async fn ensure_free(port: u16) -> Result<(), Failure> {
+pub(super) async fn connect(address: SocketAddr) -> Option<TcpStream> {
+    let stream = TcpStream::connect(address).await.ok()?;
+    // Polling a closed port now and then connects a socket to itself, which would keep the server off it.
+    if stream.local_addr().ok()? == address {
+        _ = stream.set_zero_linger();
+        return None;
+    }
+    Some(stream)
+}
+
+/// Whether anything listens on the port.
+pub(super) async fn accepts(port: u16) -> bool {
+    let [v4, v6] = loopback(port);
+    let either = async { connect(v4).await.is_some() || connect(v6).await.is_some() };
+    timeout(CONNECT_DEADLINE, either).await.unwrap_or(true)
+}
+
+pub(super) async fn ensure_free(port: u16) -> Result<(), Error> {
     let bound = |address| bind(address).is_err_and(|error| error.kind() == io::ErrorKind::AddrInUse);
-    // BSD lets a bind succeed beside a listener on all interfaces, which only a connection reveals.
-    let hidden = async || cfg!(not(target_os = "linux")) && probe::accepts(port).await;
-    if !loopback(port).into_iter().any(bound) && !hidden().await {
+    if !loopback(port).into_iter().any(bound) && (sockets::BIND_SEES_WILDCARDS || !accepts(port).await) {
         return Ok(());
     }
     let listeners = scan(None).await.unwrap_or_default();
     let owner = listeners.into_iter().find(|listener| listener.address.port() == port);
-    Err(Failure::PortInUse { port, owner: owner.map(|listener| listener.process) })
+    Err(ErrorKind::PortInUse { port, owner: owner.map(|listener| listener.process) }.into())
 }
 
 fn bind(address: SocketAddr) -> io::Result<()> {
@@ -67,9 +84,9 @@ fn bind(address: SocketAddr) -> io::Result<()> {
 #[derive(Debug)]
 pub(super) struct Listener {
     pub address: SocketAddr,
-    /// The name and pid of a stranger, for a message.
+    /// The name and pid of another's process, for a message.
     pub process: String,
-    /// Whether the process is one of the target's.
+    /// Whether the process is one of the server's.
     pub own: bool,
 }
 
@@ -83,47 +100,20 @@ impl Listener {
     }
 }
 
-/// Differs once any listener on the port has been replaced. `None` where that is not quick to find out.
-#[cfg(target_os = "linux")]
-pub(super) fn fingerprint(port: u16) -> Option<Vec<u32>> {
-    let on_port = sockets::listening()?.into_iter().filter(|socket| socket.address.port() == port);
-    Some(on_port.map(|socket| socket.inode).collect())
-}
-
-#[cfg(not(target_os = "linux"))]
-pub(super) fn fingerprint(_port: u16) -> Option<Vec<u32>> {
-    None
-}
-
-pub(super) async fn listeners_on(port: u16, target: Descendants) -> Option<Vec<Listener>> {
-    #[cfg(target_os = "linux")]
-    if let Ok(Some(own)) = tokio::task::spawn_blocking(move || if_all_own(port, target)).await {
-        return Some(own);
+pub(super) async fn listeners_on(port: u16, server: Descendants) -> Option<Vec<Listener>> {
+    // The usual case needs no scan: all that listens on the port is the server's.
+    let usual = tokio::task::spawn_blocking(move || sockets::if_all_held_below(server.root(), port));
+    if let Ok(Some(addresses)) = usual.await {
+        let own = |address| Listener { address, process: String::new(), own: true };
+        return Some(addresses.into_iter().map(own).collect());
     }
-    scan(Some(target))
-        .await
-        .map(|all| all.into_iter().filter(|listener| listener.address.port() == port).collect())
-}
-
-/// The usual case, without a scan: all that listens on the port is the target's.
-#[cfg(target_os = "linux")]
-fn if_all_own(port: u16, target: Descendants) -> Option<Vec<Listener>> {
-    let mut on_port = sockets::listening()?;
-    on_port.retain(|socket| socket.address.port() == port);
-    let held: HashSet<_> = target.list().flat_map(sockets::held_by).collect();
-    let own = |socket: sockets::Socket| {
-        held.contains(&socket.inode).then(|| Listener {
-            address: socket.address,
-            process: String::new(),
-            own: true,
-        })
-    };
-    on_port.into_iter().map(own).collect::<Option<Vec<_>>>().filter(|own| !own.is_empty())
+    let all = scan(Some(server)).await?;
+    Some(all.into_iter().filter(|listener| listener.address.port() == port).collect())
 }
 
 /// The listeners of the processes that this user may inspect, by port. It reads every open
 /// descriptor on the machine, so it is not for each probe.
-pub(super) async fn scan(target: Option<Descendants>) -> Option<Vec<Listener>> {
+pub(super) async fn scan(server: Option<Descendants>) -> Option<Vec<Listener>> {
     let scan = tokio::task::spawn_blocking(move || {
         let sockets = listeners::get_all().ok()?.into_iter();
         let mut found: Vec<_> = sockets
@@ -131,11 +121,11 @@ pub(super) async fn scan(target: Option<Descendants>) -> Option<Vec<Listener>> {
             .map(|listeners::Listener { socket, process, .. }| Listener {
                 address: socket,
                 process: format!("{} (pid {})", text::inline(&process.name, 40), process.pid),
-                own: target.is_some_and(|target| target.contains(process.pid)),
+                own: server.is_some_and(|server| server.contains(process.pid)),
             })
             .collect();
         found.sort_by_key(|listener| (listener.address.port(), listener.address.ip()));
         Some(found)
     });
-    tokio::time::timeout(SCAN_DEADLINE, scan).await.ok()?.ok()?
+    timeout(SCAN_DEADLINE, scan).await.ok()?.ok()?
 }

@@ -1,170 +1,120 @@
 //! One health check. It connects to a loopback address and to nothing else: no name is resolved, no
-//! proxy is consulted, and a redirect changes only the path.
+//! proxy is consulted, and a redirect changes neither the address nor the port.
 
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use http_body_util::{BodyExt, Empty};
-use hyper::body::{Bytes, Incoming};
-use hyper::client::conn::http1;
-use hyper::header::{ACCEPT, CONNECTION, HOST, LOCATION, USER_AGENT};
-use hyper::{Request, Response, StatusCode};
-use hyper_util::rt::TokioIo;
-use tokio::io::AsyncReadExt;
-use tokio::net::TcpStream;
+use hyper::header::LOCATION;
 use tokio::time::timeout;
 use url::{Position, Url};
 
-use super::record::url_of;
-use super::{Plan, ports};
-use crate::error::{Error, Result};
-use crate::text;
+use super::command::Command;
+use super::logs::Logs;
+use super::problem::{HealthProblem, MAX_REDIRECTS};
+use super::{http, ports};
 
-const MAX_PATH_BYTES: usize = 2000;
-const MAX_REDIRECTS: usize = 5;
-/// A body is read and thrown away up to these bounds, since servers log a client that hangs up.
-const MAX_BODY_BYTES: usize = 4 << 20;
-const HANG_UP_AFTER: Duration = Duration::from_secs(1);
+/// Where a server answers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Endpoint {
+    pub address: SocketAddr,
+    pub tls: bool,
+}
 
-/// A path and query that cannot name a host.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct HealthPath(String);
-
-impl HealthPath {
-    pub(crate) fn parse(given: &str) -> Result<Self> {
-        // A URL parser reads a backslash as a slash, and skips tabs and line ends.
-        let plain = !given.contains(|c: char| c == '\\' || c.is_control());
-        if given.starts_with('/') && !given.starts_with("//") && plain && given.len() <= MAX_PATH_BYTES {
-            return Ok(Self(given.to_owned()));
-        }
-        let found = text::inline(given, 80);
-        Err(Error::argument("health_path", format!("must be a path on the target itself, not \"{found}\""))
-            .with_hint(format!(
-                "start it with one /, as in /health, and keep it within {MAX_PATH_BYTES} bytes"
-            )))
+impl Endpoint {
+    pub(super) fn url(self) -> String {
+        format!("{}://{}/", if self.tls { "https" } else { "http" }, self.address)
     }
 }
 
-/// Why a target is not healthy.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) enum Problem {
-    Closed,
-    Silent,
-    NotHttp,
-    Status(StatusCode),
-    RedirectsAway(String),
-    RedirectsForEver,
-    /// It answered 200, but from a process that has taken the port over.
-    Stranger,
+/// Probes one port, and learns whether it speaks TLS.
+#[derive(Debug)]
+pub(super) struct Prober {
+    port: u16,
+    path: String,
+    status: u16,
+    logs: Logs,
+    tls: bool,
+    /// How many probes in a row have looked as if they used the wrong scheme.
+    mismatches: u32,
 }
 
-impl Problem {
-    pub(super) fn describe(&self, plan: &Plan) -> String {
-        let (port, path) = (plan.port, text::inline(&plan.health_path.0, 80));
-        match self {
-            Self::Closed => format!("nothing listens on port {port}"),
-            Self::Silent => format!("GET {path} got no answer"),
-            Self::NotHttp => format!("port {port} accepts connections, but does not answer in plain HTTP"),
-            Self::Status(status) => format!("GET {path} answered {}", status.as_u16()),
-            Self::RedirectsAway(to) => {
-                format!("GET {path} redirects to another origin, {}", text::inline(to, 80))
-            }
-            Self::RedirectsForEver => format!("GET {path} redirects more than {MAX_REDIRECTS} times"),
-            Self::Stranger => format!("another process has taken port {port}"),
-        }
+impl Prober {
+    pub(super) fn new(command: &Command, port: u16, logs: Logs) -> Self {
+        let (path, status) = (command.health_path.clone(), command.health_status);
+        Self { port, path, status, logs, tls: false, mismatches: 0 }
     }
 
-    pub(super) fn hint(&self) -> &'static str {
-        match self {
-            Self::Closed | Self::Stranger => "check that it is told this port, or raise `timeout_seconds`",
-            Self::Silent => "raise `timeout_seconds`, or set `health_path` to a quicker page",
-            Self::NotHttp => "have it serve http, not https, on this port",
-            _ => "set `health_path` to a page that answers 200",
-        }
-    }
-}
-
-/// The address on which the health path answered 200 within `limit`.
-pub(super) async fn check(port: u16, path: &HealthPath, limit: Duration) -> Result<SocketAddr, Problem> {
-    let mut problem = Problem::Closed;
-    for address in ports::loopback(port) {
-        match timeout(limit, follow(address, path)).await.unwrap_or(Err(Problem::Silent)) {
-            Ok(()) => return Ok(address),
-            Err(Problem::Closed) => {}
-            // The server is on this address, and would say the same on the other.
-            Err(found) => {
-                problem = found;
-                break;
+    /// Where the health path answered as it should within `limit`.
+    pub(super) async fn check(&mut self, limit: Duration) -> Result<Endpoint, HealthProblem> {
+        let logs = self.logs.clone();
+        let _probing = logs.probing();
+        for address in ports::loopback(self.port) {
+            match timeout(limit, self.ask(address)).await.unwrap_or(Err(HealthProblem::NoAnswer)) {
+                Err(HealthProblem::Closed) => {}
+                // The server is on this address, and would say the same on the other.
+                outcome => return outcome,
             }
         }
+        Err(HealthProblem::Closed)
     }
-    Err(problem)
-}
 
-/// Whether anything listens on the port.
-pub(super) async fn accepts(port: u16) -> bool {
-    let [v4, v6] = ports::loopback(port);
-    let either = async { connect(v4).await.is_some() || connect(v6).await.is_some() };
-    timeout(HANG_UP_AFTER, either).await.unwrap_or(true)
-}
-
-async fn follow(address: SocketAddr, path: &HealthPath) -> Result<(), Problem> {
-    let mut url = Url::parse(&url_of(address)).map_err(|_| Problem::Closed)?;
-    let mut next = path.0.clone();
-    for _ in 0..=MAX_REDIRECTS {
-        let joined = url.join(&next).ok().filter(|joined| joined.origin() == url.origin());
-        url = joined.ok_or(Problem::RedirectsAway(next))?;
-        let response = get(address, &url[Position::BeforePath..Position::AfterQuery]).await?;
-        next = match (response.status(), response.headers().get(LOCATION)) {
-            (StatusCode::OK, _) => return Ok(()),
-            (status, Some(to)) if status.is_redirection() => String::from_utf8_lossy(to.as_bytes()).into(),
-            (status, _) => return Err(Problem::Status(status)),
+    async fn ask(&mut self, address: SocketAddr) -> Result<Endpoint, HealthProblem> {
+        let mut outcome = self.follow(Endpoint { address, tls: self.tls }).await;
+        // Go and nginx answer a plain request on a TLS port with 400.
+        let is_mismatch = match outcome {
+            Err(HealthProblem::NotHttp) => true,
+            Err(HealthProblem::Status(400)) => !self.tls,
+            _ => false,
         };
+        self.mismatches = if is_mismatch { self.mismatches + 1 } else { 0 };
+        // Not every time, since a server logs the scheme that it does not speak as garbage.
+        if is_mismatch && (self.mismatches.is_power_of_two() || self.mismatches.is_multiple_of(8)) {
+            match self.follow(Endpoint { address, tls: !self.tls }).await {
+                Err(HealthProblem::NotHttp | HealthProblem::Closed) => {}
+                Err(HealthProblem::Status(400)) if self.tls => {}
+                other => (outcome, self.tls, self.mismatches) = (other, !self.tls, 0),
+            }
+        }
+        outcome
     }
-    Err(Problem::RedirectsForEver)
-}
 
-async fn connect(address: SocketAddr) -> Option<TcpStream> {
-    let stream = TcpStream::connect(address).await.ok()?;
-    // Polling a closed port now and then connects a socket to itself, which would keep the server off it.
-    if stream.local_addr().ok()? == address {
-        _ = stream.set_zero_linger();
-        return None;
-    }
-    Some(stream)
-}
-
-/// Returns with the head. The body is read in the background.
-async fn get(address: SocketAddr, path: &str) -> Result<Response<()>, Problem> {
-    let stream = connect(address).await.ok_or(Problem::Closed)?;
-    let request = Request::get(path)
-        .header(HOST, address.to_string())
-        .header(USER_AGENT, "arc-health")
-        .header(ACCEPT, "*/*")
-        .header(CONNECTION, "close")
-        .body(Empty::<Bytes>::new())
-        .map_err(|_| Problem::NotHttp)?;
-    let (mut sender, connection) =
-        http1::handshake(TokioIo::new(stream)).await.map_err(|_| Problem::NotHttp)?;
-    // It ends by itself when the request, or the body of the response, is dropped.
-    tokio::spawn(async { hang_up(connection.without_shutdown().await.ok()?.io.into_inner()).await });
-    let (head, body) = sender.send_request(request).await.map_err(|_| Problem::NotHttp)?.into_parts();
-    tokio::spawn(timeout(HANG_UP_AFTER, discard(body)));
-    Ok(Response::from_parts(head, ()))
-}
-
-async fn discard(mut body: Incoming) {
-    let mut bytes = 0;
-    while bytes < MAX_BODY_BYTES
-        && let Some(Ok(frame)) = body.frame().await
-    {
-        bytes += frame.data_ref().map_or(0, Bytes::len);
+    async fn follow(&self, Endpoint { address, tls }: Endpoint) -> Result<Endpoint, HealthProblem> {
+        let root = Url::parse(&Endpoint { address, tls }.url()).map_err(|_| HealthProblem::Closed)?;
+        let mut url = root.join(&self.path).map_err(|_| HealthProblem::Closed)?;
+        for _ in 0..=MAX_REDIRECTS {
+            let stream = ports::connect(address).await.ok_or(HealthProblem::Closed)?;
+            self.logs.probe_requests(&url[Position::BeforePath..Position::AfterQuery]);
+            let response = http::get(stream, &url).await.ok_or(HealthProblem::NotHttp)?;
+            let status = response.status().as_u16();
+            if status == self.status {
+                return Ok(Endpoint { address, tls: url.scheme() == "https" });
+            }
+            let location = response.headers().get(LOCATION).filter(|_| response.status().is_redirection());
+            let location = String::from_utf8_lossy(location.ok_or(HealthProblem::Status(status))?.as_bytes());
+            let next = url.join(&location).ok().filter(|next| is_same_server(next, &root));
+            url = next.ok_or_else(|| HealthProblem::RedirectsAway { status, location: location.into() })?;
+        }
+        Err(HealthProblem::TooManyRedirects)
     }
 }
 
-/// Answers the server's close with a reset. An orderly close would leave its port in TIME_WAIT, and a
-/// server that does not set SO_REUSEADDR could not be restarted for a minute.
-async fn hang_up(mut stream: TcpStream) -> Option<()> {
-    let closed = timeout(HANG_UP_AFTER, stream.read(&mut [0])).await.ok()?.ok()? == 0;
-    closed.then(|| stream.set_zero_linger().ok())?
+/// `localhost` is taken to be the address that has just answered.
+fn is_same_server(url: &Url, root: &Url) -> bool {
+    matches!(url.scheme(), "http" | "https")
+        && (url.host() == root.host() || url.host_str() == Some("localhost"))
+        && url.port_or_known_default() == root.port_or_known_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_servers_own_names_and_port_are_followed() {
+        let root = Url::parse("http://127.0.0.1:5173/").unwrap();
+        let follows = |to| is_same_server(&root.join(to).unwrap(), &root);
+        assert!(["/en", "http://LOCALHOST:5173/en", "https://127.0.0.1:5173/"].into_iter().all(follows));
+        let others = ["http://localhost/", "//localhost:5174", "//127.0.0.2:5173", "ftp://localhost:5173"];
+        assert!(!others.into_iter().chain(["//localhost.example.invalid:5173"]).any(follows));
+    }
 }

@@ -1,4 +1,4 @@
-//! One run of a target's command, from its start to the last byte of its output.
+//! One run of a server's command, from its start to the last byte of its output.
 
 use std::io::{self, Read};
 use std::sync::Arc;
@@ -6,35 +6,52 @@ use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 
-use super::Plan;
-use super::failure::Failure;
+use super::command::Command;
+use super::error::{Error, ErrorKind};
 use super::logs::Logs;
+use crate::platform::processes;
 use crate::policy::FullAccess;
-use crate::process::{Command, Output, Process, ProcessError};
+use crate::process::{self, Output, Process, ProcessError};
+use crate::text;
 
 /// How long a server has between TERM and KILL.
 const GRACE: Duration = Duration::from_secs(3);
-/// The output ends with the processes, unless one of them handed the pipe to a stranger.
+/// The output ends with the processes, unless one of them handed the pipe to another process.
 const DRAIN_DEADLINE: Duration = Duration::from_secs(2);
 const CHUNK_BYTES: usize = 64 << 10;
 
 pub(super) struct Run {
     pub process: Arc<Process>,
+    /// How it runs otherwise than it was asked to.
+    pub warning: Option<String>,
     drained: CancellationToken,
 }
 
 impl Run {
-    pub(super) async fn start(plan: Arc<Plan>, access: FullAccess, logs: Arc<Logs>) -> Result<Self, Failure> {
-        let command = Command::new(&plan.argv, &plan.cwd, plan.environment()).grace(GRACE);
-        let (process, output) = command.start(&access).await.map_err(|error| match error {
-            ProcessError::Exec(error) => why_not_run(&plan, &error),
-            other => Failure::Other(other.into()),
-        })?;
-        let drained = drain(output, logs).map_err(|e| Failure::Other(ProcessError::from(e).into()))?;
-        Ok(Self { process: Arc::new(process), drained })
+    pub(super) async fn start(command: Arc<Command>, access: FullAccess, logs: Logs) -> Result<Self, Error> {
+        let order = process::Command::new(&command.argv, &command.cwd, command.environment());
+        let started = order.grace(GRACE).umask(command.umask).nice(command.nice).start(&access).await;
+        let (process, output) = match started {
+            Ok(started) => started,
+            Err(ProcessError::Revoked(_)) => return Err(ErrorKind::Revoked.into()),
+            Err(ProcessError::Lingering) => return Err(ErrorKind::Lingering.into()),
+            Err(ProcessError::Keeper(cause)) => return Err(no_keeper(cause)),
+            Err(ProcessError::Exec(cause)) => {
+                let explain = move || Error::from(why_not_run(&command, &cause)).caused_by(cause);
+                return Err(tokio::task::spawn_blocking(explain).await.unwrap_or(ErrorKind::Stopped.into()));
+            }
+        };
+        let warning = command.nice.zip(process.nice()).filter(|(wanted, actual)| actual > wanted.max(&-20));
+        let warning = warning.map(|(wanted, actual)| {
+            format!(
+                "it runs at nice {actual}, not {wanted}: the process that supervises it was started at \
+                 {actual}, and may not lower that"
+            )
+        });
+        Ok(Self { process: Arc::new(process), warning, drained: drain(output, logs).map_err(no_keeper)? })
     }
 
-    /// Stops the processes and waits for their last words. Returns whether they have all gone.
+    /// Stops the processes and waits for their last output. Returns whether they have all gone.
     pub(super) async fn end(&self) -> bool {
         let gone = self.process.stop().await.is_ok();
         _ = tokio::time::timeout(DRAIN_DEADLINE, self.drained.cancelled()).await;
@@ -42,10 +59,15 @@ impl Run {
     }
 }
 
+fn no_keeper(cause: io::Error) -> Error {
+    let reason = format!("the process that supervises the program could not be started: {cause}");
+    Error::from(ErrorKind::NotRun(reason)).caused_by(cause)
+}
+
 /// On a thread of its own, so that a flood takes no time from the caller's runtime, and a busy
 /// runtime never blocks the server.
-fn drain(output: Output, logs: Arc<Logs>) -> io::Result<CancellationToken> {
-    let (mut pipe, drained) = (io::PipeReader::from(output.into_blocking_fd()?), CancellationToken::new());
+fn drain(output: Output, logs: Logs) -> io::Result<CancellationToken> {
+    let (mut pipe, drained) = (processes::blocking_pipe(output)?, CancellationToken::new());
     let done = drained.clone().drop_guard();
     std::thread::Builder::new().name("arc-logs".into()).spawn(move || {
         let mut chunk = vec![0; CHUNK_BYTES];
@@ -63,41 +85,43 @@ fn drain(output: Output, logs: Arc<Logs>) -> io::Result<CancellationToken> {
 }
 
 /// The kernel says "not found" for a folder, a program and an interpreter alike.
-fn why_not_run(plan: &Plan, error: &io::Error) -> Failure {
+fn why_not_run(command: &Command, error: &io::Error) -> ErrorKind {
     use io::ErrorKind::{InvalidFilename, NotADirectory, NotFound, PermissionDenied};
 
-    let program = plan.argv.first().cloned().unwrap_or_default();
-    let in_cwd = plan.cwd.join(&program).is_file();
+    let program = command.argv[0].to_string_lossy().into_owned();
+    let in_cwd = command.cwd.join(&program).is_file();
     let is_path = program.contains('/');
     // Looking up "." takes the right to enter the folder.
-    if !plan.cwd.join(".").is_dir() {
-        return Failure::NoFolder(plan.cwd.display().to_string());
+    if !command.cwd.join(".").is_dir() {
+        return ErrorKind::NoFolder(command.cwd.clone());
     }
     match error.kind() {
-        NotFound if is_path && in_cwd || !is_path && is_on_path(plan, &program) => {
-            Failure::NoInterpreter(program)
+        NotFound if is_path && in_cwd || !is_path && is_on_path(command, &program) => {
+            ErrorKind::NoInterpreter(program)
         }
-        NotFound if in_cwd => Failure::NotOnPath(program),
+        NotFound if in_cwd => ErrorKind::NotOnPath(program),
         NotFound | NotADirectory | InvalidFilename => {
             match program.split_whitespace().collect::<Vec<_>>()[..] {
                 [first, ..] if first.split_once('=').is_some_and(|(name, _)| !name.contains('/')) => {
-                    Failure::AssignmentInArgv
+                    ErrorKind::Assignment
                 }
-                [first, _, ..] if !first.contains('/') || plan.cwd.join(first).is_file() => {
-                    Failure::CommandLine(program)
+                [first, _, ..] if !first.contains('/') || command.cwd.join(first).is_file() => {
+                    ErrorKind::CommandLine(program)
                 }
-                _ => Failure::NoProgram(program),
+                _ => ErrorKind::NoProgram(program),
             }
         }
         // An unreadable folder on the PATH gives this too, for a program that is nowhere.
-        PermissionDenied if !is_path && !is_on_path(plan, &program) => why_not_run(plan, &NotFound.into()),
-        PermissionDenied => Failure::NotExecutable(program),
-        _ => Failure::NotRun { program, cause: error.to_string() },
+        PermissionDenied if !is_path && !is_on_path(command, &program) => {
+            why_not_run(command, &NotFound.into())
+        }
+        PermissionDenied => ErrorKind::NotExecutable(program),
+        _ => ErrorKind::NotRun(format!("\"{}\" could not be run: {error}", text::inline(&program, 200))),
     }
 }
 
-fn is_on_path(plan: &Plan, program: &str) -> bool {
-    let path = plan.environment().into_iter().rfind(|(name, _)| name == "PATH").unwrap_or_default().1;
+fn is_on_path(command: &Command, program: &str) -> bool {
+    let path = command.environment().into_iter().rfind(|(name, _)| name == "PATH").unwrap_or_default().1;
     std::env::split_paths(&path)
-        .any(|folder| !folder.as_os_str().is_empty() && plan.cwd.join(folder).join(program).is_file())
+        .any(|folder| !folder.as_os_str().is_empty() && command.cwd.join(folder).join(program).is_file())
 }

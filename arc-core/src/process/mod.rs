@@ -4,7 +4,7 @@
 //! orphan the command makes. When the command ends, its [`Process`] is stopped or dropped, the
 //! lease is revoked, or the host dies in any way, the keeper ends them all and then itself.
 
-mod descendants;
+mod exit;
 mod image;
 // Compiled on its own by the build script. This puts it under rustfmt and clippy too.
 #[cfg(test)]
@@ -17,21 +17,20 @@ mod tests;
 mod watcher;
 
 use std::ffi::OsString;
-use std::os::unix::net::UnixStream;
-use std::os::unix::process::ExitStatusExt;
+use std::io;
 use std::path::PathBuf;
-use std::process::ExitStatus;
 use std::sync::Arc;
 use std::time::Duration;
-use std::{fmt, io};
 
-use rustix::process::Signal;
 use tempfile::TempDir;
 use tokio::sync::watch;
 
 use crate::error::{Code, Error};
+use crate::platform::children;
+pub(crate) use crate::platform::children::has_dead_child;
+use crate::platform::processes::{self, AsyncPipe, Channel};
 use crate::policy::FullAccess;
-pub(crate) use descendants::{Descendants, has_dead_child};
+pub(crate) use exit::Exit;
 use protocol::Order;
 use watcher::{Progress, Watcher, request_stop};
 
@@ -40,7 +39,7 @@ const KEEPER_DEADLINE: Duration = Duration::from_secs(10);
 
 /// The stdout and stderr of a command and its descendants. Read it, or they block when it is full.
 /// It ends when they have all gone.
-pub(crate) type Output = tokio::net::unix::pipe::Receiver;
+pub(crate) type Output = AsyncPipe;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum ProcessError {
@@ -96,6 +95,18 @@ impl Command {
         self
     }
 
+    /// By default the command has this process's.
+    pub(crate) fn umask(mut self, umask: Option<u32>) -> Self {
+        self.order.umask = umask;
+        self
+    }
+
+    /// By default the command has this process's. [`Process::nice`] tells what the system granted.
+    pub(crate) fn nice(mut self, nice: Option<i32>) -> Self {
+        self.order.nice = nice;
+        self
+    }
+
     /// A folder that is removed when every process has gone, even if the host was killed.
     pub(crate) fn scratch(mut self, folder: TempDir) -> Self {
         self.order.scratch = std::path::absolute(folder.path()).ok();
@@ -105,7 +116,9 @@ impl Command {
 
     /// Returns once `argv` is running. Dropping the future stops whatever it has started.
     pub(crate) async fn start(self, access: &FullAccess) -> Result<(Process, Output), ProcessError> {
-        let (mut process, output) = self.spawn_keeper(access)?;
+        let permit = access.clone();
+        let spawned = tokio::task::spawn_blocking(move || self.spawn_keeper(&permit));
+        let (mut process, output) = spawned.await.map_err(io::Error::other)??;
         let reported = process.progress.wait_for(|progress| progress.start.is_some());
         let start = tokio::time::timeout(KEEPER_DEADLINE, reported).await.map(|seen| seen.ok()?.start);
         match start {
@@ -122,9 +135,9 @@ impl Command {
     }
 
     fn spawn_keeper(self, access: &FullAccess) -> Result<(Process, Output), ProcessError> {
-        let (socket, keepers_socket) = UnixStream::pair()?;
+        let (socket, keepers_socket) = Channel::pair()?;
         let (reader, writer) = io::pipe()?;
-        let (socket, output) = (Arc::new(socket), Output::from_owned_fd(reader.into())?);
+        let (socket, output) = (Arc::new(socket), processes::async_pipe(reader)?);
         let ((keeper, program_file), _hold) = access.start(|| {
             let socket = Arc::clone(&socket);
             Ok::<_, ProcessError>((image::spawn(&keepers_socket, &writer)?, move || request_stop(&socket)))
@@ -150,7 +163,7 @@ pub(crate) struct Process {
     pid: u32,
     keeper_pid: u32,
     grace: Duration,
-    socket: Arc<UnixStream>,
+    socket: Arc<Channel>,
     progress: watch::Receiver<Progress>,
 }
 
@@ -162,7 +175,7 @@ impl Process {
 
     /// Waits for `argv` to end. The keeper then ends what it left, and [`stop`](Self::stop) waits for that.
     pub(crate) async fn exited(&self) -> Exit {
-        let killed = Exit { status: ExitStatus::from_raw(Signal::KILL.as_raw()), detached: false };
+        let killed = Exit { status: processes::killed_status(), detached: false };
         let mut progress = self.progress.clone();
         let reported = progress.wait_for(|progress| progress.exit.is_some()).await;
         reported.ok().and_then(|progress| progress.exit).unwrap_or(killed)
@@ -176,6 +189,11 @@ impl Process {
         tokio::time::timeout(self.grace + KEEPER_DEADLINE, gone).await.map_err(|_| ProcessError::Lingering)
     }
 
+    /// The nice value with which `argv` was started, which is its keeper's.
+    pub(crate) fn nice(&self) -> Option<i32> {
+        processes::nice_value(self.keeper_pid)
+    }
+
     pub(crate) fn descendants(&self) -> Descendants {
         Descendants { keeper: self.keeper_pid }
     }
@@ -187,19 +205,19 @@ impl Drop for Process {
     }
 }
 
-/// How `argv` ended. It reads "exited with status 1" or "was killed by signal 9 (SIGKILL)".
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Exit {
-    pub status: ExitStatus,
-    /// It ended by itself and left other processes running.
-    pub detached: bool,
+/// A command's processes, whichever they are when asked. For looking only: the keeper alone signals them.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Descendants {
+    keeper: u32,
 }
 
-impl fmt::Display for Exit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.status.code() {
-            Some(code) => write!(f, "exited with status {code}"),
-            None => write!(f, "was killed by {}", self.status.to_string().replacen(':', "", 1)),
-        }
+impl Descendants {
+    /// The process from which they all descend.
+    pub(crate) fn root(self) -> u32 {
+        self.keeper
+    }
+
+    pub(crate) fn contains(self, pid: u32) -> bool {
+        children::is_below(self.keeper, pid)
     }
 }

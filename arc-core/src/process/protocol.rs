@@ -23,6 +23,8 @@ pub(super) struct Order {
     pub grace: Duration,
     /// A folder to remove when every process has gone.
     pub scratch: Option<PathBuf>,
+    pub umask: Option<u32>,
+    pub nice: Option<i32>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -40,6 +42,11 @@ pub(super) enum Report {
 impl Order {
     pub(super) fn encode(&self) -> Vec<u8> {
         let mut bytes = u32::try_from(self.grace.as_millis()).unwrap_or(u32::MAX).to_le_bytes().to_vec();
+        for number in [self.umask, self.nice.map(i32::cast_unsigned)] {
+            bytes.extend(
+                [u32::from(number.is_some()), number.unwrap_or(0)].map(u32::to_le_bytes).as_flattened(),
+            );
+        }
         put_list(&mut bytes, self.argv.iter());
         put_list(&mut bytes, [&self.cwd].into_iter().chain(&self.scratch));
         put_list(&mut bytes, self.environment.iter().map(|(name, _)| name));
@@ -49,6 +56,7 @@ impl Order {
 
     pub(super) fn read(from: &mut impl Read) -> io::Result<Self> {
         let grace = Duration::from_millis(take_number(from)?.into());
+        let (umask, nice) = (take_option(from)?, take_option(from)?.map(u32::cast_signed));
         let argv = take_list(from)?;
         let mut folders = take_list(from)?.into_iter().map(PathBuf::from);
         let environment = take_list(from)?.into_iter().zip(take_list(from)?).collect();
@@ -58,6 +66,8 @@ impl Order {
             environment,
             grace,
             scratch: folders.next(),
+            umask,
+            nice,
         })
     }
 }
@@ -100,6 +110,11 @@ fn take_list(from: &mut impl Read) -> io::Result<Vec<OsString>> {
             Ok(OsString::from_vec(item))
         })
         .collect()
+}
+
+fn take_option(from: &mut impl Read) -> io::Result<Option<u32>> {
+    let (is_some, number) = (take_number(from)? != 0, take_number(from)?);
+    Ok(is_some.then_some(number))
 }
 
 fn take_number(from: &mut impl Read) -> io::Result<u32> {

@@ -3,17 +3,15 @@
 
 use std::io::{self, Write};
 use std::net::Shutdown;
-use std::os::unix::net::UnixStream;
-use std::os::unix::process::ExitStatusExt;
-use std::process::{Child, ExitStatus};
+use std::process::Child;
 use std::sync::Arc;
 
-use rustix::process::{Pid, Signal};
 use tempfile::{TempDir, TempPath};
 use tokio::sync::watch;
 
-use super::Exit;
+use super::exit::Exit;
 use super::protocol::{Order, Report};
+use crate::platform::processes::{self, Channel};
 use crate::policy::Hold;
 
 const STACK_BYTES: usize = 256 << 10;
@@ -29,7 +27,7 @@ pub(super) struct Progress {
 /// Dropping it stops the keeper and waits for it. The fields then drop in this order.
 pub(super) struct Watcher {
     pub keeper: Child,
-    pub socket: Arc<UnixStream>,
+    pub socket: Arc<Channel>,
     pub program_file: Option<TempPath>,
     /// The keeper removes it, unless it never got its order or was killed.
     pub _scratch: Option<TempDir>,
@@ -48,7 +46,7 @@ impl Watcher {
         _ = (&*self.socket).write_all(&order.encode());
         while let Ok(report) = Report::read(&mut &*self.socket) {
             self.program_file = None;
-            let exit = |status, detached| Some(Exit { status: ExitStatus::from_raw(status), detached });
+            let exit = |status, detached| Some(Exit { status: processes::exit_status(status), detached });
             self.progress.send_modify(|progress| match report {
                 Report::Started(pid) => progress.start = Some(Ok(pid.cast_unsigned())),
                 Report::Refused(errno) => progress.start = Some(Err(errno)),
@@ -57,10 +55,8 @@ impl Watcher {
             });
         }
         // Someone killed the keeper just now. The command's group is all that can still be found.
-        if let Progress { start: Some(Ok(pid)), exit: None } = *self.progress.borrow()
-            && let Some(group) = Pid::from_raw(pid.cast_signed())
-        {
-            _ = rustix::process::kill_process_group(group, Signal::KILL);
+        if let Progress { start: Some(Ok(pid)), exit: None } = *self.progress.borrow() {
+            processes::kill_group(pid);
         }
     }
 }
@@ -74,6 +70,6 @@ impl Drop for Watcher {
 }
 
 /// Unlike closing the socket, this is seen even if a forked host holds a copy of it.
-pub(super) fn request_stop(socket: &UnixStream) {
+pub(super) fn request_stop(socket: &Channel) {
     _ = socket.shutdown(Shutdown::Write);
 }

@@ -1,6 +1,8 @@
 //! One room's private state: its settings and its live resources. Knows nothing of tools.
 
 pub(crate) mod documents;
+#[cfg(feature = "preview")]
+pub(crate) mod previews;
 mod roster;
 mod services;
 #[cfg(feature = "browser")]
@@ -40,7 +42,7 @@ pub(crate) struct RoomState {
     #[cfg(feature = "git")]
     pub history: crate::history::History,
     #[cfg(feature = "preview")]
-    pub previews: crate::preview::Previews,
+    pub previews: previews::Previews,
     #[cfg(feature = "browser")]
     pub sessions: sessions::Sessions,
     settings: watch::Sender<Arc<Settings>>,
@@ -71,7 +73,7 @@ impl RoomState {
             #[cfg(feature = "git")]
             history: crate::history::History::new(&folder),
             #[cfg(feature = "preview")]
-            previews: crate::preview::Previews::new(feed.clone()),
+            previews: previews::Previews::new(feed.clone()),
             #[cfg(feature = "browser")]
             sessions: sessions::Sessions::new(&services.browsers, feed.clone()),
             id,

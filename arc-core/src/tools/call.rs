@@ -24,6 +24,9 @@ pub struct Call {
 pub(crate) struct Caller {
     pub name: Arc<str>,
     pub environment: Environment,
+    /// For its targets. `None` stands for this process's.
+    pub umask: Option<u32>,
+    pub nice: Option<i32>,
     pub progress: Option<Arc<OnProgress>>,
     pub budgeted: bool,
 }

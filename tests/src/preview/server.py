@@ -5,6 +5,7 @@ import json
 import os
 import select
 import socket
+import ssl
 import sys
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -15,7 +16,13 @@ parser = argparse.ArgumentParser()
 parser.add_argument("--bind", default="127.0.0.1")
 parser.add_argument("--port", type=int, default=int(os.environ["PORT"]))
 parser.add_argument("--no-reuse", action="store_true", help="leave SO_REUSEADDR off")
+parser.add_argument("--tls", choices=["TLSv1_2", "TLSv1_3"], help="with cert.pem and key.pem")
+parser.add_argument("--log", action="store_true", help="log each request")
 options = parser.parse_args()
+
+
+# The Host header of each health probe.
+probes: list[str] = []
 
 
 def facts():
@@ -23,6 +30,7 @@ def facts():
         "environment": dict(os.environ),
         "cwd": os.getcwd(),
         "pid": os.getpid(),
+        "probes": probes,
         "stdin_is_open": not select.select([sys.stdin], [], [], 0)[0],
     }
 
@@ -30,7 +38,11 @@ def facts():
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         verb, _, rest = self.path[1:].partition("/")
-        if verb == "hops" and rest != "0":
+        if self.headers["User-Agent"] == "arc-health":
+            probes.append(self.headers["Host"])
+        if verb == "status":
+            self.answer(int(rest))
+        elif verb == "hops" and rest != "0":
             self.answer(302, location=str(int(rest) - 1))
         elif verb == "to":
             self.answer(307, location=unquote(rest))
@@ -54,8 +66,9 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body.encode())
 
-    def log_message(self, *_):
-        pass
+    def log_message(self, *words):
+        if options.log and self.path != "/facts":
+            super().log_message(*words)
 
 
 class Server(ThreadingHTTPServer):
@@ -66,6 +79,11 @@ class Server(ThreadingHTTPServer):
 if Path("broken").exists():
     sys.exit("the configuration is broken")
 server = Server((options.bind, options.port), Handler)
+if options.tls:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.maximum_version = ssl.TLSVersion[options.tls]
+    context.load_cert_chain("cert.pem", "key.pem")
+    server.socket = context.wrap_socket(server.socket, server_side=True)
 print("serving")
 server.serve_forever()
 server.socket.close()

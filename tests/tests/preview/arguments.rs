@@ -1,6 +1,6 @@
 //! What is refused before anything starts.
 
-use arc_core::tools::ListTargets;
+use arc_core::tools::{ListTargets, TargetList};
 use arc_core::{AllowedCommand, Code, Commands};
 use arc_tests::preview::{SERVER, TOOL, Web, fixture, server_folder};
 use arc_tests::{Calls, Fixture, free_port, tokens};
@@ -16,13 +16,14 @@ async fn each_bad_argument_is_named() {
         ("cwd", json!([null, "", ".", "site", "/no/such/folder", "/\0", fixture.folder.join("server.py")])),
         ("argv", json!([null, [], [""], "npm run dev", ["a\0b"], ["sh", "x".repeat(300_000)]])),
         ("port", json!([null, 0, 80, 1023, 65536, -1, "http"])),
-        ("timeout_seconds", json!([0, -1, 3601, 1e300])),
+        ("timeout_seconds", json!([-1, 3601, 1e300])),
+        ("wait_seconds", json!([-1, 3601])),
+        ("health_status", json!([99, 199, 600, "ok"])),
         ("env", json!([["NAME"], ["=value"], ["A B=c"], ["A=\0"]])),
         ("action", json!([null, "start"])),
         (
             "health_path",
             json!([
-                "",
                 "health",
                 "//127.0.0.2/",
                 "/\\127.0.0.2/",
@@ -49,9 +50,9 @@ async fn each_bad_argument_is_named() {
 #[tokio::test]
 async fn an_unknown_target_is_not_found() {
     let fixture = fixture().await;
-    assert_eq!(fixture.agent.call(ListTargets::new()).await.unwrap().text, "no targets");
+    assert_eq!(fixture.agent.call(ListTargets::new()).await.unwrap().text, "[no targets]");
     fixture.agent.call(fixture.request(&SERVER, free_port())).await.unwrap();
-    for action in ["status", "logs", "stop"] {
+    for action in ["status", "logs", "stop", "restart"] {
         let error = fixture.agent.refused(TOOL, json!({"action": action, "name": "wbe"})).await;
         assert_eq!(
             shown(&error, &[]),
@@ -60,6 +61,18 @@ async fn an_unknown_target_is_not_found() {
     }
     let other = fixture.host.room(std::env::temp_dir()).unwrap();
     assert_eq!(other.stop_target("web").await.unwrap_err().code(), Code::NotFound);
+}
+
+#[tokio::test]
+async fn empty_arguments_are_absent_and_those_of_other_actions_are_named() {
+    let (fixture, port) = (fixture().await, free_port());
+    let empty = json!({"health_path": "", "health_status": 0, "timeout_seconds": 0, "wait_seconds": 0, "env": [], "tail": 0, "find": ""});
+    let reply = fixture.agent.ok(TOOL, fixture.arguments(port, empty)).await;
+    assert!(reply["healthy"] == true && !reply.text.contains('['), "{}", reply.text);
+    let reply = fixture.agent.ok(TOOL, json!({"action": "status", "name": "", "port": 0, "tail": 5})).await;
+    assert!(reply.text.ends_with("[status does not use `tail`]"), "{}", reply.text);
+    let list: TargetList = serde_json::from_value(reply.data).unwrap();
+    assert_eq!(list.targets, fixture.room.targets());
 }
 
 #[tokio::test]
@@ -90,7 +103,7 @@ async fn only_the_listed_commands_start() {
     insta::assert_snapshot!(shown(&error, &[(&fixture.folder.path().display(), "FOLDER")]), @r#"
     command_refused: this room may start only these commands, with no `env`:
       {"cwd":"FOLDER","argv":["python3","server.py"]}
-    hint: register one of them exactly, or ask the operator to allow it (arc room allow --cwd DIR -- ARGV)
+    hint: start one of them exactly; ask the operator to allow it (arc room allow --cwd DIR -- ARGV)
     "#);
     let respelled = json!({"cwd": fixture.folder.join("./"), "env": []});
     assert_eq!(fixture.agent.ok(TOOL, fixture.arguments(port, respelled)).await["healthy"], true);
@@ -119,5 +132,5 @@ async fn the_values_of_variables_are_never_shown() {
 async fn the_definition_is_short() {
     let tool = fixture().await.agent.tools().into_iter().find(|tool| tool.name == TOOL).unwrap();
     let count = tokens(&format!("{} {} {}", tool.name, tool.description, tool.input_schema));
-    assert!(count <= 260, "{count} tokens");
+    assert!(count <= 300, "{count} tokens");
 }

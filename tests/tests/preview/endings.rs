@@ -146,7 +146,8 @@ async fn killing_the_host_ends_the_family() {
         let request = RegisterTarget::new("web", &folder, FAMILY, port.parse().unwrap());
         assert_eq!(room.agent("victim").call(request).await.unwrap().warnings, [""; 0]);
         std::fs::write(Path::new(&folder).join("ready"), "").unwrap();
-        return tokio::time::sleep(Duration::from_secs(120)).await;
+        // Until it is killed, or the test that started it has ended.
+        return drop(tokio::task::spawn_blocking(|| std::io::stdin().lines().count()).await);
     }
     let (folder, port) = (server_folder(), free_port());
     std::fs::set_permissions(folder.path(), PermissionsExt::from_mode(0o777)).unwrap();
@@ -159,7 +160,7 @@ async fn killing_the_host_ends_the_family() {
     if rustix::process::geteuid().is_root() {
         command.uid(NOBODY).gid(NOBODY);
     }
-    let mut host = command.process_group(0).stdout(Stdio::null()).spawn().unwrap();
+    let mut host = command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
     eventually("the host has its target", async || folder.join("ready").exists()).await;
     whole_family(folder.path()).await;
 

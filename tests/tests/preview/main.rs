@@ -2,8 +2,13 @@
 
 mod arguments;
 mod endings;
+mod engine;
+mod health;
 mod logs;
+mod restarting;
 mod running;
+mod secrets;
+mod slow;
 mod starting;
 
 use arc_core::Error;

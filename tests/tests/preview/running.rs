@@ -1,11 +1,9 @@
 //! Crashes and health after the first answer.
 
-use std::time::Duration;
-
 use arc_core::event::EventKind;
 use arc_core::tools::{ListTargets, TargetState};
 use arc_core::{Code, Commands};
-use arc_tests::preview::{SERVER, Web, fixture, get, stranger};
+use arc_tests::preview::{SERVER, Web, fixture, get, probes, stranger};
 use arc_tests::{Fixture, eventually, free_port};
 use serde_json::json;
 
@@ -75,8 +73,8 @@ async fn five_failures_in_a_row_are_final_until_it_is_registered_again() {
 async fn a_healthy_stretch_resets_the_count() {
     let (fixture, port) = running(&SERVER).await;
     crash_and_recover(&fixture, port).await;
-    // The stretch is 10 s, and is noticed by the next probe.
-    tokio::time::sleep(Duration::from_secs(14)).await;
+    // Six intervals are more than the stretch of 10 s, and the next probe shows that the sixth was counted.
+    eventually("it has been healthy for long", async || probes(port).len() >= 8).await;
     crash_and_recover(&fixture, port).await;
     assert_eq!(delays(&fixture), ["in 0.5 s", "in 0.5 s"]);
 }
@@ -126,7 +124,7 @@ async fn a_command_that_is_no_longer_allowed_is_not_restarted() {
     fixture.room.update(|settings| settings.commands = Commands::None).await.unwrap();
     get(port, "/exit/1");
     let target = fixture.until("it has failed", |target| target.state == TargetState::Failed).await;
-    assert_eq!(target.detail.unwrap(), "the room's `commands` setting no longer allows its command");
+    assert_eq!(target.detail.unwrap(), "the command is no longer allowed");
     assert_eq!(fixture.events(), ["started", "healthy", "crashed", "restarting", "failed"]);
     assert_eq!(
         fixture.agent.call(fixture.request(&SERVER, port)).await.unwrap_err().code(),

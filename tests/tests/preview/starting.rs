@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use crate::shown;
 
 /// Long enough for Python to start on a busy machine, for a start that is meant to time out.
-const PATIENCE: f64 = 5.0;
+const TIMEOUT: f64 = 5.0;
 
 #[tokio::test]
 async fn pythons_own_server_starts_logs_and_stops() {
@@ -91,7 +91,7 @@ async fn a_listener_that_is_not_the_targets_own_is_a_warning() {
     });
     let reply = reply.unwrap();
     let [warning] = &reply.warnings[..] else { panic!("{}", reply.text) };
-    assert!(warning.contains("not the target's own") && warning.contains(&std::process::id().to_string()));
+    assert!(warning.contains("not the server's own") && warning.contains(&std::process::id().to_string()));
     assert!(reply.text.ends_with(&format!("\nwarning: {warning}")));
     fixture.room.stop_target("web").await.unwrap();
     assert!(listening(port));
@@ -122,7 +122,7 @@ async fn redirects_are_followed_within_the_origin_and_proxies_are_ignored() {
     let attempt = async |(index, path): (usize, &str)| {
         let port = free_port();
         let path = path.replace("PORT", &port.to_string()).replace("AWAY", &away);
-        let more = json!({"name": format!("t{index}"), "health_path": path, "timeout_seconds": PATIENCE});
+        let more = json!({"name": format!("t{index}"), "health_path": path, "timeout_seconds": TIMEOUT});
         match agent.envelope(TOOL, fixture.arguments(port, more)).await.into_result() {
             Ok(_) => "healthy".to_owned(),
             Err(error) => error.message().lines().next().unwrap().replace(&away, "AWAY"),
@@ -153,7 +153,7 @@ async fn a_timeout_says_what_the_last_probe_found() {
         json!({"name": "moved", "argv": ["python3", "server.py", "--port", other.to_string()]}),
     ];
     let attempt = async |mut more: Value| {
-        more["timeout_seconds"] = PATIENCE.into();
+        more["timeout_seconds"] = TIMEOUT.into();
         let port = free_port();
         shown(
             &fixture.agent.refused(TOOL, fixture.arguments(port, more)).await,
@@ -163,18 +163,18 @@ async fn a_timeout_says_what_the_last_probe_found() {
     insta::assert_snapshot!(join_all(cases.map(attempt)).await.join("\n\n"), @r"
     start_failed: the server was not healthy after 5 s: GET / answered 500. Its last output:
       | serving
-    hint: set `health_path` to a page that answers 200
+    hint: probe another page with `health_path`; if it is slow, give it time with timeout_seconds 600 and wait_seconds 45
 
     start_failed: the server was not healthy after 5 s: GET / got no answer. Its last output:
       | serving
-    hint: raise `timeout_seconds`, or set `health_path` to a quicker page
+    hint: probe another page with `health_path`; if it is slow, give it time with timeout_seconds 600 and wait_seconds 45
 
     start_failed: the server was not healthy after 5 s: nothing listens on port N. It printed nothing
-    hint: check that it is told this port, or raise `timeout_seconds`
+    hint: check that it is told this port; if it is slow, give it time with timeout_seconds 600 and wait_seconds 45
 
     start_failed: the server listens on port M, not on port N. Its last output:
       | serving
-    hint: register it with the port that it takes, or pass the port in `argv` (Vite: --port N --strictPort); if it only opens the port later, raise `timeout_seconds`
+    hint: tell the server its port (Vite: --port N --strictPort); or take the one that it chose with port M; if it opens its port later, give it time with timeout_seconds 600 and wait_seconds 45
     ");
     assert!(fixture.room.targets().is_empty() && fixture.processes().is_empty());
 }
@@ -207,10 +207,10 @@ async fn each_way_of_not_running_has_its_own_message() {
     start_failed: the command exited with status 3. Its last output:
       | out
       | err
-    hint: mend what the logs show, then register it again
+    hint: fix what the logs show, then start it again
 
     start_failed: the command was killed by signal 11 (SIGSEGV). It printed nothing
-    hint: mend what the logs show, then register it again
+    hint: fix what the logs show, then start it again
 
     start_failed: the command detached: it exited with status 0 while its children went on. Its last output:
       | started
@@ -222,20 +222,20 @@ async fn each_way_of_not_running_has_its_own_message() {
     start_failed: the program "/no such/program" was not found
     hint: check its name, install it, or give its path; the PATH is the caller's
 
-    start_failed: `argv[0]` is a whole command line, "python3 -m http.server", and no shell splits it
+    start_failed: the program is a whole command line, "python3 -m http.server", and no shell splits it
     hint: give each word as an item of its own, as in ["npm", "run", "dev"]
 
-    start_failed: `argv[0]` is a whole command line, "./server.py --port 1", and no shell splits it
+    start_failed: the program is a whole command line, "./server.py --port 1", and no shell splits it
     hint: give each word as an item of its own, as in ["npm", "run", "dev"]
 
-    start_failed: `argv[0]` sets a variable, which only a shell would understand
-    hint: put it in `env`, and start `argv` with the program
+    start_failed: the command starts by setting a variable, which only a shell would understand
+    hint: start the command with the program; set the variable with `env`
 
-    start_failed: the program "server.py" is in `cwd`, but not on the PATH
+    start_failed: the program "server.py" is in the server's folder, but not on the PATH
     hint: call it ./server.py
 
     start_failed: "./server.py" is not an executable file
-    hint: make it executable, or put its interpreter first in `argv`
+    hint: make it executable, or start the command with its interpreter
 
     start_failed: "./crlf.sh" exists, but the interpreter that it names does not
     hint: check its #! line, also for a Windows line ending
@@ -273,12 +273,12 @@ async fn the_same_target_is_returned_and_another_is_refused() {
     let error = fixture.agent.refused(TOOL, fixture.arguments(free_port(), json!({}))).await;
     insta::assert_snapshot!(shown(&error, &[]), @r#"
     name_taken: the target "web" exists, and differs in port, env
-    hint: stop it first, or choose another name
+    hint: choose another name, or stop it first with `arc_preview_target` action "stop" and name "web"
     "#);
     let error = fixture.agent.refused(TOOL, fixture.arguments(port, json!({"name": "api"}))).await;
     insta::assert_snapshot!(shown(&error, &[(&port, "N")]), @r#"
     port_in_use: port N belongs to the target "web"
-    hint: stop that target, or choose another port
+    hint: choose another port, or stop that target with `arc_preview_target` action "stop" and name "web"
     "#);
 }
 

@@ -1,4 +1,10 @@
 //! What macOS does in its own way. `linux` has a module of the same name for each of these.
 
+#[cfg(feature = "preview")]
+pub(crate) mod children;
 #[cfg(feature = "browser")]
 pub(crate) mod chromium;
+#[cfg(feature = "preview")]
+pub(crate) mod memory_file;
+#[cfg(feature = "preview")]
+pub(crate) mod sockets;

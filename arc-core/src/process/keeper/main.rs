@@ -65,6 +65,8 @@ fn main() -> io::Result<()> {
 
 fn start(order: &Order) -> io::Result<Child> {
     let (program, arguments) = order.argv.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+    order.umask.into_iter().for_each(sys::set_umask);
+    order.nice.into_iter().for_each(sys::set_nice);
     let mut command = Command::new(program);
     command.args(arguments).current_dir(&order.cwd).env_clear().envs(order.environment.iter().cloned());
     // In a group of its own, a script's `kill 0` does not reach the keeper.

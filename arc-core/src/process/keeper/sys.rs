@@ -49,8 +49,15 @@ mod c {
     #[cfg(not(target_os = "linux"))]
     pub(super) type Count = std::ffi::c_uint;
 
+    #[cfg(target_os = "linux")]
+    pub(super) type Mode = u32;
+    #[cfg(not(target_os = "linux"))]
+    pub(super) type Mode = u16;
+
     unsafe extern "C" {
         pub(super) safe fn setsid() -> c_int;
+        pub(super) safe fn umask(mask: Mode) -> Mode;
+        pub(super) safe fn setpriority(kind: c_int, id: u32, nice: c_int) -> c_int;
         pub(super) safe fn kill(pid: c_int, signal: c_int) -> c_int;
         pub(super) fn close(fd: c_int) -> c_int;
         pub(super) fn write(fd: c_int, bytes: *const u8, count: usize) -> isize;
@@ -119,6 +126,16 @@ pub(super) fn die_with_keeper(command: &mut Command) {
 
 #[cfg(not(target_os = "linux"))]
 pub(super) fn die_with_keeper(_command: &mut Command) {}
+
+pub(super) fn set_umask(mask: u32) {
+    c::umask((mask & 0o777) as c::Mode);
+}
+
+/// Lowering it needs a privilege. Without that it stays as it is, which the host can see.
+pub(super) fn set_nice(nice: c_int) {
+    const PRIO_PROCESS: c_int = 0;
+    c::setpriority(PRIO_PROCESS, 0, nice);
+}
 
 pub(super) fn numbered_entries(folder: &str) -> Vec<c_int> {
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();

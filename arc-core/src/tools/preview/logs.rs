@@ -1,39 +1,45 @@
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use crate::budget::Counter;
-use crate::error::Result;
+use super::{excerpt, spec};
+use crate::error::{Remedy, Result};
 use crate::preview::Tail;
 use crate::text;
-use crate::tools::arguments::at_least;
-use crate::tools::{Call, Reply, Spec, Tool, setters};
+use crate::tools::arguments::{at_least, length_within};
+use crate::tools::{Call, Note, Reply, Spec, Tool, setters};
 
 const DEFAULT_TAIL: usize = 100;
-/// Sets a server's words apart from Arc's.
-const QUOTE: &str = "\n  | ";
-/// Stands before a line whose start did not fit.
-const CUT: &str = "…";
+const MAX_FIND_CHARS: usize = 1000;
 
 /// `arc_preview_target`, `logs`: a target's newest output, stdout and stderr together.
-#[derive(Debug, Clone, serde::Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct ReadTargetLogs {
-    pub(super) name: String,
-    pub(super) tail: Option<usize>,
+    name: String,
+    /// Log lines, default 100.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 1))]
+    tail: Option<usize>,
+    /// Filters log lines.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    find: Option<String>,
 }
 
 impl ReadTargetLogs {
     /// Asks for the target's last 100 lines.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), tail: None }
+        Self { name: name.into(), tail: None, find: None }
     }
 
     setters! {
         /// How many lines to ask for. If they do not all fit in a reply, the newest are kept.
         tail: usize,
+        /// Only the lines that hold this text, in any letter case. The whole log is searched.
+        find: impl Into<String>,
     }
 }
 
 /// The reply to [`ReadTargetLogs`].
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct LogLines {
     /// The lines, oldest first, without terminal escapes. The first starts with `…` if it was cut.
@@ -45,61 +51,35 @@ pub struct LogLines {
 impl Tool for ReadTargetLogs {
     type Output = LogLines;
 
-    const SPEC: Spec = super::SPEC;
+    const SPEC: Spec = spec::SPEC.action("logs");
 
     async fn run(self, call: Call) -> Result<Reply<LogLines>> {
         let tail = at_least("tail", self.tail.unwrap_or(DEFAULT_TAIL), 1)?;
+        self.find.iter().try_for_each(|find| length_within("find", find, 0..=MAX_FIND_CHARS))?;
         call.blocking(move |call| {
             // Lines beyond one for each token could never fit, so they are not even decoded.
-            let Tail { lines, earlier } = call.room.previews.logs(&self.name, tail.min(call.allowance))?;
-            let asked = tail.min(lines.len() + earlier);
-            let lines = fit(lines, "\n", &call.room.services.counter, call.page().room());
-            let omitted = asked - lines.len();
-            let text = match omitted {
-                0 if lines.is_empty() => format!("[{} has printed nothing]", self.name),
-                0 => lines.join("\n"),
-                _ => {
-                    format!("[{} did not fit]\n{}", text::counted(omitted, "earlier line"), lines.join("\n"))
-                }
+            let (logs, count) = (call.room.previews.logs(&self.name)?, tail.min(call.allowance));
+            let Tail { lines, earlier, .. } = match &self.find {
+                Some(find) => logs.find(find, count),
+                None => logs.tail(count),
             };
-            Ok(Reply::new(text, LogLines { lines, omitted }))
+            let total = lines.len() + earlier;
+            let lines = excerpt::fit(lines, "\n", &call.room.services.counter, call.page().room());
+            let omitted = tail.min(total) - lines.len();
+            let note = match self.find {
+                _ if omitted > 0 => {
+                    Some(Note::new(format!("{} did not fit", text::counted(omitted, "earlier line"))))
+                }
+                None if total == 0 => Some(Note::new(format!("{} has printed nothing", self.name))),
+                Some(_) if total == 0 => Some(Note::new("no line matches")),
+                Some(_) if total > tail => Some(
+                    Note::new(format!("the last {tail} of {total} lines that match"))
+                        .with_remedy(Remedy::repeat("all", "tail", total)),
+                ),
+                _ => None,
+            };
+            Ok(Reply::new(lines.join("\n"), LogLines { lines, omitted }).with_notes(note))
         })
         .await
     }
-}
-
-/// The lines as a block to append to a sentence of Arc's.
-pub(super) fn quoted(lines: &[String]) -> String {
-    lines.iter().flat_map(|line| [QUOTE, line]).collect()
-}
-
-/// The newest lines that take at most `tokens` when they are [`quoted`].
-pub(super) fn newest_that_fit(lines: Vec<String>, counter: &Counter, tokens: usize) -> Vec<String> {
-    fit(lines, QUOTE, counter, tokens)
-}
-
-/// Keeps whole lines from the end, and the end of one more if much room would otherwise stay empty.
-fn fit(mut lines: Vec<String>, before: &str, counter: &Counter, tokens: usize) -> Vec<String> {
-    let joined = |lines: &[String]| lines.iter().flat_map(|line| [before, line]).collect::<String>();
-    let first = least(lines.len(), |first| counter.fits(&joined(&lines[first..]), tokens));
-    let mut kept = lines.split_off(first);
-    let room = tokens.saturating_sub(counter.count(&joined(&kept)) + before.len() + CUT.len());
-    if let Some(line) = lines.last().filter(|_| room > tokens / 8) {
-        let end = |start| &line[line.ceil_char_boundary(start)..];
-        kept.insert(0, format!("{CUT}{}", end(least(line.len(), |start| counter.fits(end(start), room)))));
-    }
-    kept
-}
-
-/// The least number up to `max` that is `enough`, where `max` itself is taken to be.
-fn least(max: usize, enough: impl Fn(usize) -> bool) -> usize {
-    if enough(0) {
-        return 0;
-    }
-    let (mut low, mut high) = (0, max);
-    while high - low > 1 {
-        let middle = low.midpoint(high);
-        *if enough(middle) { &mut high } else { &mut low } = middle;
-    }
-    high
 }

@@ -1,32 +1,27 @@
-use std::collections::BTreeMap;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Target, logs, status};
-use crate::budget::Counter;
-use crate::error::{Code, Error, Result};
-use crate::preview::{HealthPath, Plan, Refusal, Warrant};
-use crate::room::Commands;
-use crate::text;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{checks, errors, spec, wording};
+use crate::error::{Error, Result};
+use crate::preview::{Command, Supervisor};
+use crate::room::previews::{Identity, Target, TargetError, Wait};
 use crate::tools::arguments::within;
 use crate::tools::{Call, Reply, Spec, Tool, setters};
 
-const MAX_NAME_CHARS: usize = 32;
-/// Of `argv`, and of `env`.
-const MAX_LIST_BYTES: usize = 256 << 10;
-const DEFAULT_TIMEOUT_SECONDS: f64 = 30.0;
-const MAX_TIMEOUT_SECONDS: f64 = 3600.0;
-/// Time for a predecessor to go, and for a start that failed to be cleared away.
-const CLEANING_UP: Duration = Duration::from_secs(45);
-/// Leaves the cause room within what the door allows an error's message.
-const LOG_TOKENS: usize = 3000;
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+/// For a start that goes on without its caller, who expects it to be slow.
+const DEFAULT_DETACHED_TIMEOUT: Duration = Duration::from_secs(600);
 
-/// `arc_preview_target`, `register`: starts a server and returns once its health path answers 200.
+/// `arc_preview_target`, `register`: starts a server and returns once it is healthy.
 ///
 /// From then on the server is probed, restarted if it crashes, and ended with its room or host.
-/// Registering the same target again returns it, or starts it afresh if it has failed.
+/// Registering the same target again returns it, or starts it afresh if it has failed. Dropping the
+/// call stops a server that is still starting, unless it has a [`wait`](Self::wait).
 ///
 /// ```no_run
 /// # async fn example(agent: arc_core::Agent) -> arc_core::Result<()> {
@@ -37,15 +32,34 @@ const LOG_TOKENS: usize = 3000;
 /// println!("{}", target.url);
 /// # Ok(()) }
 /// ```
-#[derive(Clone, serde::Serialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub struct RegisterTarget {
-    pub(super) name: String,
-    pub(super) cwd: PathBuf,
-    pub(super) argv: Vec<String>,
-    pub(super) port: u16,
-    pub(super) health_path: Option<String>,
-    pub(super) timeout_seconds: Option<f64>,
-    pub(super) env: Vec<String>,
+    /// Lowercase letters, digits, hyphens.
+    name: String,
+    /// Absolute folder.
+    cwd: PathBuf,
+    /// Foreground command, no shell: ["npm","run","dev"].
+    argv: Vec<String>,
+    /// Also set as PORT.
+    #[schemars(range(min = 1024, max = 65535))]
+    port: u16,
+    /// Default /.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    health_path: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 200, max = 599))]
+    health_status: Option<u16>,
+    /// Default 30.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 0.1))]
+    timeout_seconds: Option<f64>,
+    /// Reply by then; the start goes on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 0.1))]
+    wait_seconds: Option<f64>,
+    /// ["KEY=value"].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    env: Vec<String>,
 }
 
 impl RegisterTarget {
@@ -56,47 +70,68 @@ impl RegisterTarget {
         argv: impl IntoIterator<Item = impl Into<String>>,
         port: u16,
     ) -> Self {
-        let (name, cwd, argv) = (name.into(), cwd.into(), argv.into_iter().map(Into::into).collect());
-        Self { name, cwd, argv, port, health_path: None, timeout_seconds: None, env: Vec::new() }
+        Self {
+            name: name.into(),
+            cwd: cwd.into(),
+            argv: argv.into_iter().map(Into::into).collect(),
+            port,
+            health_path: None,
+            health_status: None,
+            timeout_seconds: None,
+            wait_seconds: None,
+            env: Vec::new(),
+        }
     }
 
     setters! {
-        /// The path that must answer 200. The default is `/`.
+        /// The path that is probed. The default is `/`.
         health_path: impl Into<String>,
+        /// The status with which a healthy server answers. The default is 200.
+        health_status: u16,
     }
 
-    /// How long each start may take to become healthy. The default is 30 s.
+    /// How long each start may take to become healthy. The default is 30 s, or 600 s with a [`wait`](Self::wait).
     #[must_use]
-    pub fn timeout(mut self, timeout: Duration) -> Self {
-        self.timeout_seconds = Some(timeout.as_secs_f64());
-        self
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout_seconds: Some(timeout.as_secs_f64()), ..self }
     }
 
-    /// Sets a variable on top of the caller's environment. Arc never shows its value.
+    /// Returns after this long even if the target is still starting. The start then goes on, as it does
+    /// if the call is dropped.
+    #[must_use]
+    pub fn wait(self, wait: Duration) -> Self {
+        Self { wait_seconds: Some(wait.as_secs_f64()), ..self }
+    }
+
+    /// Sets a variable on top of the caller's environment. A value that looks secret is masked in replies.
     #[must_use]
     pub fn env(mut self, name: &str, value: &str) -> Self {
         self.env.push(format!("{name}={value}"));
         self
     }
 
-    fn plan(self, call: &Call) -> Result<Plan> {
-        check_name(&self.name)?;
-        check_argv(&self.argv)?;
+    fn identity(self, call: &Call) -> Result<Identity> {
+        checks::name(&self.name)?;
+        checks::argv(&self.argv)?;
         let port = within("port", self.port, 1024..=u16::MAX)?;
-        let health_path = HealthPath::parse(self.health_path.as_deref().unwrap_or("/"))?;
-        let seconds = self.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS);
-        let timeout = Duration::from_secs_f64(within("timeout_seconds", seconds, 0.1..=MAX_TIMEOUT_SECONDS)?);
-        let env = variables(&self.env)?;
+        let env = checks::variables(&self.env)?;
         if !self.cwd.is_absolute() {
             let hint = format!("the work folder is {}", call.room.folder.display());
             return Err(Error::argument("cwd", "must be an absolute path").with_hint(hint));
         }
         // Before `cwd` is looked at, so that a room with no shell cannot ask which folders exist.
         if !call.settings.commands.permits(&self.cwd, &self.argv, !env.is_empty()) {
-            return Err(refusal(&call.settings.commands, !env.is_empty()));
+            return Err(checks::refusal(&call.settings.commands, !env.is_empty()));
         }
-        let (cwd, inherited) = (folder(&self.cwd)?, call.caller.environment.variables());
-        Ok(Plan { name: self.name, cwd, argv: self.argv, port, health_path, timeout, env, inherited })
+        Ok(Identity {
+            name: self.name,
+            cwd: checks::folder(&self.cwd)?,
+            argv: self.argv,
+            port,
+            health_path: self.health_path.unwrap_or_else(|| "/".into()),
+            health_status: self.health_status.unwrap_or(200),
+            env,
+        })
     }
 }
 
@@ -112,112 +147,54 @@ impl fmt::Debug for RegisterTarget {
 impl Tool for RegisterTarget {
     type Output = Target;
 
-    const SPEC: Spec = super::SPEC;
+    const SPEC: Spec = spec::SPEC.action("register").private(&["env"]);
 
     fn deadline(&self) -> Duration {
-        deadline(self.timeout_seconds)
+        spec::deadline(self.wait_seconds.or(self.timeout_seconds).unwrap_or(DEFAULT_TIMEOUT.as_secs_f64()))
     }
 
     async fn run(self, call: Call) -> Result<Reply<Target>> {
-        let plan = call.clone().blocking(|call| self.plan(call)).await?;
-        let settings = call.room.watch_settings();
-        let warrant = Warrant {
-            access: call.room.full_access()?,
-            ports: call.room.services.preview_ports.clone(),
-            permits: Arc::new(move |plan| {
-                let settings = Arc::clone(&settings.borrow());
-                settings.commands.permits(&plan.cwd, &plan.argv, !plan.env.is_empty())
-            }),
-        };
-        call.progress(&format!("waiting for {} to answer on port {}", plan.name, plan.port));
-        match call.room.previews.register(plan, warrant).await {
-            Ok(target) => Ok(Reply::new(status::describe(&target), target)),
-            Err(refusal) => Err(with_logs(refusal, &call.room.services.counter)),
-        }
+        let wait = spec::seconds("wait_seconds", self.wait_seconds)?;
+        let timeout = spec::seconds("timeout_seconds", self.timeout_seconds)?.unwrap_or(if wait.is_some() {
+            DEFAULT_DETACHED_TIMEOUT
+        } else {
+            DEFAULT_TIMEOUT
+        });
+        let identity = Arc::new(call.clone().blocking(|call| self.identity(call)).await?);
+        let command = command(&call, &identity).timeout(timeout);
+        command.validate()?;
+        let supervisor =
+            Supervisor::new(&call.room.full_access()?).port_claims(&call.room.services.preview_ports);
+
+        call.progress(&format!("waiting for {} to answer on port {}", identity.name, identity.port));
+        let wait = wait.map_or(Wait::Attached(timeout), Wait::Detached);
+        call.room.previews.register(supervisor, identity, command, wait).await.map(wording::started).map_err(
+            |error| {
+                let remedies = match &error {
+                    TargetError::Server(error) => errors::other_arguments(error),
+                    _ => Vec::new(),
+                };
+                remedies.into_iter().fold(errors::of_start(&call, error), Error::with_remedy)
+            },
+        )
     }
 }
 
-pub(super) fn deadline(timeout_seconds: Option<f64>) -> Duration {
-    let seconds = timeout_seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS).min(MAX_TIMEOUT_SECONDS);
-    Duration::try_from_secs_f64(seconds).unwrap_or_default() + CLEANING_UP
-}
-
-fn with_logs(Refusal { error, logs }: Refusal, counter: &Counter) -> Error {
-    let message = match logs.map(|lines| logs::newest_that_fit(lines, counter, LOG_TOKENS)) {
-        None => return error,
-        Some(lines) if lines.is_empty() => format!("{}. It printed nothing", error.message()),
-        Some(lines) => format!("{}. Its last output:{}", error.message(), logs::quoted(&lines)),
-    };
-    Error::new(error.code(), message).with_hint(error.hint().unwrap_or_default())
-}
-
-fn check_name(name: &str) -> Result<()> {
-    let allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
-    if (1..=MAX_NAME_CHARS).contains(&name.len()) && name.chars().all(allowed) {
-        return Ok(());
-    }
-    let found = text::inline(name, 60);
-    let problem =
-        format!("must be 1 to {MAX_NAME_CHARS} lowercase letters, digits and hyphens, not \"{found}\"");
-    Err(Error::argument("name", problem).with_hint("such as web or api-2"))
-}
-
-fn check_argv(argv: &[String]) -> Result<()> {
-    if argv.first().is_none_or(|program| program.trim().is_empty()) {
-        let hint = r#"such as ["npm", "run", "dev"]"#;
-        return Err(Error::argument("argv", "must begin with a program").with_hint(hint));
-    }
-    check_list("argv", argv)
-}
-
-fn check_list(name: &str, items: &[String]) -> Result<()> {
-    if items.iter().map(|item| item.len() + 1).sum::<usize>() > MAX_LIST_BYTES {
-        return Err(Error::argument(name, format!("is longer than {MAX_LIST_BYTES} bytes"))
-            .with_hint("pass large values in a file"));
-    }
-    match items.iter().position(|item| item.contains('\0')) {
-        Some(index) => {
-            Err(Error::argument(&format!("{name}[{index}]"), "holds a NUL, which no program can be given"))
-        }
-        None => Ok(()),
-    }
-}
-
-/// A wrong entry is named by its index, since it may be a secret with no name before it.
-fn variables(env: &[String]) -> Result<Vec<(String, String)>> {
-    check_list("env", env)?;
-    let split = |(index, entry): (usize, &String)| match entry.split_once('=') {
-        Some((name, value)) if !name.is_empty() && !name.contains(char::is_whitespace) => {
-            Ok((name.to_owned(), value.to_owned()))
-        }
-        _ => Err(Error::argument(&format!("env[{index}]"), "must have the form KEY=value")),
-    };
-    Ok(env.iter().enumerate().map(split).collect::<Result<BTreeMap<_, _>>>()?.into_iter().collect())
-}
-
-fn folder(cwd: &Path) -> Result<PathBuf> {
-    let shown = text::inline(&cwd.to_string_lossy(), 200);
-    match cwd.canonicalize() {
-        Ok(folder) if folder.is_dir() => Ok(folder),
-        Ok(_) => Err(Error::argument("cwd", format!("must be a folder, and {shown} is a file"))),
-        Err(error) => {
-            Err(Error::argument("cwd", format!("must be an existing folder: {shown}: {}", error.kind())))
-        }
-    }
-}
-
-/// Tells the agent what it may run, since it has no other way to find out.
-fn refusal(commands: &Commands, sets_env: bool) -> Error {
-    const ASK: &str = "ask the operator to allow it (arc room allow --cwd DIR -- ARGV)";
-    let allowed = match commands {
-        Commands::Only(allowed) if !allowed.is_empty() => allowed,
-        _ => return Error::new(Code::CommandRefused, "this room may start no command").with_hint(ASK),
-    };
-    let mut message =
-        format!("this room may start only these commands{}:", if sets_env { ", with no `env`" } else { "" });
-    for command in allowed {
-        let entry = serde_json::to_string(command).unwrap_or_default();
-        message.extend(["\n  ", &text::inline(&entry, 1000)]);
-    }
-    Error::new(Code::CommandRefused, message).with_hint(format!("register one of them exactly, or {ASK}"))
+/// Runs as its caller would have run it, for as long as the room's settings allow it.
+fn command(call: &Call, identity: &Arc<Identity>) -> Command {
+    let (settings, guarded) = (call.room.watch_settings(), Arc::clone(identity));
+    let command = Command::new(&identity.argv[0])
+        .args(&identity.argv[1..])
+        .current_dir(&identity.cwd)
+        .port(identity.port)
+        .health_path(&identity.health_path)
+        .health_status(identity.health_status)
+        .inherit(call.caller.environment.variables())
+        .guard(move || {
+            let settings = Arc::clone(&settings.borrow());
+            settings.commands.permits(&guarded.cwd, &guarded.argv, !guarded.env.is_empty())
+        });
+    let command = call.caller.umask.into_iter().fold(command, Command::umask);
+    let command = call.caller.nice.into_iter().fold(command, Command::nice);
+    identity.env.iter().fold(command, |command, (name, value)| command.env(name, value))
 }

@@ -1,10 +1,12 @@
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
+use super::spec;
 use crate::error::Result;
 use crate::tools::{Call, Reply, Spec, Tool};
 
 /// `arc_preview_target`, `stop`: ends a target with every process that it started, and removes it.
-#[derive(Debug, Clone, serde::Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct StopTarget {
     name: String,
 }
@@ -17,7 +19,7 @@ impl StopTarget {
 }
 
 /// The reply to [`StopTarget`].
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct StoppedTarget {
     /// The name, which is free again.
@@ -27,7 +29,7 @@ pub struct StoppedTarget {
 impl Tool for StopTarget {
     type Output = StoppedTarget;
 
-    const SPEC: Spec = super::SPEC;
+    const SPEC: Spec = spec::SPEC.action("stop");
 
     async fn run(self, call: Call) -> Result<Reply<StoppedTarget>> {
         call.progress("waiting for the target's processes to end");

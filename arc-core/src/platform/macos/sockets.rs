@@ -1,0 +1,14 @@
+//! Listening sockets. There is no quick list of them, so callers fall back on a scan.
+
+use std::net::SocketAddr;
+
+/// BSD lets a bind succeed beside a listener on all interfaces, which only a connection reveals.
+pub(crate) const BIND_SEES_WILDCARDS: bool = false;
+
+pub(crate) fn fingerprint(_port: u16) -> Option<Vec<u32>> {
+    None
+}
+
+pub(crate) fn if_all_held_below(_root: u32, _port: u16) -> Option<Vec<SocketAddr>> {
+    None
+}

@@ -1,0 +1,69 @@
+//! What a server's handle and its task both hold.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use tokio::sync::{oneshot, watch};
+use tokio_util::sync::CancellationToken;
+
+use super::command::Command;
+use super::error::Error;
+use super::logs::Logs;
+use super::ports;
+use super::probe::Endpoint;
+use super::status::{ServerState, ServerStatus};
+use crate::policy::FullAccess;
+
+/// How many log lines go with an error.
+const ERROR_LINES: usize = 40;
+
+/// Answered once the restart has begun, or has been refused.
+pub(super) type RestartRequest = oneshot::Sender<Result<(), Error>>;
+
+#[derive(Debug)]
+pub(super) struct Shared {
+    pub command: Arc<Command>,
+    pub logs: Logs,
+    pub access: FullAccess,
+    pub stop: CancellationToken,
+    /// Written before a change is reported, so that whoever hears of it finds it here.
+    pub status: Mutex<ServerStatus>,
+    /// Written after a change is reported, so that whoever waits for it finds the report made.
+    pub published: watch::Sender<Published>,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Published {
+    pub status: ServerStatus,
+    /// Why it has failed, or did not stop cleanly.
+    pub error: Option<Error>,
+}
+
+impl Shared {
+    pub(super) fn new(command: Command, logs: Logs, access: FullAccess) -> Self {
+        let status = ServerStatus {
+            state: ServerState::Starting,
+            url: Endpoint { address: ports::loopback(command.port)[0], tls: false }.url(),
+            pid: None,
+            healthy: false,
+            restarts: 0,
+            detail: None,
+            warnings: Vec::new(),
+        };
+        let published = watch::Sender::new(Published { status: status.clone(), error: None });
+        let (command, status) = (Arc::new(command), Mutex::new(status));
+        Self { command, logs, access, stop: CancellationToken::new(), status, published }
+    }
+
+    pub(super) fn is_stopping(&self) -> bool {
+        self.stop.is_cancelled() || self.access.is_revoked()
+    }
+
+    pub(super) async fn stopping(&self) {
+        self.stop.run_until_cancelled(self.access.revoked()).await;
+    }
+
+    pub(super) fn with_output(&self, error: Error) -> Error {
+        error.with_output(|| self.logs.tail(ERROR_LINES).lines)
+    }
+}

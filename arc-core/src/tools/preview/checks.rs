@@ -1,0 +1,89 @@
+//! What a registration's arguments must be.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Code, Error, Remedy, Result};
+use crate::room::Commands;
+use crate::text;
+
+const MAX_NAME_CHARS: usize = 32;
+/// Of `argv`, and of `env`.
+const MAX_LIST_BYTES: usize = 256 << 10;
+
+pub(super) fn name(name: &str) -> Result<()> {
+    let allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
+    if (1..=MAX_NAME_CHARS).contains(&name.len()) && name.chars().all(allowed) {
+        return Ok(());
+    }
+    let found = text::inline(name, 60);
+    let problem =
+        format!("must be 1 to {MAX_NAME_CHARS} lowercase letters, digits and hyphens, not \"{found}\"");
+    Err(Error::argument("name", problem).with_hint("such as web or api-2"))
+}
+
+pub(super) fn argv(argv: &[String]) -> Result<()> {
+    if argv.first().is_none_or(|program| program.trim().is_empty()) {
+        let hint = r#"such as ["npm", "run", "dev"]"#;
+        return Err(Error::argument("argv", "must begin with a program").with_hint(hint));
+    }
+    check_list("argv", argv)
+}
+
+fn check_list(name: &str, items: &[String]) -> Result<()> {
+    if items.iter().map(|item| item.len() + 1).sum::<usize>() > MAX_LIST_BYTES {
+        return Err(Error::argument(name, format!("is longer than {MAX_LIST_BYTES} bytes"))
+            .with_hint("pass large values in a file"));
+    }
+    match items.iter().position(|item| item.contains('\0')) {
+        Some(index) => {
+            Err(Error::argument(&format!("{name}[{index}]"), "holds a NUL, which no program can be given"))
+        }
+        None => Ok(()),
+    }
+}
+
+/// A wrong entry is named by its index, since it may be a secret with no name before it.
+pub(super) fn variables(env: &[String]) -> Result<BTreeMap<String, String>> {
+    check_list("env", env)?;
+    let split = |(index, entry): (usize, &String)| match entry.split_once('=') {
+        Some((name, value)) if !name.is_empty() && !name.contains(char::is_whitespace) => {
+            Ok((name.to_owned(), value.to_owned()))
+        }
+        _ => Err(Error::argument(&format!("env[{index}]"), "must have the form KEY=value")),
+    };
+    env.iter().enumerate().map(split).collect()
+}
+
+pub(super) fn folder(cwd: &Path) -> Result<PathBuf> {
+    let shown = text::inline(&cwd.to_string_lossy(), 200);
+    match cwd.canonicalize() {
+        Ok(folder) if folder.is_dir() => Ok(folder),
+        Ok(_) => Err(Error::argument("cwd", format!("must be a folder, and {shown} is a file"))),
+        Err(error) => {
+            Err(Error::argument("cwd", format!("must be an existing folder: {shown}: {}", error.kind())))
+        }
+    }
+}
+
+/// Tells the agent what it may run, since it has no other way to find out.
+pub(super) fn refusal(commands: &Commands, sets_env: bool) -> Error {
+    let allowed = match commands {
+        Commands::Only(allowed) if !allowed.is_empty() => allowed,
+        _ => {
+            return Error::new(Code::CommandRefused, "this room may start no command")
+                .with_remedy(allow_it());
+        }
+    };
+    let mut message =
+        format!("this room may start only these commands{}:", if sets_env { ", with no `env`" } else { "" });
+    for command in allowed {
+        let entry = serde_json::to_string(command).unwrap_or_default();
+        message.extend(["\n  ", &text::inline(&entry, 1000)]);
+    }
+    Error::new(Code::CommandRefused, message).with_hint("start one of them exactly").with_remedy(allow_it())
+}
+
+pub(super) fn allow_it() -> Remedy {
+    Remedy::operator("allow it", "arc room allow --cwd DIR -- ARGV")
+}
