@@ -7,13 +7,15 @@ mod desk;
 mod doctor;
 mod home;
 mod mcp;
+mod other_homes;
 mod output;
+mod platform;
 mod request;
 
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    match args::parse() {
+    match commands::parse() {
         Ok(cli) => commands::run(cli),
         Err(status) => status,
     }

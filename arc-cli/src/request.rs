@@ -1,12 +1,14 @@
 //! What a command asks of a host, whether that is the daemon's or one in this process.
 
 use std::ffi::OsString;
-use std::os::unix::ffi::OsStringExt;
-use std::path::Path;
+use std::sync::Arc;
 
-use arc_core::{Envelope, Host, Result, Room};
+use arc_core::tools::{self, Needs};
+use arc_core::{Code, Envelope, Error, Host, Result, Room};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+use crate::platform;
 
 /// A request that has one answer.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -39,24 +41,35 @@ pub enum OsText {
     Bytes(Vec<u8>),
 }
 
+/// What a tool declares that it needs, if there is one of that name.
+pub fn needs(tool: &str) -> Option<Needs> {
+    tools::built_in().find(|(_, spec)| spec.name == tool).map(|(_, spec)| spec.needs)
+}
+
 /// Whether a tool only reads the work folder, and so needs neither lasting state nor processes.
 pub fn reads_folder(tool: &str) -> bool {
-    !tool.starts_with("arc_")
+    matches!(needs(tool), Some(Needs::Folder | Needs::Repository))
+}
+
+/// Keeps disk and database work off the async workers.
+pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(|error| Error::new(Code::Internal, error.to_string()))
 }
 
 impl Request {
     /// A tool call on behalf of this process.
     pub fn call(room: RoomName, name: String, budgeted: bool, tool: String, arguments: Value) -> Self {
-        let variables = (!reads_folder(&tool)).then(std::env::vars_os).into_iter().flatten();
+        let variables =
+            (needs(&tool) == Some(Needs::FullAccess)).then(std::env::vars_os).into_iter().flatten();
         let environment = variables.map(|(name, value)| (name.into(), value.into())).collect();
         Self::Call { room, caller: Caller { name, budgeted, environment }, tool, arguments }
     }
 
-    pub async fn answer(self, host: &Host, progress: impl Fn(&str) + Send + Sync + 'static) -> Envelope {
+    pub async fn answer(self, host: &Arc<Host>, progress: impl Fn(&str) + Send + Sync + 'static) -> Envelope {
         let answer = async {
             Ok(match self {
                 Self::Call { room, caller: Caller { name, budgeted, environment }, tool, arguments } => {
-                    let room = room.open(host)?;
+                    let room = room.open(host).await?;
                     let agent = if budgeted { room.agent(&name) } else { room.agent_without_budget(&name) };
                     agent
                         .with_environment(environment)
@@ -64,10 +77,13 @@ impl Request {
                         .call_json(&tool, arguments)
                         .await
                 }
-                Self::Tools { room } => room.open(host)?.agent("").tools_json(),
+                Self::Tools { room } => {
+                    let agent = room.open(host).await?.agent("");
+                    blocking(move || agent.tools_json()).await?
+                }
                 Self::Operate { room, mut operation } => {
                     if let (Some(room), Some(fields)) = (room, operation.as_object_mut()) {
-                        fields.insert("room_id".into(), room.open(host)?.id().into());
+                        fields.insert("room_id".into(), room.open(host).await?.id().into());
                     }
                     host.operate(operation).await
                 }
@@ -78,17 +94,22 @@ impl Request {
 }
 
 impl RoomName {
-    pub fn open(&self, host: &Host) -> Result<Room> {
+    pub async fn open(&self, host: &Arc<Host>) -> Result<Room> {
+        let (name, host) = (self.clone(), Arc::clone(host));
+        blocking(move || name.open_blocking(&host)).await?
+    }
+
+    pub fn open_blocking(&self, host: &Host) -> Result<Room> {
         match self {
             Self::Id(id) => host.room_by_id(id),
-            Self::Folder(folder) => host.room(Path::new(&OsString::from(folder.clone()))),
+            Self::Folder(folder) => host.room(OsString::from(folder.clone())),
         }
     }
 }
 
 impl From<OsString> for OsText {
     fn from(text: OsString) -> Self {
-        text.into_string().map_or_else(|bytes| Self::Bytes(bytes.into_vec()), Self::Text)
+        text.into_string().map_or_else(|bytes| Self::Bytes(bytes.into_encoded_bytes()), Self::Text)
     }
 }
 
@@ -96,7 +117,7 @@ impl From<OsText> for OsString {
     fn from(text: OsText) -> Self {
         match text {
             OsText::Text(text) => text.into(),
-            OsText::Bytes(bytes) => Self::from_vec(bytes),
+            OsText::Bytes(bytes) => platform::os_string(bytes),
         }
     }
 }

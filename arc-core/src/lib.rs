@@ -59,6 +59,7 @@
 // The shared layers serve every feature, so only the full build can tell what is unused.
 #![cfg_attr(not(all(feature = "browser", feature = "git")), allow(dead_code, unused_imports))]
 
+mod blocking;
 #[cfg(feature = "browser")]
 pub mod browser;
 mod budget;

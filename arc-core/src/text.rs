@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use sha2::{Digest, Sha256};
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 /// The largest document, on disk, in a buffer or in history.
@@ -136,14 +137,14 @@ pub(crate) fn words(text: &str) -> usize {
 }
 
 /// A caller's or a file's words, made fit to stand inside one line of Arc's: at most `max`
-/// characters, with control characters escaped.
+/// characters, with control characters and direction overrides escaped.
 pub(crate) fn inline(text: &str, max: usize) -> String {
     let mut shown = String::new();
     for (index, c) in text.chars().enumerate() {
         if index == max {
             shown.push('…');
             break;
-        } else if c.is_control() || matches!(c, '\u{2028}' | '\u{2029}') {
+        } else if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
             shown.extend(c.escape_default());
         } else {
             shown.push(c);
@@ -162,6 +163,11 @@ pub(crate) fn shorten(words: &str, max: usize) -> String {
 
 pub(crate) fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// Eight hexadecimal digits.
+pub(crate) fn short_hash(bytes: &[u8]) -> String {
+    hex(&Sha256::digest(bytes)[..4])
 }
 
 /// "1 file", "2 files".

@@ -28,6 +28,15 @@ pub unsafe extern "C" fn arc_events_open(host: *mut ArcHost, events: *mut *mut A
     })
 }
 
+/// From now on, also hands out an event of type `call` for each call that an agent makes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn arc_events_include_calls(events: *mut ArcEvents) -> ArcStatus {
+    // SAFETY: the caller's promise about pointers.
+    let outcome =
+        guarded(|| unsafe { boundary::handle(events, "events") }.map(|handle| handle.events.include_calls()));
+    outcome.map_or_else(|Failure(status, _)| status, |()| ARC_DONE)
+}
+
 /// Waits up to `timeout_ms` for the next event. `*event_json` is NULL unless the status is `ARC_DONE`.
 /// The events from before a shutdown are still handed out; after them comes `ARC_SHUT_DOWN`.
 #[unsafe(no_mangle)]
@@ -42,8 +51,8 @@ pub unsafe extern "C" fn arc_next_event(
         out.require()?;
         // SAFETY: likewise.
         let handle = unsafe { boundary::handle(events, "events") }?;
-        let (events, patience) = (Arc::clone(&handle.events), Duration::from_millis(timeout_ms.into()));
-        Ok(match handle.engine.wait(async move { tokio::time::timeout(patience, events.next()).await })? {
+        let (events, timeout) = (Arc::clone(&handle.events), Duration::from_millis(timeout_ms.into()));
+        Ok(match handle.engine.wait(async move { tokio::time::timeout(timeout, events.next()).await })? {
             Ok(Some(event)) => {
                 out.give_json(&event);
                 ARC_DONE

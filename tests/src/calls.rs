@@ -83,6 +83,7 @@ impl Calls for Agent {
         let envelope = self.call_json(tool, arguments).await;
         let text = envelope.text();
         assert!(text.len() <= 6000 || tokens(&text) <= 6000, "{tool} gave {} tokens", tokens(&text));
+        assert!(text.len() <= 38_000, "{tool} gave {} bytes", text.len());
         envelope
     }
 }

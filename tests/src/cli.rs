@@ -25,7 +25,8 @@ pub struct Cli {
     pub program: PathBuf,
     pub folder: PathBuf,
     pub home: PathBuf,
-    _scratch: Folder,
+    /// Holds the state directory, and is the user's home folder.
+    scratch: Folder,
 }
 
 impl Cli {
@@ -35,7 +36,7 @@ impl Cli {
 
     pub fn of(program: PathBuf, folder: &Path) -> Self {
         let scratch = Folder::empty();
-        Self { program, folder: folder.to_owned(), home: scratch.join("state"), _scratch: scratch }
+        Self { program, folder: folder.to_owned(), home: scratch.join("state"), scratch }
     }
 
     pub fn command(&self, words: &[&str]) -> Command {
@@ -43,6 +44,7 @@ impl Cli {
         command
             .current_dir(&self.folder)
             .env("ARC_HOME", &self.home)
+            .env("HOME", self.scratch.path())
             .env_remove("CLICOLOR_FORCE")
             .args(words);
         command

@@ -9,13 +9,11 @@ mod operator;
 mod preview;
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use arc_core::{Code, Error, Result};
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use serde_json::{Value, json};
 
-use crate::output::{Output, USAGE};
 use crate::request::RoomName;
 
 /// The agent that a person at a shell is. It has no budget.
@@ -48,7 +46,7 @@ pub struct Cli {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Global options")]
 pub struct Globals {
-    /// Use the room of this folder, not of the current one
+    /// Use this folder as the work folder, not the current one
     #[arg(short = 'C', value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     pub directory: Option<PathBuf>,
     /// Use the room with this id
@@ -57,6 +55,9 @@ pub struct Globals {
     /// Act as this agent, with its own browser and budget [default: shell]
     #[arg(long = "as", global = true, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     pub acting_as: Option<String>,
+    /// Keep settings and evidence in this folder [default: ARC_HOME]
+    #[arg(long, global = true, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    pub state_dir: Option<PathBuf>,
     /// Print one JSON envelope, for errors too
     #[arg(long, global = true)]
     pub json: bool,
@@ -96,7 +97,11 @@ pub enum Command {
     #[command(flatten)]
     Operator(operator::Command),
     /// Print the room's events as JSON lines, until interrupted
-    Events,
+    Events {
+        /// Also print each call that an agent makes
+        #[arg(long)]
+        calls: bool,
+    },
     /// Serve the operator's page on loopback and open it
     Desk {
         /// Only print the page's URL
@@ -112,11 +117,14 @@ pub enum Command {
         /// Send receipts and alt text only, for a model that cannot see images
         #[arg(long)]
         no_images: bool,
+        /// Offer only these groups of tools, to save the model's tokens [default: all]
+        #[arg(long, value_name = "GROUP,…", value_delimiter = ',', value_parser = tool_groups())]
+        tools: Vec<String>,
     },
     /// Start, stop or ask after the process that holds previews and browsers
     #[command(subcommand)]
     Daemon(Daemon),
-    /// Check the browser, the state directory and the daemon, and say how to mend each
+    /// Check the browser, the state directory and the daemon, and say how to fix each
     Doctor,
     /// Print a shell's completion script
     #[command(
@@ -158,12 +166,16 @@ pub enum Plan {
         name: String,
         tail: usize,
     },
-    Events,
+    Events {
+        calls: bool,
+    },
     Desk {
         open: bool,
     },
     Mcp {
         images: bool,
+        /// Empty for all.
+        groups: Vec<String>,
     },
     Daemon(Daemon),
     Doctor,
@@ -207,11 +219,11 @@ impl Command {
                 Plan::call(&tool, arguments.map_or(Ok(json!({})), input::json)?)
             }
             Self::Tools => Plan::Tools,
-            Self::Events => Plan::Events,
+            Self::Events { calls } => Plan::Events { calls },
             Self::Desk { no_open } => Plan::Desk { open: !no_open },
-            Self::Mcp { directory, no_images } => {
+            Self::Mcp { directory, no_images, tools } => {
                 globals.directory = directory.or(globals.directory.take());
-                Plan::Mcp { images: !no_images }
+                Plan::Mcp { images: !no_images, groups: tools }
             }
             Self::Daemon(command) => Plan::Daemon(command),
             Self::Doctor => Plan::Doctor,
@@ -250,29 +262,14 @@ impl Globals {
     }
 }
 
-pub fn command() -> clap::Command {
-    Cli::command()
+fn tool_groups() -> clap::builder::PossibleValuesParser {
+    let mut groups: Vec<_> = arc_core::tools::built_in().map(|(group, _)| group).collect();
+    groups.dedup();
+    groups.into()
 }
 
-/// The command line, or the exit status once help or a complaint has been printed.
-pub fn parse() -> Result<Cli, ExitCode> {
-    Cli::try_parse().map_err(|error| {
-        let json = std::env::args_os().take_while(|word| word != "--").any(|word| word == "--json");
-        if json && error.use_stderr() {
-            let rendered = error.to_string();
-            let message = match rendered.strip_prefix("error: ") {
-                Some(complaint) => complaint.split("\n\n").next().unwrap_or_default(),
-                None => "a command is missing",
-            };
-            let message = message.split_whitespace().collect::<Vec<_>>().join(" ");
-            Output::new(true).refusal(
-                &Error::new(Code::InvalidArgument, message).with_hint("add --help to see the usage"),
-            );
-        } else {
-            let _ = error.print();
-        }
-        if error.use_stderr() { ExitCode::from(USAGE) } else { ExitCode::SUCCESS }
-    })
+pub fn command() -> clap::Command {
+    Cli::command()
 }
 
 #[test]

@@ -33,6 +33,11 @@ pub enum Command {
     /// See and change what the room's agents may do
     #[command(subcommand, after_help = ROOM_EXAMPLES)]
     Room(Room),
+    /// Show what agents asked for, read and were refused, oldest first
+    #[command(
+        after_help = "The daemon keeps each room's latest 1,000 calls. `arc events --calls` follows them."
+    )]
+    Calls,
     /// See and close agents' browser sessions
     #[command(subcommand)]
     Session(Session),
@@ -139,6 +144,7 @@ impl Command {
                 let agent = Some(globals.agent()).filter(|agent| *agent != SHELL);
                 json!({ "op": "context", "question": question.join(" "), "open_document": open, "agent": agent })
             }
+            Self::Calls => json!({ "op": "calls" }),
             Self::Room(Room::Set(settings)) => {
                 let mut operation = json!(settings);
                 operation["op"] = "room.set".into();

@@ -1,11 +1,13 @@
 //! Carries out a [`Plan`].
 
 mod once;
+mod pages;
 mod streams;
 
 use std::process::ExitCode;
 
 use arc_core::{Code, Envelope, Error, Result};
+use clap::Parser;
 use serde_json::json;
 
 use crate::args::{self, Cli, Daemon, Globals, Plan, SHELL};
@@ -14,6 +16,27 @@ use crate::home::Home;
 use crate::output::{Output, USAGE};
 use crate::request::Request;
 use crate::{doctor, mcp};
+
+/// The command line, or the exit status once help or a complaint has been printed.
+pub fn parse() -> Result<Cli, ExitCode> {
+    Cli::try_parse().map_err(|error| {
+        let json = std::env::args_os().take_while(|word| word != "--").any(|word| word == "--json");
+        if json && error.use_stderr() {
+            let rendered = error.to_string();
+            let message = match rendered.strip_prefix("error: ") {
+                Some(complaint) => complaint.split("\n\n").next().unwrap_or_default(),
+                None => "a command is missing",
+            };
+            let message = message.split_whitespace().collect::<Vec<_>>().join(" ");
+            Output::new(true).refusal(
+                &Error::new(Code::InvalidArgument, message).with_hint("add --help to see the usage"),
+            );
+        } else {
+            let _ = error.print();
+        }
+        if error.use_stderr() { ExitCode::from(USAGE) } else { ExitCode::SUCCESS }
+    })
+}
 
 pub fn run(Cli { mut globals, command }: Cli) -> ExitCode {
     let output = Output::new(globals.json);
@@ -61,7 +84,7 @@ fn runtime(plan: &Plan) -> Result<tokio::runtime::Runtime> {
 }
 
 async fn carry_out(plan: Plan, globals: &Globals, output: &Output) -> Result<()> {
-    let (home, room) = (Home::locate()?, || globals.room_name());
+    let (home, room) = (Home::locate(globals.state_dir.as_deref())?, || globals.room_name());
     let send = async |request| output.reply(once::send(&home, request, output).await?);
     match plan {
         Plan::Call { tool, arguments, then } => {
@@ -75,14 +98,14 @@ async fn carry_out(plan: Plan, globals: &Globals, output: &Output) -> Result<()>
         Plan::FollowLogs { name, tail } => {
             streams::logs(&home, Ask::Logs { room: room()?, name, tail }, output).await
         }
-        Plan::Events => streams::events(&home, room()?, output).await,
+        Plan::Events { calls } => streams::events(&home, Ask::Events { room: room()?, calls }, output).await,
         Plan::Desk { open } => streams::desk(&home, room()?, open, output).await,
-        Plan::Mcp { images } => mcp::serve(home, globals, images).await,
+        Plan::Mcp { images, groups } => mcp::serve(home, globals, images, &groups, output).await,
         Plan::Daemon(Daemon::Run) => daemon::serve(home).await,
         Plan::Daemon(command) => {
             output.reply(output.progress().during(control_daemon(&home, command)).await?)
         }
-        Plan::Doctor => output.reply(output.progress().during(doctor::examine(&home)).await),
+        Plan::Doctor => output.reply(output.progress().during(doctor::examine(&home, globals)).await),
         Plan::Completions(shell) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut args::command(), "arc", &mut script);

@@ -1,24 +1,24 @@
 //! Requests that have one answer, and the choice of where they run.
 
 use std::path::Path;
+use std::sync::Arc;
 
+use arc_core::tools::Receipt;
 use arc_core::{Code, Envelope, Error, Host, Result};
+use serde::Deserialize;
+use serde_json::Value;
 
+use super::pages;
 use crate::args::Then;
 use crate::daemon::{Ask, Client, Update};
 use crate::home::Home;
 use crate::output::Output;
-use crate::request::{Request, RoomName, reads_folder};
+use crate::request::{Request, RoomName, needs, reads_folder};
 
 pub async fn call(home: &Home, mut request: Request, then: Then, output: &Output) -> Result<()> {
-    if then == Then::FollowCursor && output.is_json() {
-        return Err(Error::new(
-            Code::InvalidArgument,
-            "--all cannot be used with --json, which prints one envelope",
-        )
-        .with_hint("pass data.next_cursor to --cursor for each further page"));
-    }
-    let mut host = None;
+    let is_filter = matches!(&request, Request::Call { tool, .. } if reads_folder(tool));
+    let output = &if is_filter { output.with_notes_apart() } else { *output };
+    let (mut host, mut earlier) = (None, Vec::new());
     loop {
         let envelope = send_with(&mut host, home, request.clone(), output).await?;
         match (&then, &mut request, envelope.data()) {
@@ -26,23 +26,32 @@ pub async fn call(home: &Home, mut request: Request, then: Then, output: &Output
                 if data["next_cursor"].is_string() =>
             {
                 arguments["cursor"] = data["next_cursor"].clone();
-                output.page(&envelope)?;
+                let page = envelope.into_result()?;
+                if output.is_json() {
+                    earlier.push(page);
+                } else {
+                    output.page(&page);
+                }
                 continue;
             }
-            (Then::SaveImage(to), _, receipt) if envelope.is_ok() => {
-                copy(receipt["path"].as_str().unwrap_or_default(), to)?
+            (Then::FollowCursor, ..) if !earlier.is_empty() => {
+                earlier.push(envelope.into_result()?);
+                return output.reply(pages::join(earlier));
             }
+            (Then::SaveImage(to), _, receipt) if envelope.is_ok() => copy(receipt, to)?,
             _ => {}
         }
         return output.reply(envelope);
     }
 }
 
-/// Not `fs::copy`, which would make the copy as private and read-only as the blob.
-fn copy(blob: &str, to: &Path) -> Result<()> {
-    std::fs::read(blob).and_then(|image| std::fs::write(to, image)).map_err(|error| {
+/// Writes the image only if it still has its receipt's hash.
+fn copy(receipt: &Value, to: &Path) -> Result<()> {
+    let receipt =
+        Receipt::deserialize(receipt).map_err(|error| Error::new(Code::Internal, error.to_string()))?;
+    std::fs::write(to, receipt.read()?).map_err(|error| {
         Error::new(Code::Storage, format!("cannot write {}: {error}", to.display()))
-            .with_hint(format!("the image is kept at {blob}"))
+            .with_hint(format!("the image is kept at {}", receipt.path.display()))
     })
 }
 
@@ -53,7 +62,7 @@ pub async fn send(home: &Home, request: Request, output: &Output) -> Result<Enve
 
 /// `kept` is the host that answered the page before, with what it has read.
 async fn send_with(
-    kept: &mut Option<Host>,
+    kept: &mut Option<Arc<Host>>,
     home: &Home,
     request: Request,
     output: &Output,
@@ -93,21 +102,23 @@ async fn send_with(
 }
 
 /// A host that obeys the saved settings and writes nothing, if the request needs no lasting state.
-fn passing_host(home: &Home, request: &Request) -> Result<Option<Host>> {
+fn passing_host(home: &Home, request: &Request) -> Result<Option<Arc<Host>>> {
     let charged: Option<&RoomName> = match request {
-        Request::Call { tool, room, caller, .. } if reads_folder(tool) => {
+        Request::Call { tool, room, caller, .. } if reads_folder(tool) || needs(tool).is_none() => {
             Some(room).filter(|_| caller.budgeted)
         }
         Request::Call { .. } => return Ok(None),
         Request::Tools { .. } => None,
         Request::Operate { room, operation } => match operation["op"].as_str() {
             Some("context") => room.as_ref().filter(|_| operation["agent"].is_string()),
-            // With no daemon there is no session, buffer or spent budget for these to act on.
-            Some("room.list" | "room.new-turn" | "session.list" | "session.close" | "buffer.close") => None,
+            // With no daemon there is no call, session, buffer or spent budget for these to act on.
+            Some(
+                "calls" | "room.list" | "room.new-turn" | "session.list" | "session.close" | "buffer.close",
+            ) => None,
             _ => return Ok(None),
         },
     };
-    let host = Host::builder().settings_from(home.path()).watch_folders(false).build()?;
-    let has_budget = |room: &RoomName| room.open(&host).map(|room| room.settings().budget.is_some());
-    Ok((!charged.map_or(Ok(false), has_budget)?).then_some(host))
+    let host = Host::builder().settings_from(home.path()).watch_folders(false).calls_kept(0).build()?;
+    let has_budget = |room: &RoomName| room.open_blocking(&host).map(|room| room.settings().budget.is_some());
+    Ok((!charged.map_or(Ok(false), has_budget)?).then(|| Arc::new(host)))
 }

@@ -8,17 +8,18 @@ use serde_json::Value;
 use crate::daemon::{Ask, Client, Update};
 use crate::home::Home;
 use crate::output::{self, Output};
+use crate::platform;
 use crate::request::RoomName;
 
-pub async fn events(home: &Home, room: RoomName, output: &Output) -> Result<()> {
+pub async fn events(home: &Home, ask: Ask, output: &Output) -> Result<()> {
     output::exit_when_stdout_closes();
-    stream(home, Ask::Events { room }, output, |event| output::line(&event.to_string())).await
+    stream(home, ask, output, |event| output::line(&output::json(&event))).await
 }
 
 pub async fn logs(home: &Home, ask: Ask, output: &Output) -> Result<()> {
     output::exit_when_stdout_closes();
     let print = |lines: Value| {
-        lines.as_array().into_iter().flatten().filter_map(Value::as_str).for_each(output::line)
+        lines.as_array().into_iter().flatten().filter_map(Value::as_str).for_each(output::plain)
     };
     stream(home, ask, output, print).await
 }
@@ -36,9 +37,10 @@ pub async fn desk(home: &Home, room: RoomName, open: bool, output: &Output) -> R
 }
 
 fn open_in_browser(url: &str) -> bool {
-    let usual = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
-    let mut opener =
-        Command::new(std::env::var_os("BROWSER").filter(|name| !name.is_empty()).unwrap_or(usual.into()));
+    platform::withhold_descriptors();
+    let mut opener = Command::new(
+        std::env::var_os("BROWSER").filter(|name| !name.is_empty()).unwrap_or(platform::OPENER.into()),
+    );
     let started = opener.arg(url).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
     started.map(|mut opener| std::thread::spawn(move || opener.wait())).is_ok()
 }

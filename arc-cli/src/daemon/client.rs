@@ -6,7 +6,7 @@ use serde_json::Value;
 use tokio::io::{AsyncReadExt, BufReader};
 use tokio::net::UnixStream;
 
-use super::launch::{PATIENCE, launch};
+use super::launch::{HANDOVER_TIMEOUT, launch};
 use super::protocol::{self, Ask, Frame, Hello, MAX_LINE_BYTES, VERSION};
 use super::socket;
 use crate::home::Home;
@@ -58,8 +58,9 @@ impl Client {
         if let Some(client) = Self::connect(home).await? {
             return Ok(client);
         }
-        let _starting =
-            socket::lock(&home.start_lock(), PATIENCE * 2).await.map_err(|error| home.unusable(error))?;
+        let _starting = socket::lock(&home.start_lock(), HANDOVER_TIMEOUT * 2)
+            .await
+            .map_err(|error| home.unusable(error))?;
         if let Some(client) = Self::connect(home).await? {
             return Ok(client);
         }
@@ -99,7 +100,7 @@ impl Client {
         };
         if matches!(ask, Ask::Stop) {
             // The daemon keeps this connection until its process ends.
-            let _ = tokio::time::timeout(PATIENCE, self.stream.read_u8()).await;
+            let _ = tokio::time::timeout(HANDOVER_TIMEOUT, self.stream.read_u8()).await;
         }
         Ok(envelope)
     }

@@ -11,10 +11,11 @@ use tokio::net::UnixStream;
 use tokio::net::unix::{ReadHalf, WriteHalf};
 
 use super::protocol::{self, Ask, Frame, Hello, VERSION};
-use super::server::Daemon;
 use super::socket;
+use super::state::Daemon;
 use crate::desk::Desk;
-use crate::request::{Request, RoomName};
+use crate::other_homes;
+use crate::request::{Request, RoomName, blocking};
 
 const ASK_DEADLINE: Duration = Duration::from_secs(60);
 /// The history tools come and go with a `.git` folder, which no setting announces.
@@ -68,7 +69,7 @@ fn ended(text: &str) -> Result<Envelope> {
 
 impl Connection<'_> {
     async fn greet(&mut self, reader: &mut BufReader<ReadHalf<'_>>) -> io::Result<Ask> {
-        let hello = Hello { version: VERSION.into(), outdated: self.daemon.is_outdated() };
+        let hello = Hello { version: VERSION.into(), outdated: self.daemon.executable.is_replaced().await };
         protocol::write(&mut self.writer, &hello).await?;
         tokio::time::timeout(ASK_DEADLINE, protocol::read(reader)).await?
     }
@@ -83,11 +84,11 @@ impl Connection<'_> {
                 Ok(Envelope::done("the daemon has stopped", json!({ "running": false })))
             }
             Ask::Once(request) => while_connected(reader, self.once(request)).await,
-            Ask::Events { room } => while_connected(reader, self.events(&room)).await,
+            Ask::Events { room, calls } => while_connected(reader, self.events(&room, calls)).await,
             Ask::Logs { room, name, tail } => while_connected(reader, self.logs(&room, &name, tail)).await,
             Ask::Desk { room } => while_connected(reader, self.desk(&room)).await,
             Ask::Attach { room, agent } => {
-                let room = room.open(&daemon.host)?;
+                let room = room.open(&daemon.host).await?;
                 daemon.attachments.attach(room.id(), &agent);
                 let answer = while_connected(reader, self.tool_changes(&room)).await;
                 if daemon.attachments.detach(room.id(), &agent) {
@@ -109,21 +110,30 @@ impl Connection<'_> {
     }
 
     async fn once(&mut self, request: Request) -> Result<Envelope> {
+        let may_restrict = matches!(request, Request::Operate { .. });
         let (report, mut reports) = tokio::sync::mpsc::channel(8);
         let answer = request.answer(&self.daemon.host, move |doing| drop(report.try_send(doing.to_owned())));
         let mut answer = std::pin::pin!(answer);
-        loop {
+        let envelope = loop {
             tokio::select! {
                 biased;
-                envelope = &mut answer => return Ok(envelope),
+                envelope = &mut answer => break envelope,
                 Some(doing) = reports.recv() => self.send(Frame::Progress(doing)).await?,
             }
+        };
+        if may_restrict {
+            let (home, host) = (self.daemon.home.clone(), Arc::clone(&self.daemon.host));
+            blocking(move || other_homes::register(&home, &host)).await?;
         }
+        Ok(envelope)
     }
 
-    async fn events(&mut self, room: &RoomName) -> Result<Envelope> {
-        let room = room.open(&self.daemon.host)?;
+    async fn events(&mut self, room: &RoomName, calls: bool) -> Result<Envelope> {
+        let room = room.open(&self.daemon.host).await?;
         let events = room.events();
+        if calls {
+            events.include_calls();
+        }
         let at = format!("{:.3}", jiff::Timestamp::now());
         self.send(Frame::Item(json!({ "type": "listening", "room_id": room.id(), "at": at }))).await?;
         while let Some(event) = events.next().await {
@@ -133,7 +143,7 @@ impl Connection<'_> {
     }
 
     async fn logs(&mut self, room: &RoomName, name: &str, tail: usize) -> Result<Envelope> {
-        let mut follower = room.open(&self.daemon.host)?.follow_logs(name, tail)?;
+        let mut follower = room.open(&self.daemon.host).await?.follow_logs(name, tail)?;
         while let Some(lines) = follower.next().await {
             self.send(Frame::Item(json!(lines))).await?;
         }
@@ -142,7 +152,7 @@ impl Connection<'_> {
 
     /// All `arc desk` commands share one desk, which ends with the last of them.
     async fn desk(&mut self, room: &RoomName) -> Result<Envelope> {
-        let room = room.open(&self.daemon.host)?;
+        let room = room.open(&self.daemon.host).await?;
         let mut shared = self.daemon.desk.lock().await;
         let desk = match shared.upgrade() {
             Some(desk) => desk,
@@ -164,7 +174,9 @@ impl Connection<'_> {
             if room.is_closed() {
                 return ended("the room or the daemon has ended");
             }
-            let names: Value = room.agent("").tools().into_iter().map(|tool| tool.name).collect();
+            let agent = room.agent("");
+            let names: Value =
+                blocking(move || agent.tools()).await?.into_iter().map(|tool| tool.name).collect();
             if known.replace(names.clone()).as_ref() != Some(&names) {
                 self.send(Frame::Item(names)).await?;
             }

@@ -7,17 +7,18 @@ use std::time::Duration;
 
 use arc_core::{Code, Envelope, Error, Result};
 
-use super::socket;
 use crate::home::Home;
+use crate::platform;
 
 /// Long enough for an earlier daemon to finish stopping its processes.
-pub const PATIENCE: Duration = Duration::from_secs(30);
+pub const HANDOVER_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Starts a daemon and waits until it listens. The caller holds the start lock.
 pub async fn launch(home: &Home) -> Result<()> {
     let spawn = || {
-        let log = socket::private_file(&home.log())?;
+        let log = platform::private_file(&home.log())?;
         log.set_len(0)?;
+        platform::withhold_descriptors();
         let mut daemon = Command::new(own_executable()?);
         daemon.args(["daemon", "run"]).env("ARC_HOME", home.path()).current_dir("/");
         daemon.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log).spawn()
@@ -31,7 +32,7 @@ pub async fn launch(home: &Home) -> Result<()> {
         let _ = report.send(line.and_then(|line| serde_json::from_str::<Envelope>(&line).ok()));
         daemon.wait()
     });
-    match tokio::time::timeout(PATIENCE + Duration::from_secs(5), reported).await {
+    match tokio::time::timeout(HANDOVER_TIMEOUT + Duration::from_secs(5), reported).await {
         Ok(Ok(Some(envelope))) => envelope.into_result().map(drop),
         _ => Err(Error::new(Code::StartFailed, "the daemon did not start")
             .with_hint(format!("its log is {}", home.log().display()))),

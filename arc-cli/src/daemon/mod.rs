@@ -7,6 +7,7 @@ mod launch;
 mod protocol;
 mod server;
 mod socket;
+mod state;
 
 pub use client::{Client, Update};
 pub use protocol::{Ask, VERSION};

@@ -14,7 +14,7 @@ use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWrite, AsyncWr
 use crate::request::{Request, RoomName};
 
 /// The package's version, and a number that goes up when this file's types change.
-pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+p1");
+pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+p2");
 
 /// Holds the largest editor buffer with the usual escapes of JSON, and the largest image in base64.
 pub const MAX_LINE_BYTES: u64 = 80 << 20;
@@ -36,6 +36,7 @@ pub enum Ask {
     /// Streams the room's events.
     Events {
         room: RoomName,
+        calls: bool,
     },
     /// Streams lists of a target's log lines.
     Logs {

@@ -1,12 +1,13 @@
 //! `arc mcp`: one agent in one room, served on stdio through the daemon.
 
 mod blocks;
+mod images;
 mod link;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use arc_core::tools::INSTRUCTIONS;
+use arc_core::tools::{INSTRUCTIONS, built_in};
 use arc_core::{Code, Envelope, Error, Result};
 use link::Link;
 use rmcp::model::{
@@ -19,6 +20,9 @@ use tokio::sync::watch;
 
 use crate::args::Globals;
 use crate::home::Home;
+use crate::other_homes;
+use crate::output::Output;
+use crate::request::blocking;
 
 /// How often a long call tells the client that it is alive, which also keeps its timeout at bay.
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
@@ -27,15 +31,33 @@ const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
 struct Server {
     link: Arc<Link>,
     images: bool,
+    /// The tools that `--tools` leaves out.
+    left_out: Vec<&'static str>,
 }
 
-pub async fn serve(home: Home, globals: &Globals, images: bool) -> Result<()> {
+pub async fn serve(
+    home: Home,
+    globals: &Globals,
+    images: bool,
+    groups: &[String],
+    output: &Output,
+) -> Result<()> {
     refuse_accidental_room(globals)?;
+    let restricting = other_homes::restricting(&home, &globals.room_name()?)?;
+    if let Some(other) = &restricting {
+        output.note(&format!(
+            "using the state directory {}, which restricts this folder",
+            other.path().display()
+        ));
+    }
+    let home = restricting.unwrap_or(home);
+    let is_left_out = |group: &str| !groups.is_empty() && !groups.iter().any(|chosen| chosen == group);
+    let left_out = built_in().filter(|(group, _)| is_left_out(group)).map(|(_, spec)| spec.name).collect();
     let agent = globals.acting_as.clone().unwrap_or_else(|| {
         format!("mcp-{}-{:04x}", std::process::id(), getrandom::u32().unwrap_or_default() as u16)
     });
     let link = Link::open(home, globals.room_name()?, agent).await?;
-    match (Server { link, images }).serve(rmcp::transport::stdio()).await {
+    match (Server { link, images, left_out }).serve(rmcp::transport::stdio()).await {
         Ok(running) => drop(running.waiting().await),
         Err(rmcp::service::ServerInitializeError::ConnectionClosed(_)) => {}
         Err(error) => {
@@ -77,7 +99,8 @@ impl ServerHandler for Server {
     ) -> Result<ListToolsResult, ErrorData> {
         let tools =
             self.link.tools().await.map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
-        Ok(ListToolsResult::with_all_items(tools.into_iter().map(blocks::tool).collect()))
+        let offered = tools.into_iter().filter(|tool| !self.left_out.contains(&tool.name.as_str()));
+        Ok(ListToolsResult::with_all_items(offered.map(blocks::tool).collect()))
     }
 
     async fn call_tool(
@@ -85,9 +108,17 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        if self.left_out.contains(&&*request.name) {
+            let refusal =
+                Error::new(Code::ToolUnavailable, format!("this server does not offer {}", request.name))
+                    .with_hint(
+                        "the operator chose its tools with `arc mcp --tools`; use those that are listed",
+                    );
+            return Ok(blocks::result(&refusal.into(), false).into());
+        }
         let arguments = request.arguments.unwrap_or_default();
         // Whoever uploads an image has it already.
-        let images = self.images && !arguments.get("data_base64").is_some_and(|data| data.is_string());
+        let images = self.images && arguments.get("action").is_none_or(|action| action != "put");
         let (report, doing) = watch::channel("working".to_owned());
         let call =
             self.link.call(request.name.into(), arguments.into(), |now| drop(report.send_replace(now)));
@@ -96,7 +127,8 @@ impl ServerHandler for Server {
             () = context.ct.cancelled() => Error::new(Code::Cancelled, "the call was cancelled").into(),
             never = report_progress(&context, doing) => match never {},
         };
-        Ok(blocks::result(&envelope, images).into())
+        let result = blocking(move || blocks::result(&envelope, images)).await;
+        Ok(result.unwrap_or_else(|error| blocks::result(&error.into(), false)).into())
     }
 
     /// How clients of the protocol versions before 2026-07-28 hear of changes.

@@ -8,26 +8,35 @@ use std::io::{ErrorKind, IsTerminal, Write};
 use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
+use arc_core::tools::Reply;
 use arc_core::{Envelope, Error, Result};
+use paint::QUIET;
 pub use progress::Progress;
-use rustix::event::{PollFd, PollFlags, poll};
-use serde_json::json;
+use serde_json::{Value, json};
+pub use words::{hint, shell_word};
+
+use crate::platform;
 
 /// The exit status for a command line that makes no sense.
 pub const USAGE: u8 = 2;
 
 const ERROR: Style = AnsiColor::Red.on_default().bold();
 const HINT: Style = AnsiColor::Cyan.on_default().bold();
-const QUIET: Style = Style::new().dimmed();
 
-#[derive(Debug)]
+#[derive(Debug, Clone, Copy)]
 pub struct Output {
     json: bool,
+    notes_on_stderr: bool,
 }
 
 impl Output {
     pub fn new(json: bool) -> Self {
-        Self { json }
+        Self { json, notes_on_stderr: false }
+    }
+
+    /// For a command whose output another program filters: a pipe gets the items, and stderr the notes.
+    pub fn with_notes_apart(self) -> Self {
+        Self { notes_on_stderr: !std::io::stdout().is_terminal(), ..self }
     }
 
     pub fn is_json(&self) -> bool {
@@ -40,24 +49,27 @@ impl Output {
 
     /// Prints a reply, or returns the refusal for the caller to report.
     pub fn reply(&self, envelope: Envelope) -> Result<()> {
-        match envelope.error() {
-            Some(error) => return Err(error.clone()),
-            None if self.json => line(&json!(envelope).to_string()),
-            None => text(&words::footer(&envelope.text())),
+        if self.json && envelope.is_ok() {
+            line(&json(&envelope));
+            return Ok(());
+        }
+        let reply = envelope.into_result()?;
+        self.page(&reply);
+        for note in reply.notes().iter().map(words::note) {
+            if self.notes_on_stderr {
+                let _ = writeln!(anstream::stderr(), "{QUIET}{}{QUIET:#}", paint::harmless(&note));
+            } else {
+                text(&note);
+            }
         }
         Ok(())
     }
 
-    /// Prints a page that another follows at once, and so without its offer of a cursor.
-    pub fn page(&self, envelope: &Envelope) -> Result<()> {
-        let (whole, cursor) = (envelope.text(), envelope.data()["next_cursor"].as_str().unwrap_or_default());
-        text(
-            whole
-                .rsplit_once('\n')
-                .filter(|(_, last)| last.contains(cursor))
-                .map_or(&whole, |(items, _)| items),
-        );
-        Ok(())
+    /// Prints a page without its notes, as when another follows at once.
+    pub fn page(&self, reply: &Reply<Value>) {
+        if !reply.body().is_empty() {
+            text(reply.body());
+        }
     }
 
     /// Prints text that is for another program, and so is never painted.
@@ -72,7 +84,7 @@ impl Output {
     /// With `--json` a refusal keeps the tools' own words, as it has for every other program.
     pub fn refusal(&self, error: &Error) -> ExitCode {
         if self.json {
-            line(&json!(Envelope::from(error.clone())).to_string());
+            line(&json(&Envelope::from(error.clone())));
         } else {
             let message = paint::harmless(error.message());
             let hint =
@@ -88,18 +100,32 @@ impl Output {
 
     /// Says something on stderr that is no part of the answer.
     pub fn note(&self, note: &str) {
-        let _ = writeln!(anstream::stderr(), "{QUIET}arc: {note}{QUIET:#}");
+        let _ = writeln!(anstream::stderr(), "{QUIET}arc: {}{QUIET:#}", paint::harmless(note));
     }
 }
 
 /// A pipe gets the text exactly. A terminal gets colour, and none of a document's own escapes.
 fn text(text: &str) {
-    let stdout = std::io::stdout();
-    match anstream::AutoStream::choice(&stdout) {
-        anstream::ColorChoice::Never if stdout.is_terminal() => line(&paint::harmless(text)),
-        anstream::ColorChoice::Never => line(text),
+    match anstream::AutoStream::choice(&std::io::stdout()) {
+        anstream::ColorChoice::Never => plain(text),
         _ => line(&paint::paint(&paint::harmless(text))),
     }
+}
+
+/// The same without colour.
+pub fn plain(text: &str) {
+    if std::io::stdout().is_terminal() { line(&paint::harmless(text)) } else { line(text) }
+}
+
+/// One line of JSON that is safe to show on a terminal. JSON's own rules escape only the C0 controls.
+pub fn json(value: &impl serde::Serialize) -> String {
+    let text = serde_json::to_string(value).unwrap_or_default();
+    if !text.contains(paint::is_harmful) {
+        return text;
+    }
+    text.chars()
+        .map(|c| if paint::is_harmful(c) { format!("\\u{:04x}", c as u32) } else { c.into() })
+        .collect()
 }
 
 /// Writes a line to stdout. When the reader has had enough, as `head` does, the program ends quietly.
@@ -118,10 +144,7 @@ pub fn line(text: &str) {
 /// after its reader had gone.
 pub fn exit_when_stdout_closes() {
     std::thread::spawn(|| {
-        let stdout = std::io::stdout();
-        let mut watched = [PollFd::new(&stdout, PollFlags::empty())];
-        while poll(&mut watched, None) == Err(rustix::io::Errno::INTR) {}
-        if watched[0].revents().intersects(PollFlags::ERR | PollFlags::HUP) {
+        if platform::wait_for_stdout_to_close() {
             std::process::exit(0);
         }
     });

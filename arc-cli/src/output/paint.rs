@@ -4,8 +4,7 @@ use std::borrow::Cow;
 
 use anstyle::{AnsiColor, Style};
 
-use super::QUIET;
-
+pub const QUIET: Style = Style::new().dimmed();
 const PLACE: Style = AnsiColor::Magenta.on_default();
 const NUMBER: Style = AnsiColor::Green.on_default();
 const HASH: Style = AnsiColor::Yellow.on_default();
@@ -13,13 +12,18 @@ const ADDED: Style = AnsiColor::Green.on_default();
 const REMOVED: Style = AnsiColor::Red.on_default();
 const MARK: Style = AnsiColor::Cyan.on_default();
 
-/// The text with control characters spelled out, so that a file or a page cannot drive the terminal.
+/// Whether a character could drive a terminal, or reorder what it shows.
+pub fn is_harmful(c: char) -> bool {
+    (c.is_control() && !matches!(c, '\n' | '\t'))
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The text with those spelled out, so that a file or a page cannot mislead the person at the terminal.
 pub fn harmless(text: &str) -> Cow<'_, str> {
-    let harmful = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
-    if !text.contains(harmful) {
+    if !text.contains(is_harmful) {
         return text.into();
     }
-    text.chars().map(|c| if harmful(c) { c.escape_default().to_string() } else { c.into() }).collect()
+    text.chars().map(|c| if is_harmful(c) { c.escape_default().to_string() } else { c.into() }).collect()
 }
 
 pub fn paint(text: &str) -> String {

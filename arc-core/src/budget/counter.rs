@@ -62,13 +62,14 @@ impl Counter {
         cut(low)
     }
 
-    /// The text, or as much of it as fits with a mark where it was cut.
-    pub(crate) fn clip(&self, text: String, limit: usize) -> String {
+    /// The text, or as much of it as fits both limits with a mark where it was cut.
+    pub(crate) fn cap(&self, text: String, tokens: usize, bytes: usize) -> String {
         const MARK: &str = " [cut]";
-        if self.fits(&text, limit) {
+        if text.len() <= bytes && self.fits(&text, tokens) {
             return text;
         }
-        format!("{}{MARK}", self.prefix(&text, limit.saturating_sub(MARK.len())))
+        let start = &text[..text.floor_char_boundary(bytes.saturating_sub(MARK.len()))];
+        format!("{}{MARK}", self.prefix(start, tokens.saturating_sub(MARK.len())))
     }
 }
 

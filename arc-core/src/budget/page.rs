@@ -1,7 +1,9 @@
-use super::Counter;
+use super::{Counter, MAX_REPLY_BYTES};
 
 /// What is kept for the closing line unless [`Page::reserve`] says otherwise.
 const DEFAULT_RESERVE: usize = 80;
+/// The bytes that are kept for notes, beside those of the closing line.
+const NOTES_BYTES: usize = 1000;
 
 /// The text of one reply, which takes lines for as long as they fit.
 #[derive(Debug, Clone)]
@@ -9,6 +11,8 @@ pub(crate) struct Page {
     counter: Counter,
     limit: usize,
     reserve: usize,
+    /// The bytes that `text` may have.
+    max_bytes: usize,
     text: String,
     /// The tokens in `text`. `None` while its bytes alone show that it fits.
     tokens: Option<usize>,
@@ -26,7 +30,14 @@ pub(crate) enum Placed {
 
 impl Page {
     pub(crate) fn new(counter: Counter, limit: usize) -> Self {
-        Self { counter, limit, reserve: DEFAULT_RESERVE, text: String::new(), tokens: None }
+        Self {
+            counter,
+            limit,
+            reserve: DEFAULT_RESERVE,
+            max_bytes: MAX_REPLY_BYTES - NOTES_BYTES,
+            text: String::new(),
+            tokens: None,
+        }
     }
 
     /// The tokens that the whole reply may have: the cap, or less when a budget is running out.
@@ -40,12 +51,18 @@ impl Page {
         let tokens =
             if footer.len() < DEFAULT_RESERVE / 2 { footer.len() } else { self.counter.count(footer) };
         self.reserve = tokens + tokens / 4 + 12;
+        self.max_bytes = (MAX_REPLY_BYTES - NOTES_BYTES).saturating_sub(footer.len());
     }
 
     /// The tokens left for items.
     pub(crate) fn room(&mut self) -> usize {
         let used = *self.tokens.get_or_insert_with(|| self.counter.count(&self.text));
         self.limit.saturating_sub(self.reserve + used)
+    }
+
+    /// The bytes left for items. They run out before the tokens only in text such as long rules of dashes.
+    pub(crate) fn bytes_left(&self) -> usize {
+        self.max_bytes.saturating_sub(self.text.len())
     }
 
     /// Adds an item of one or more lines if all of it fits.
@@ -60,10 +77,13 @@ impl Page {
             return Placed::Whole;
         }
         let room = self.room();
-        if self.tokens.is_some_and(|used| used * 4 > self.limit * 3 + 200) {
+        if self.tokens.is_some_and(|used| used * 4 > self.limit * 3 + 200)
+            || self.bytes_left() < self.max_bytes / 4
+        {
             return Placed::Nothing;
         }
-        let part = self.counter.prefix(body, room.saturating_sub(self.counter.count(label) + 8));
+        let start = &body[..body.floor_char_boundary(self.bytes_left().saturating_sub(label.len() + 1))];
+        let part = self.counter.prefix(start, room.saturating_sub(self.counter.count(label) + 8));
         if !part.is_empty() && part.len() < body.len() && self.append(label, part) {
             Placed::Part(part.len())
         } else {
@@ -72,14 +92,13 @@ impl Page {
     }
 
     fn append(&mut self, label: &str, body: &str) -> bool {
+        if label.len() + body.len() >= self.bytes_left() {
+            return false;
+        }
         let start = self.text.len();
         let surely_fits =
             self.tokens.is_none() && start + label.len() + body.len() + self.reserve < self.limit;
         let room = if surely_fits { usize::MAX } else { self.room() };
-        // Spares copying megabytes only to find that they do not fit.
-        if body.len() / 16 > self.limit && !self.counter.fits(body, room) {
-            return false;
-        }
         self.text.extend([label, body, "\n"]);
         if surely_fits {
             return true;

@@ -71,9 +71,15 @@ impl Error {
 
     /// The whole [`hint`](Self::hint) as data, for an interface that words it in its own way.
     ///
-    /// Empty if the hint names no tool, argument or command, and so suits every reader.
+    /// If it is empty, the hint is plain words that suit every reader.
     pub fn remedies(&self) -> &[Remedy] {
         &self.remedies
+    }
+
+    /// The code, the message and the hint, as a model reads them.
+    pub(crate) fn worded(&self) -> String {
+        let hint = self.hint().map(|hint| format!("\nhint: {hint}")).unwrap_or_default();
+        format!("{}: {}{hint}", self.code, self.message)
     }
 
     /// An `invalid_argument` that reads "`name` problem".

@@ -1,6 +1,7 @@
 //! Delivery to listeners. Each has a bounded queue of its own, so a slow one delays nobody.
 
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
@@ -23,6 +24,7 @@ pub(crate) struct Bus {
 struct Listener {
     /// `None` listens to every room.
     room_id: Option<String>,
+    wants_calls: AtomicBool,
     queue: Mutex<Queue>,
     arrived: Notify,
     ended: CancellationToken,
@@ -43,7 +45,13 @@ pub struct Events(Arc<Listener>);
 impl Bus {
     pub(crate) fn listen(&self, room_id: Option<String>) -> Events {
         let ended = self.closed.child_token();
-        let listener = Arc::new(Listener { room_id, queue: Mutex::default(), arrived: Notify::new(), ended });
+        let listener = Arc::new(Listener {
+            room_id,
+            wants_calls: false.into(),
+            queue: Mutex::default(),
+            arrived: Notify::new(),
+            ended,
+        });
         let mut listeners = self.listeners.lock();
         listeners.retain(|listener| listener.strong_count() > 0);
         listeners.push(Arc::downgrade(&listener));
@@ -55,6 +63,9 @@ impl Bus {
         let listeners: Vec<_> = (self.listeners.lock().iter().filter_map(Weak::upgrade))
             .filter(|listener| !listener.ended.is_cancelled())
             .filter(|listener| listener.room_id.as_ref().is_none_or(|id| *id == event.room_id))
+            .filter(|listener| {
+                !matches!(event.kind, EventKind::Call(_)) || listener.wants_calls.load(Ordering::Relaxed)
+            })
             .collect();
         let bytes =
             if listeners.is_empty() { 0 } else { serde_json::to_vec(&**event).map_or(0, |json| json.len()) };
@@ -100,6 +111,11 @@ impl Queue {
 impl Events {
     pub(crate) fn end(&self) {
         self.0.ended.cancel();
+    }
+
+    /// From now on, also gives an [`EventKind::Call`] for each call that ends.
+    pub fn include_calls(&self) {
+        self.0.wants_calls.store(true, Ordering::Relaxed);
     }
 
     /// The next event, or `None` once the host has shut down or the room has been removed.

@@ -1,11 +1,11 @@
-//! One room's side of the bus: its timeline, and the handle through which engines report.
+//! One room's side of the bus: its timeline, its record of calls, and the handle through which engines report.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::{Bus, Event, EventKind, now};
+use super::{Bus, CallEvent, CallRecord, Event, EventKind, now};
 
 const MAX_MESSAGES: usize = 500;
 
@@ -14,6 +14,7 @@ pub(crate) struct Feed {
     room_id: Arc<str>,
     bus: Arc<Bus>,
     timeline: Arc<Mutex<Timeline>>,
+    calls: Arc<Mutex<VecDeque<CallRecord>>>,
 }
 
 #[derive(Debug, Default)]
@@ -24,7 +25,7 @@ struct Timeline {
 
 impl Feed {
     pub(crate) fn new(room_id: &str, bus: Arc<Bus>) -> Self {
-        Self { room_id: room_id.into(), bus, timeline: Arc::default() }
+        Self { room_id: room_id.into(), bus, timeline: Arc::default(), calls: Arc::default() }
     }
 
     /// An id for a message that has yet to be posted. Ids follow the clock, so that one kept in a
@@ -56,6 +57,22 @@ impl Feed {
     /// Tells those who listen now and keeps nothing. Returns how many they were.
     pub(crate) fn announce(&self, kind: EventKind, message_id: Option<String>) -> usize {
         self.bus.publish(&self.event(kind, message_id))
+    }
+
+    /// Keeps a call among the latest `kept`, and tells the listeners that ask for calls.
+    pub(crate) fn record_call(&self, call: CallEvent, kept: usize) {
+        // Timed under the lock, so that the record is in order.
+        let mut calls = self.calls.lock();
+        let event = self.event(EventKind::Call(call.clone()), None);
+        calls.push_back(CallRecord { at: event.at.clone(), call });
+        if calls.len() > kept {
+            calls.pop_front();
+        }
+        self.bus.publish(&event);
+    }
+
+    pub(crate) fn calls(&self) -> Vec<CallRecord> {
+        self.calls.lock().iter().cloned().collect()
     }
 
     /// The messages, oldest first.

@@ -1,6 +1,6 @@
 use serde::Serialize;
 
-use super::UiVerb;
+use super::{CallEvent, UiVerb};
 
 /// The type of an [`Event`](super::Event), with its own fields.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -82,6 +82,8 @@ pub enum EventKind {
         /// How many.
         missed: u64,
     },
+    /// An agent's call has ended. Only a listener [that asks](super::Events::include_calls) gets these.
+    Call(CallEvent),
 }
 
 /// Why a browser session ended.

@@ -4,13 +4,18 @@
 //! events that are messages also stay in the room's [timeline](crate::Room::timeline).
 
 mod bus;
+mod call;
 mod feed;
+mod invocation;
 mod kind;
 mod ui;
 
 pub(crate) use bus::Bus;
 pub use bus::Events;
+pub use call::{CallEvent, CallRecord};
 pub(crate) use feed::Feed;
+pub(crate) use invocation::Observer;
+pub use invocation::{Invocation, Outcome};
 pub use kind::*;
 pub use ui::*;
 

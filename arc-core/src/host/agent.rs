@@ -3,12 +3,15 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
 
-use super::{Envelope, door};
+use super::Envelope;
+use super::door::{self, Request};
 use crate::environment::Environment;
 use crate::error::{Code, Error, Result};
+use crate::event::Invocation;
 use crate::room::RoomState;
 use crate::text;
-use crate::tools::{Caller, INSTRUCTIONS, Reply, Tool, ToolInfo, registry};
+use crate::tools::registry::{self, Registry, Run};
+use crate::tools::{Caller, INSTRUCTIONS, Reply, Spec, Tool, ToolInfo, redact};
 
 const MAX_NAME_CHARS: usize = 64;
 
@@ -19,11 +22,12 @@ const MAX_NAME_CHARS: usize = 64;
 #[derive(Debug, Clone)]
 pub struct Agent {
     pub(super) room: Arc<RoomState>,
+    tools: Arc<Registry>,
     caller: Caller,
 }
 
 impl Agent {
-    pub(super) fn new(room: Arc<RoomState>, name: &str) -> Self {
+    pub(super) fn new(room: Arc<RoomState>, tools: Arc<Registry>, name: &str) -> Self {
         let name = Self::shown_name(name).into();
         Self {
             room,
@@ -35,6 +39,7 @@ impl Agent {
                 progress: None,
                 budgeted: true,
             },
+            tools,
         }
     }
 
@@ -45,7 +50,7 @@ impl Agent {
         if shown.chars().count() <= MAX_NAME_CHARS {
             return shown;
         }
-        format!("{}{}", text::inline(&shown, MAX_NAME_CHARS - 9), super::rooms::short_hash(name.as_bytes()))
+        format!("{}{}", text::inline(&shown, MAX_NAME_CHARS - 9), text::short_hash(name.as_bytes()))
     }
 
     /// The agent's name.
@@ -97,7 +102,7 @@ impl Agent {
     /// The tools that the room offers now.
     pub fn tools(&self) -> Vec<ToolInfo> {
         let settings = self.room.settings();
-        self.room.services.tools.list(|spec| door::offered(&self.room, &settings, spec).is_ok())
+        self.tools.list(|spec| door::offered(&self.room, &settings, spec).is_ok())
     }
 
     /// The same as an envelope, with `data.tools`, and `data.instructions` for the model's system prompt.
@@ -112,23 +117,49 @@ impl Agent {
     ///
     /// The future needs a tokio runtime with its timer and I/O enabled. Dropping it cancels the call.
     pub async fn call<T: Tool>(&self, request: T) -> Result<Reply<T::Output>> {
-        door::pass(&self.room, &self.caller, T::SPEC, request.deadline(), |call| request.run(call)).await
+        let mut arguments = Map::from_iter(T::SPEC.action.map(|action| ("action".into(), action.into())));
+        if let Ok(Value::Object(fields)) = serde_json::to_value(&request) {
+            arguments.extend(fields);
+        }
+        let invocation = self.invocation(T::SPEC.name, redact::checked(&arguments.into(), T::SPEC.private));
+        let request = Request { deadline: request.deadline(), note: None, run: |call| request.run(call) };
+        let request = self.tools.allow::<T>().map(|()| (T::SPEC, Ok(request)));
+        door::pass(&self.room, &self.caller, invocation, request).await
     }
 
     /// Calls a tool by name, with arguments as a model wrote them. A refusal is an envelope too.
     pub async fn call_json(&self, tool: &str, arguments: Value) -> Envelope {
-        let outcome = async {
-            let entries = self.room.services.tools.find(tool)?;
-            let mut arguments = self.without_room_id(arguments)?;
-            door::admit(&self.room, entries[0].spec)?;
-            let (entry, unused) = registry::choose(&entries, &mut arguments)?;
-            let request =
-                entry.parse(arguments).map_err(|error| door::capped(&self.room.services.counter, error))?;
-            let reply =
-                door::pass(&self.room, &self.caller, entry.spec, request.deadline, request.run).await?;
-            Ok(reply.with_notes(unused))
-        };
-        Envelope::from(outcome.await)
+        let mut invocation = self.invocation(tool, json!({}));
+        let request = self.read(tool, arguments, &mut invocation.arguments);
+        door::pass(&self.room, &self.caller, invocation, request).await.into()
+    }
+
+    /// Turns JSON into a request for the door, and sets `recorded` to what may be shown of it.
+    fn read(
+        &self,
+        tool: &str,
+        arguments: Value,
+        recorded: &mut Value,
+    ) -> Result<(Spec, Result<Request<Run>>)> {
+        let entries = self.tools.find(tool)?;
+        let arguments = self.without_room_id(arguments)?;
+        let parsed;
+        (*recorded, parsed) = registry::parse(&entries, arguments);
+        Ok(match parsed {
+            Ok(registry::Parsed { spec, deadline, unused, run }) => {
+                (spec, Ok(Request { deadline, note: unused, run }))
+            }
+            Err(error) => (entries[0].spec, Err(error)),
+        })
+    }
+
+    fn invocation(&self, tool: &str, arguments: Value) -> Invocation {
+        Invocation {
+            room_id: self.room.id.clone(),
+            agent: self.name().to_owned(),
+            tool: tool.to_owned(),
+            arguments,
+        }
     }
 
     pub(super) fn unbudgeted(mut self) -> Self {
@@ -147,7 +178,7 @@ impl Agent {
         };
         match arguments.shift_remove("room_id") {
             None | Some(Value::Null) => Ok(arguments),
-            Some(Value::String(id)) if id == self.room.id => Ok(arguments),
+            Some(Value::String(id)) if id.is_empty() || id == self.room.id => Ok(arguments),
             Some(Value::String(_)) => {
                 Err(Error::new(Code::RoomForbidden, "`room_id` is not this agent's room")
                     .with_hint(format!("leave it out, or pass {}", self.room.id)))

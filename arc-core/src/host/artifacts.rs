@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::Room;
-use crate::error::{Error, Result};
+use crate::blocking;
+use crate::error::Result;
 use crate::event::{EventKind, TextFile};
 use crate::room::{Access, RoomState};
-use crate::store::{Receipt, Store, Verification};
+use crate::store::{Receipt, Verification};
 use crate::tools::read_text_file;
 
 impl Room {
@@ -24,7 +25,7 @@ impl Room {
     /// An artifact's receipt and its bytes. Fails with `storage` if they no longer agree.
     pub async fn read_artifact(&self, id: &str) -> Result<(Receipt, Vec<u8>)> {
         let receipt = self.artifact(id).await?;
-        self.on_disk(move |_| Store::read(&receipt).map(|bytes| (receipt, bytes))).await
+        self.on_disk(move |_| receipt.read().map(|bytes| (receipt, bytes))).await
     }
 
     /// Removes an artifact and frees its `request_id`. Its file goes when no artifact in any room shares it.
@@ -56,6 +57,6 @@ impl Room {
     ) -> Result<T> {
         self.state.ensure_open()?;
         let room = Arc::clone(&self.state);
-        tokio::task::spawn_blocking(move || work(&room)).await.map_err(Error::internal)?
+        blocking::run(move || work(&room)).await
     }
 }

@@ -1,13 +1,22 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Host, Rooms};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::Host;
+use super::rooms::{Record, Rooms};
 use crate::budget::Counter;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::event::{Invocation, Observer, Outcome};
 use crate::policy::ReservedPorts;
-use crate::room::{Services, Settings};
+use crate::room::Services;
 #[cfg(feature = "store")]
 use crate::store::{DEFAULT_ROOM_QUOTA, SavedRoom, Store};
+use crate::tools::Tool;
+use crate::tools::registry::{Entry, Registry};
+
+const DEFAULT_CALLS_KEPT: usize = 1000;
 
 /// Makes a [`Host`]. With no state directory, nothing outlasts the host.
 #[derive(Debug, Default)]
@@ -15,8 +24,13 @@ use crate::store::{DEFAULT_ROOM_QUOTA, SavedRoom, Store};
 pub struct HostBuilder {
     counter: Counter,
     unwatched: bool,
+    tools: Registry,
+    /// The first mistake in choosing the tools, which `build` reports.
+    mistake: Option<Error>,
+    observers: Vec<Observer>,
+    calls_kept: Option<usize>,
     #[cfg(feature = "store")]
-    state: State,
+    state: StateDir,
     #[cfg(feature = "store")]
     room_quota: Option<u64>,
     #[cfg(feature = "browser")]
@@ -25,7 +39,7 @@ pub struct HostBuilder {
 
 #[cfg(feature = "store")]
 #[derive(Debug, Default)]
-enum State {
+enum StateDir {
     #[default]
     None,
     Owned(PathBuf),
@@ -33,6 +47,66 @@ enum State {
 }
 
 impl HostBuilder {
+    /// Adds a tool of your own, which gets the same checks, deadline, cap and budget as a built-in one.
+    ///
+    /// `schema` is a JSON Schema for `T`, from `schemars::schema_for!` or written with `json!`. Arc reduces
+    /// it to what model APIs accept, and checks each call's arguments against it.
+    ///
+    /// ```
+    /// use arc_core::tools::{Call, Effect, Reply, Spec, Tool};
+    ///
+    /// #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+    /// struct Shout {
+    ///     words: String,
+    /// }
+    ///
+    /// impl Tool for Shout {
+    ///     type Output = ();
+    ///     const SPEC: Spec = Spec::new("shout", "Say it in capitals.").effect(Effect::ReadOnly);
+    ///
+    ///     async fn run(self, _: Call) -> arc_core::Result<Reply<()>> {
+    ///         Ok(Reply::new(self.words.to_uppercase(), ()))
+    ///     }
+    /// }
+    ///
+    /// # #[tokio::main] async fn main() -> arc_core::Result<()> {
+    /// let host = arc_core::Host::builder().tool::<Shout>(schemars::schema_for!(Shout)).build()?;
+    /// let reply = host.room(".")?.agent("model").call_json("shout", serde_json::json!({"words": "hi"})).await;
+    /// assert_eq!(reply.text(), "HI");
+    /// # Ok(()) }
+    /// ```
+    pub fn tool<T: Tool + DeserializeOwned>(mut self, schema: impl Serialize) -> Self {
+        let schema = serde_json::to_value(schema).unwrap_or_default();
+        let added = Entry::custom::<T>(&schema).and_then(|entry| self.tools.add(entry));
+        self.mistake = self.mistake.or(added.err());
+        self
+    }
+
+    /// Leaves out a tool, for typed calls too. A tool of your own may then take its name.
+    ///
+    /// [`built_in`](crate::tools::built_in) lists those that there are.
+    pub fn without_tool(mut self, name: &str) -> Self {
+        let removed = self.tools.leave_out(name);
+        self.mistake = self.mistake.or(removed.err());
+        self
+    }
+
+    /// Has `observe` called once for each call of any agent, when it has ended: done, refused or cancelled.
+    ///
+    /// It runs on the caller's task before the caller gets the answer, and must not block.
+    pub fn observer(mut self, observe: impl Fn(&Invocation, &Outcome<'_>) + Send + Sync + 'static) -> Self {
+        self.observers.push(Observer(Arc::new(observe)));
+        self
+    }
+
+    /// How many calls each room keeps for [`Room::calls`](crate::Room::calls). 1,000 by default.
+    ///
+    /// With 0 and no observer, no call is recorded or announced, which spares counting each reply's tokens.
+    pub fn calls_kept(mut self, calls: usize) -> Self {
+        self.calls_kept = Some(calls);
+        self
+    }
+
     /// Counts tokens with the model's own tokenizer in place of o200k.
     ///
     /// It is called on parts of replies, and must never count more tokens than the text has bytes.
@@ -52,8 +126,13 @@ impl HostBuilder {
     /// Builds the host. It needs no runtime and starts nothing.
     ///
     /// Fails with `state_locked` if another host owns the state directory, and with `storage` if
-    /// that cannot be used.
+    /// that cannot be used. A tool whose name is taken or whose schema cannot be used gets `invalid_argument`.
     pub fn build(self) -> Result<Host> {
+        if let Some(mistake) = self.mistake {
+            return Err(mistake);
+        }
+        #[cfg(feature = "store")]
+        let is_owner = matches!(self.state, StateDir::Owned(_));
         #[cfg(feature = "store")]
         let (store, saved) = self.state.open(self.room_quota.unwrap_or(DEFAULT_ROOM_QUOTA))?;
         #[cfg(not(feature = "store"))]
@@ -61,7 +140,9 @@ impl HostBuilder {
         let reserved_ports = ReservedPorts::default();
         let services = Services {
             counter: self.counter,
-            tools: crate::tools::registry::Registry::default(),
+            observers: self.observers,
+            calls_kept: self.calls_kept.unwrap_or(DEFAULT_CALLS_KEPT),
+            denials: Default::default(),
             watch_folders: !self.unwatched,
             bus: Arc::default(),
             #[cfg(feature = "preview")]
@@ -72,7 +153,12 @@ impl HostBuilder {
             browsers: crate::room::sessions::Browsers::new(self.browser, reserved_ports.clone()),
             reserved_ports,
         };
-        Ok(Host { rooms: Arc::new(Rooms::new(services, saved)) })
+        let rooms = Rooms::new(services, self.tools, saved);
+        #[cfg(feature = "store")]
+        if is_owner {
+            rooms.identify_folders();
+        }
+        Ok(Host { rooms: Arc::new(rooms) })
     }
 }
 
@@ -80,7 +166,7 @@ impl HostBuilder {
 impl HostBuilder {
     /// Keeps rooms and evidence in `dir`, which is made if need be. One host owns it at a time.
     pub fn state_dir(mut self, dir: impl Into<PathBuf>) -> Self {
-        self.state = State::Owned(dir.into());
+        self.state = StateDir::Owned(dir.into());
         self
     }
 
@@ -88,7 +174,7 @@ impl HostBuilder {
     ///
     /// For a short-lived reader that must obey the operator's settings. The directory may be missing.
     pub fn settings_from(mut self, dir: impl Into<PathBuf>) -> Self {
-        self.state = State::Borrowed(dir.into());
+        self.state = StateDir::Borrowed(dir.into());
         self
     }
 
@@ -126,10 +212,10 @@ impl HostBuilder {
     }
 }
 
-type Saved = Vec<(String, PathBuf, Settings)>;
+type Saved = Vec<(String, PathBuf, Record)>;
 
 #[cfg(feature = "store")]
-impl State {
+impl StateDir {
     fn open(self, room_quota: u64) -> Result<(Store, Saved)> {
         let (rooms, store) = match self {
             Self::None => (Vec::new(), Store::ephemeral(room_quota)),
@@ -141,8 +227,8 @@ impl State {
         };
         // Falling back to the defaults would silently drop the room's `deny`.
         let read = |SavedRoom { id, folder, settings }| match serde_json::from_str(&settings) {
-            Ok(settings) => Ok((id, folder, settings)),
-            Err(error) => Err(crate::Error::new(
+            Ok(record) => Ok((id, folder, record)),
+            Err(error) => Err(Error::new(
                 crate::Code::Storage,
                 format!("the settings of room {id} are unreadable: {error}"),
             )

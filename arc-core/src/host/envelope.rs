@@ -38,10 +38,7 @@ impl Envelope {
     /// What to give the model: the reply's text, or the refusal's code, message and hint.
     pub fn text(&self) -> std::borrow::Cow<'_, str> {
         match &self.error {
-            Some(error) => {
-                let hint = error.hint().map(|hint| format!("\nhint: {hint}")).unwrap_or_default();
-                format!("{}: {}{hint}", error.code(), error.message()).into()
-            }
+            Some(error) => error.worded().into(),
             None => self.text.as_deref().unwrap_or_default().into(),
         }
     }
@@ -49,6 +46,11 @@ impl Envelope {
     /// The typed items, or `null` for a refusal.
     pub fn data(&self) -> &Value {
         &self.data
+    }
+
+    /// The last lines of the text as data, for an interface that words or places them in its own way.
+    pub fn notes(&self) -> &[Note] {
+        &self.notes
     }
 
     /// Why the call was refused, if it was.
@@ -61,7 +63,7 @@ impl Envelope {
         match self.error {
             Some(error) => Err(error),
             None if self.ok => {
-                Ok(Reply { text: self.text.unwrap_or_default(), data: self.data, notes: self.notes })
+                Ok(Reply { text: self.text.unwrap_or_default(), data: self.data, closing: self.notes })
             }
             None => Err(Error::internal("an envelope is not ok, and has no error")),
         }
@@ -77,7 +79,7 @@ impl From<Error> for Envelope {
 impl<T: Serialize> From<Result<Reply<T>>> for Envelope {
     fn from(outcome: Result<Reply<T>>) -> Self {
         match outcome.and_then(Reply::into_json) {
-            Ok(Reply { text, data, notes }) => Self { notes, ..Self::done(text, data) },
+            Ok(Reply { text, data, closing: notes }) => Self { notes, ..Self::done(text, data) },
             Err(error) => error.into(),
         }
     }

@@ -7,6 +7,7 @@ mod builder;
 mod documents;
 mod door;
 mod envelope;
+mod folders;
 mod operate;
 #[cfg(feature = "preview")]
 mod previews;
@@ -24,6 +25,7 @@ pub use envelope::Envelope;
 pub use room::Room;
 use rooms::Rooms;
 
+use crate::blocking;
 use crate::error::Result;
 use crate::event::Events;
 use crate::policy::ReservedPort;
@@ -44,7 +46,12 @@ impl Host {
         HostBuilder::default()
     }
 
-    /// The room of exactly this folder. A new room is Safe.
+    /// The room whose work folder this is. Parent folders are not searched. A new room is Safe.
+    ///
+    /// A room follows its folder through a rename. If another folder takes its place, what restricts
+    /// the room holds for both, and Full Access does not pass to the newcomer.
+    ///
+    /// This reads the disk and may write to the state directory, so call it where blocking is allowed.
     pub fn room(&self, workspace: impl AsRef<Path>) -> Result<Room> {
         self.rooms.by_folder(workspace.as_ref()).map(|state| self.handle(state))
     }
@@ -87,23 +94,22 @@ impl Host {
                 tracing::warn!(room = room.id, %error, "shutting down without waiting any longer");
             }
         }
-        self.release();
-    }
-
-    fn release(&self) {
-        self.rooms.services.bus.close();
-        #[cfg(feature = "store")]
-        self.rooms.services.store.close();
+        let services = Arc::clone(&self.rooms.services);
+        let closed = blocking::run(move || {
+            services.close();
+            Ok(())
+        });
+        let _ = closed.await;
     }
 
     fn handle(&self, state: Arc<RoomState>) -> Room {
-        Room { state, rooms: Arc::clone(&self.rooms) }
+        Room::new(state, &self.rooms)
     }
 }
 
 impl Drop for Host {
     fn drop(&mut self) {
         self.rooms.close();
-        self.release();
+        self.rooms.services.close();
     }
 }

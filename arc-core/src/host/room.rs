@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use super::{Agent, Rooms};
 use crate::error::Result;
-use crate::event::{Event, EventKind, Events};
+use crate::event::{CallRecord, Event, EventKind, Events};
 use crate::room::{Access, AgentStatus, RoomState, Settings};
 use crate::tools::arguments::length_within;
 
@@ -15,23 +15,28 @@ const MAX_POST_CHARS: usize = 10_000;
 #[derive(Debug, Clone)]
 pub struct Room {
     pub(super) state: Arc<RoomState>,
-    pub(super) rooms: Arc<Rooms>,
+    rooms: Arc<Rooms>,
+    workspace: Arc<Path>,
 }
 
 impl Room {
+    pub(super) fn new(state: Arc<RoomState>, rooms: &Arc<Rooms>) -> Self {
+        Self { workspace: state.folder(), state, rooms: Arc::clone(rooms) }
+    }
+
     /// The room's id.
     pub fn id(&self) -> &str {
         &self.state.id
     }
 
-    /// The work folder, absolute and with links resolved.
+    /// The work folder, absolute and with links resolved, as it was when this handle was made.
     pub fn workspace(&self) -> &Path {
-        &self.state.folder
+        &self.workspace
     }
 
     /// The agent of that name in this room. A name over 64 characters is shortened.
     pub fn agent(&self, name: &str) -> Agent {
-        Agent::new(Arc::clone(&self.state), name)
+        Agent::new(Arc::clone(&self.state), Arc::clone(&self.rooms.tools), name)
     }
 
     /// The same agent, for calls that the operator makes by hand: the budget does not apply to them.
@@ -61,7 +66,7 @@ impl Room {
     ///
     /// If the room is left Safe, its targets and browsers are gone by the time this returns. That
     /// much holds, until the host ends, even if saving fails with `storage`.
-    /// `change` runs under the host's lock on rooms, so it must not open or change one.
+    /// Changes are made one at a time, so `change` sees the result of the one before.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> arc_core::Result<()> {
@@ -75,21 +80,29 @@ impl Room {
     /// # Ok(()) }
     /// ```
     pub async fn update(&self, change: impl FnOnce(&mut Settings)) -> Result<()> {
-        self.try_update(|settings| {
+        self.try_update(false, |settings| {
             change(settings);
             Ok(())
         })
         .await
     }
 
-    pub(super) async fn try_update(&self, change: impl FnOnce(&mut Settings) -> Result<()>) -> Result<()> {
-        let saved = self.rooms.update(&self.state, change);
+    pub(super) async fn try_update(
+        &self,
+        to_safe: bool,
+        change: impl FnOnce(&mut Settings) -> Result<()>,
+    ) -> Result<()> {
+        let saved = self.rooms.update(&self.state, to_safe, change).await;
         saved.and(self.state.stopped().await)
     }
 
     /// Sets the room's access. Going back to Safe stops its targets and closes its browsers first.
     pub async fn set_access(&self, access: Access) -> Result<()> {
-        self.update(|settings| settings.access = access).await
+        let change = |settings: &mut Settings| {
+            settings.access = access;
+            Ok(())
+        };
+        self.try_update(access == Access::Safe, change).await
     }
 
     /// Resolves when the settings next change, counted from this call, or when the room ends.
@@ -129,6 +142,11 @@ impl Room {
         self.state.feed.timeline()
     }
 
+    /// The latest 1,000 calls of the room's agents, oldest first. The record ends with the host.
+    pub fn calls(&self) -> Vec<CallRecord> {
+        self.state.feed.calls()
+    }
+
     /// Adds text of up to 10,000 characters to the timeline, and returns its message id.
     pub fn post(&self, text: &str) -> Result<String> {
         self.state.ensure_open()?;
@@ -138,7 +156,7 @@ impl Room {
 
     /// Stops all that the room started, and forgets its settings and its evidence. The work folder is not touched.
     pub async fn remove(&self) -> Result<()> {
-        self.rooms.remove(&self.state)?;
-        self.state.stopped().await
+        let removed = self.rooms.remove(&self.state).await;
+        removed.and(self.state.stopped().await)
     }
 }

@@ -1,148 +1,159 @@
-//! A host's rooms: finding, making, saving and removing them, and passing `deny` down to those inside.
+//! A host's rooms: finding, making, changing, saving and removing them.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use sha2::{Digest, Sha256};
+use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
-use crate::error::{Code, Error, Result};
+use crate::blocking;
+use crate::error::{Code, Error, Remedy, Result};
 use crate::event::EventKind;
-use crate::policy::work_folder;
-use crate::room::{Access, RoomState, Services, Settings};
+use crate::platform::folder_id::FolderId;
+use crate::room::{Access, Identity, Location, RoomState, Services, Settings};
 use crate::text;
-
-type ById = BTreeMap<String, Arc<RoomState>>;
+use crate::tools::registry::Registry;
 
 #[derive(Debug)]
 pub(super) struct Rooms {
     pub services: Arc<Services>,
+    pub tools: Arc<Registry>,
     closed: CancellationToken,
-    rooms: Mutex<ById>,
-    /// Orders changes and their saving. Looking a room up never waits for the disk.
-    changing: Mutex<()>,
+    by_id: Mutex<BTreeMap<String, Arc<RoomState>>>,
+    /// Held while the operator's change is worked out and saved, so that the next one builds on it.
+    updating: Arc<tokio::sync::Mutex<()>>,
+    /// Held on a blocking thread by whatever saves a room. Looking a room up never waits for it.
+    pub saving: Mutex<()>,
+}
+
+/// The JSON that is saved for a room.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Record {
+    #[serde(flatten)]
+    settings: Settings,
+    #[serde(default)]
+    identity: Identity,
 }
 
 impl Rooms {
-    pub(super) fn new(services: Services, saved: Vec<(String, PathBuf, Settings)>) -> Self {
+    pub(super) fn new(services: Services, tools: Registry, saved: Vec<(String, PathBuf, Record)>) -> Self {
         let services = Arc::new(services);
-        let restore = |(id, folder, settings): (String, _, _)| {
-            (id.clone(), Arc::new(RoomState::new(id, folder, settings, Arc::clone(&services))))
+        let restore = |(id, path, Record { settings, identity }): (String, PathBuf, _)| {
+            let location = Location { path: path.into(), identity };
+            (id.clone(), Arc::new(RoomState::new(id, location, settings, Arc::clone(&services))))
         };
-        let rooms = saved.into_iter().map(restore).collect();
-        pass_down_deny(&rooms);
+        let by_id = Mutex::new(saved.into_iter().map(restore).collect());
         Self {
             services,
+            tools: tools.into(),
             closed: CancellationToken::new(),
-            rooms: Mutex::new(rooms),
-            changing: Mutex::new(()),
+            by_id,
+            updating: Arc::default(),
+            saving: Mutex::new(()),
         }
     }
 
     pub(super) fn all(&self) -> Vec<Arc<RoomState>> {
-        self.rooms.lock().values().cloned().collect()
+        self.by_id.lock().values().cloned().collect()
     }
 
     pub(super) fn by_id(&self, id: &str) -> Result<Arc<RoomState>> {
         self.ensure_open()?;
-        self.rooms.lock().get(id).cloned().ok_or_else(|| {
+        self.by_id.lock().get(id).cloned().ok_or_else(|| {
             Error::new(Code::NotFound, format!("there is no room {}", text::inline(id, 80)))
-                .with_hint("list the rooms (arc room list), or name the room by its folder")
+                .with_hint("name the room by its folder")
+                .with_remedy(Remedy::operator("list the rooms", "arc room list"))
         })
     }
 
-    pub(super) fn by_folder(&self, folder: &Path) -> Result<Arc<RoomState>> {
-        let folder = work_folder(folder)?;
-        let find = || self.rooms.lock().values().find(|room| room.folder == folder).cloned();
+    /// Makes a room that is not yet saved. The caller holds `saving`.
+    pub(super) fn create(&self, path: &Path, folder: Option<FolderId>) -> Result<Arc<RoomState>> {
+        let mut rooms = self.by_id.lock();
         self.ensure_open()?;
-        if let Some(room) = find() {
-            return Ok(room);
+        let mut id = id_for(path);
+        while rooms.contains_key(&id) {
+            id.push('x');
         }
-        let _changing = self.changing.lock();
-        if let Some(room) = find() {
-            return Ok(room);
-        }
-        let id = self.unused_id(&folder);
-        let room = Arc::new(RoomState::new(id, folder, Settings::default(), Arc::clone(&self.services)));
-        // Nothing but defaults would be lost, and a full disk must not stop anyone from reading.
-        if let Err(error) = self.save(&room, &room.settings()) {
-            tracing::warn!(room = room.id, %error, "the new room was not saved");
-        }
-        let mut rooms = self.rooms.lock();
-        self.ensure_open()?;
-        room.set_deny_rules(rooms.values().filter_map(|outer| outer.deny_rule_for(&room.folder)).collect());
-        rooms.insert(room.id.clone(), Arc::clone(&room));
+        let (location, services) = (Location::new(path, folder), Arc::clone(&self.services));
+        let room = Arc::new(RoomState::new(id.clone(), location, Settings::default(), services));
+        rooms.insert(id, Arc::clone(&room));
         Ok(room)
     }
 
-    /// The folder's name and a hash of its path, so that a folder has the same id in every host.
-    fn unused_id(&self, folder: &Path) -> String {
-        let name = folder.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        let words: Vec<_> =
-            name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|w| !w.is_empty()).collect();
-        let stem = if words.is_empty() { "room".to_owned() } else { words.join("-") };
-        let mut id = format!("{stem:.20}-{}", short_hash(folder.as_os_str().as_encoded_bytes()));
-        while self.rooms.lock().contains_key(&id) {
-            id.push('x');
-        }
-        id
-    }
-
-    pub(super) fn update(
-        &self,
-        room: &RoomState,
+    /// Going back to Safe takes effect first, whatever the disk does. Nothing else changes unsaved.
+    ///
+    /// `to_safe` says that the change is known to do that, so it need not wait for an earlier one.
+    pub(super) async fn update(
+        self: &Arc<Self>,
+        room: &Arc<RoomState>,
+        to_safe: bool,
         change: impl FnOnce(&mut Settings) -> Result<()>,
     ) -> Result<()> {
-        let _changing = self.changing.lock();
+        let mut revoked = to_safe && room.make_safe();
+        let turn = Arc::clone(&self.updating).lock_owned().await;
         room.ensure_open()?;
-        let before = room.settings();
-        let mut settings = Settings::clone(&before);
+        let base = room.settings();
+        let mut settings = Settings::clone(&base);
         change(&mut settings)?;
-        settings.validate(&room.folder)?;
-        let mut saved = self.save(room, &settings);
-        if saved.is_err() {
-            // Going back to Safe must work on a full disk too. Nothing else changes unsaved.
-            let access = if settings.access == Access::Safe { Access::Safe } else { before.access };
-            settings = Settings { access, ..Settings::clone(&before) };
-            if access != before.access {
-                let hint = "the room is Safe only until the host ends: mend that, and set it again";
-                saved = saved.map_err(|error| error.with_hint(hint));
-            }
-        }
-        if settings != *before {
-            room.apply(settings);
-            pass_down_deny(&self.rooms.lock());
-            room.feed.announce(EventKind::RoomChanged, None);
-        }
-        saved
+        settings.validate(&room.folder())?;
+        revoked |= settings.access == Access::Safe && room.make_safe();
+        let (rooms, room) = (Arc::clone(self), Arc::clone(room));
+        let saved = blocking::run(move || {
+            let _locks = (turn, rooms.saving.lock());
+            room.ensure_open()?;
+            settings.keep_restrictions_since(&base, &room.settings());
+            rooms.save(&room, &settings)?;
+            room.edit(|now| {
+                settings.keep_restrictions_since(&base, now);
+                *now = settings;
+            });
+            Ok(())
+        });
+        let unsaved = Remedy::advice("the room is Safe only until the host ends: fix that, and set it again");
+        saved.await.map_err(|error| if revoked { error.with_remedy(unsaved) } else { error })
     }
 
     #[cfg_attr(not(feature = "store"), expect(unused_variables))]
     fn save(&self, room: &RoomState, settings: &Settings) -> Result<()> {
         #[cfg(feature = "store")]
-        self.services.store.save_room(&crate::store::SavedRoom {
-            id: room.id.clone(),
-            folder: room.folder.clone(),
-            settings: serde_json::to_string(settings).map_err(Error::internal)?,
-        })?;
+        {
+            let Location { path, identity } = room.location();
+            let record = serde_json::to_string(&Record { settings: settings.clone(), identity });
+            self.services.store.save_room(&crate::store::SavedRoom {
+                id: room.id.clone(),
+                folder: path.to_path_buf(),
+                settings: record.map_err(Error::internal)?,
+            })?;
+        }
         Ok(())
     }
 
-    /// Forgets the room and closes it.
-    pub(super) fn remove(&self, room: &RoomState) -> Result<()> {
-        let _changing = self.changing.lock();
-        room.ensure_open()?;
-        #[cfg(feature = "store")]
-        self.services.store.remove_room(&room.id)?;
-        room.close();
-        let mut rooms = self.rooms.lock();
-        rooms.remove(&room.id);
-        pass_down_deny(&rooms);
-        // Before the folder can be opened again, under the same id.
-        room.feed.announce(EventKind::RoomRemoved, None);
-        Ok(())
+    /// Saves the room as it is. A full disk must not stop anyone from reading, so failing is no error.
+    pub(super) fn try_to_save(&self, room: &RoomState) -> bool {
+        let saved = self.save(room, &room.settings());
+        saved.inspect_err(|error| tracing::warn!(room = room.id, %error, "the room was not saved")).is_ok()
+    }
+
+    /// Forgets the room and closes it. If that cannot be saved, the room stays, and is Safe.
+    pub(super) async fn remove(self: &Arc<Self>, room: &Arc<RoomState>) -> Result<()> {
+        room.make_safe();
+        let (rooms, room) = (Arc::clone(self), Arc::clone(room));
+        blocking::run(move || {
+            let _saving = rooms.saving.lock();
+            room.ensure_open()?;
+            #[cfg(feature = "store")]
+            rooms.services.store.remove_room(&room.id)?;
+            room.close();
+            rooms.services.denials.set(&room.folder(), &[]);
+            let mut by_id = rooms.by_id.lock();
+            by_id.remove(&room.id);
+            // Before the folder can be opened again, under the same id.
+            room.feed.announce(EventKind::RoomRemoved, None);
+            Ok(())
+        })
+        .await
     }
 
     /// Closes every room, and refuses to open any more.
@@ -151,7 +162,7 @@ impl Rooms {
         self.all().iter().for_each(|room| room.close());
     }
 
-    fn ensure_open(&self) -> Result<()> {
+    pub(super) fn ensure_open(&self) -> Result<()> {
         if self.closed.is_cancelled() {
             Err(Error::new(Code::Cancelled, "the host has shut down"))
         } else {
@@ -160,14 +171,10 @@ impl Rooms {
     }
 }
 
-fn pass_down_deny(rooms: &ById) {
-    let denying: Vec<_> = rooms.values().filter(|room| !room.settings().deny.is_empty()).collect();
-    for room in rooms.values() {
-        room.set_deny_rules(denying.iter().filter_map(|outer| outer.deny_rule_for(&room.folder)).collect());
-    }
-}
-
-/// Eight hexadecimal digits.
-pub(super) fn short_hash(bytes: &[u8]) -> String {
-    text::hex(&Sha256::digest(bytes)[..4])
+/// The folder's name and a hash of its path, so that a new room has the same id in every host.
+fn id_for(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let words: Vec<_> = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|w| !w.is_empty()).collect();
+    let stem = if words.is_empty() { "room".to_owned() } else { words.join("-") };
+    format!("{stem:.20}-{}", text::short_hash(path.as_os_str().as_encoded_bytes()))
 }

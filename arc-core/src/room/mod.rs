@@ -1,15 +1,17 @@
 //! One room's private state: its settings and its live resources. Knows nothing of tools.
 
+mod denials;
 pub(crate) mod documents;
 #[cfg(feature = "preview")]
 pub(crate) mod previews;
+mod location;
 mod roster;
 mod services;
 #[cfg(feature = "browser")]
 pub(crate) mod sessions;
-pub(crate) mod settings;
+mod settings;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -17,12 +19,15 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
+pub(crate) use location::{Identity, Location};
 pub use roster::AgentStatus;
+pub(crate) use roster::budget_exhausted;
 pub(crate) use services::Services;
 pub use settings::{Access, AllowedCommand, Commands, Settings};
 
 use crate::error::{Code, Error, Result};
-use crate::event::Feed;
+use crate::event::{EventKind, Feed};
+use crate::platform::folder_id::FolderId;
 use crate::policy::{DenyRule, FullAccess, Scope};
 
 /// How long to wait for a room's processes to go. They are killed well before this.
@@ -31,8 +36,6 @@ const STOP_DEADLINE: Duration = Duration::from_secs(15);
 #[derive(Debug)]
 pub(crate) struct RoomState {
     pub id: String,
-    /// Absolute, with no links in it.
-    pub folder: PathBuf,
     pub services: Arc<Services>,
     pub feed: Feed,
     pub roster: roster::Roster,
@@ -46,15 +49,18 @@ pub(crate) struct RoomState {
     #[cfg(feature = "browser")]
     pub sessions: sessions::Sessions,
     settings: watch::Sender<Arc<Settings>>,
-    rules: Mutex<Rules>,
+    location: Mutex<Location>,
+    scope: Mutex<Option<CachedScope>>,
     leases: Mutex<Leases>,
 }
 
-#[derive(Debug, Default)]
-struct Rules {
-    deny: Vec<DenyRule>,
-    /// Compiled on first use, since a host loads every saved room and uses few.
-    scope: Option<Arc<Scope>>,
+/// Compiled on first use, since a host loads every saved room and uses few.
+#[derive(Debug)]
+struct CachedScope {
+    /// Of the host's denials, when `rules` were last looked up.
+    revision: u64,
+    rules: Vec<DenyRule>,
+    scope: Arc<Scope>,
 }
 
 #[derive(Debug, Default)]
@@ -65,25 +71,26 @@ struct Leases {
 }
 
 impl RoomState {
-    pub(crate) fn new(id: String, folder: PathBuf, settings: Settings, services: Arc<Services>) -> Self {
+    pub(crate) fn new(id: String, location: Location, settings: Settings, services: Arc<Services>) -> Self {
         let feed = Feed::new(&id, Arc::clone(&services.bus));
+        services.denials.set(&location.path, &settings.deny);
         let current = (settings.access == Access::Full).then(FullAccess::grant);
         Self {
             documents: documents::Documents::default(),
             #[cfg(feature = "git")]
-            history: crate::history::History::new(&folder),
+            history: crate::history::History::new(&location.path),
             #[cfg(feature = "preview")]
             previews: previews::Previews::new(feed.clone()),
             #[cfg(feature = "browser")]
             sessions: sessions::Sessions::new(&services.browsers, feed.clone()),
             id,
-            folder,
             services,
             feed,
             roster: roster::Roster::default(),
             closed: CancellationToken::new(),
             settings: watch::Sender::new(Arc::new(settings)),
-            rules: Mutex::default(),
+            location: Mutex::new(location),
+            scope: Mutex::default(),
             leases: Mutex::new(Leases { current, draining: Vec::new() }),
         }
     }
@@ -96,37 +103,84 @@ impl RoomState {
         self.settings.subscribe()
     }
 
-    /// Puts settings in force. After a downgrade, [`stopped`](Self::stopped) waits for its effect.
-    pub(crate) fn apply(&self, settings: Settings) {
+    /// Changes the settings in force, without saving them. Returns whether anything changed.
+    ///
+    /// After a downgrade, [`stopped`](Self::stopped) waits for its effect.
+    pub(crate) fn edit(&self, change: impl FnOnce(&mut Settings)) -> bool {
         let mut leases = self.leases.lock();
-        if settings.access == Access::Full && !self.closed.is_cancelled() {
+        let before = self.settings();
+        let mut settings = Settings::clone(&before);
+        change(&mut settings);
+        if settings == *before || self.closed.is_cancelled() {
+            return false;
+        }
+        if settings.access == Access::Full {
             leases.current.get_or_insert_with(FullAccess::grant);
         } else {
             leases.revoke();
         }
+        self.services.denials.set(&self.location.lock().path, &settings.deny);
         self.settings.send_replace(Arc::new(settings));
+        self.feed.announce(EventKind::RoomChanged, None);
+        true
     }
 
-    /// The room's own globs as a rule for `inner`, if that folder lies in this room's.
-    pub(crate) fn deny_rule_for(&self, inner: &Path) -> Option<DenyRule> {
-        let way_down = inner.strip_prefix(&self.folder).ok()?.to_string_lossy().into_owned();
-        Some(DenyRule { way_down, globs: self.settings().deny.clone() }).filter(|rule| !rule.globs.is_empty())
+    /// Returns whether it was not Safe before.
+    pub(crate) fn make_safe(&self) -> bool {
+        self.edit(|settings| settings.access = Access::Safe)
     }
 
-    pub(crate) fn set_deny_rules(&self, deny: Vec<DenyRule>) {
-        let mut rules = self.rules.lock();
-        if rules.deny != deny {
-            *rules = Rules { deny, scope: None };
+    /// The work folder: absolute, with no links in it. It changes when the folder is found renamed.
+    pub(crate) fn folder(&self) -> Arc<Path> {
+        Arc::clone(&self.location.lock().path)
+    }
+
+    pub(crate) fn location(&self) -> Location {
+        self.location.lock().clone()
+    }
+
+    pub(crate) fn relocate(&self, change: impl FnOnce(&mut Location)) {
+        // Keeps out `edit`, and `scope` too, which must never see the old path without its rules.
+        let (_leases, _scope, mut location) = (self.leases.lock(), self.scope.lock(), self.location.lock());
+        let before = Arc::clone(&location.path);
+        change(&mut location);
+        if location.path != before {
+            self.services.denials.set(&location.path, &self.settings().deny);
+            self.services.denials.set(&before, &[]);
+            self.feed.announce(EventKind::RoomChanged, None);
         }
     }
 
+    /// For callers that have held on to the room since its folder was last looked at. It blocks.
+    pub(crate) fn drop_grants_if_replaced(&self) {
+        let location = self.location();
+        if FolderId::of(&location.path).is_ok_and(|found| location.is_replaced_by(&found)) {
+            self.edit(Settings::drop_grants);
+        }
+    }
+
+    /// Has [`stopped`](Self::stopped) wait for the processes that another room is ending.
+    pub(crate) fn wait_also_for(&self, other: &Self) {
+        let draining = other.leases.lock().draining.clone();
+        self.leases.lock().draining.extend(draining);
+    }
+
+    /// The folder, with the room's `deny` and that of each room around it.
     pub(crate) fn scope(&self) -> Result<Arc<Scope>> {
-        let mut rules = self.rules.lock();
-        if let Some(scope) = &rules.scope {
-            return Ok(Arc::clone(scope));
+        let (mut cached, denials) = (self.scope.lock(), &self.services.denials);
+        let revision = denials.revision();
+        if let Some(cached) = cached.as_ref().filter(|cached| cached.revision == revision) {
+            return Ok(Arc::clone(&cached.scope));
         }
-        let scope = Arc::new(Scope::with_rules(&self.folder, rules.deny.clone())?);
-        Ok(Arc::clone(rules.scope.insert(scope)))
+        let folder = self.folder();
+        let rules = denials.rules_for(&folder);
+        // A removed room has no rules any more, and a call that is in flight must not gain by that.
+        self.ensure_open()?;
+        let scope = match cached.take().filter(|old| old.rules == rules && *old.scope.folder() == *folder) {
+            Some(unchanged) => unchanged.scope,
+            None => Arc::new(Scope::with_rules(&folder, rules.clone())?),
+        };
+        Ok(Arc::clone(&cached.insert(CachedScope { revision, rules, scope }).scope))
     }
 
     pub(crate) fn in_repository(&self) -> bool {

@@ -1,19 +1,22 @@
 //! The agents that have called in a room, and what each has spent in this turn.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+use crate::error::{Code, Error, Remedy, Result};
 use crate::event;
 
-/// Past this many agents, the one that has been quiet for longest is forgotten.
-const MAX_AGENTS: usize = 1000;
+/// Past this many agents, the one that has been quiet for longest is no longer listed.
+const MAX_LISTED: usize = 1000;
+/// To forget an account would refill it, so past this many a new name gets no budget.
+const MAX_ACCOUNTS: usize = 100_000;
 
 /// An agent that has called a tool in a room.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct AgentStatus {
     /// Its name.
@@ -27,15 +30,16 @@ pub struct AgentStatus {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Roster(Mutex<BTreeMap<Arc<str>, Entry>>);
+pub(crate) struct Roster {
+    listed: Mutex<BTreeMap<Arc<str>, LastCall>>,
+    /// Outlive the listing, and end only with the turn.
+    accounts: Mutex<HashMap<Arc<str>, Arc<Account>>>,
+}
 
-#[derive(Debug, Default)]
-struct Entry {
-    last_tool: &'static str,
-    last_call: String,
-    /// An agent that has ended is not listed, but coming back does not refill its budget.
-    ended: bool,
-    account: Arc<Account>,
+#[derive(Debug)]
+struct LastCall {
+    tool: &'static str,
+    at: String,
 }
 
 /// One agent's spending in one turn.
@@ -56,45 +60,53 @@ impl Account {
     }
 }
 
+pub(crate) fn budget_exhausted(message: impl Into<String>) -> Error {
+    Error::new(Code::BudgetExhausted, message)
+        .with_hint("answer with what you have")
+        .with_remedy(Remedy::operator("start the next turn", "arc room new-turn"))
+}
+
 impl Roster {
-    /// Notes a call, and returns the account that pays for it.
-    pub(crate) fn note_call(&self, agent: &Arc<str>, tool: &'static str) -> Arc<Account> {
-        let mut agents = self.0.lock();
-        if agents.len() >= MAX_AGENTS && !agents.contains_key(agent) {
-            let quietest =
-                agents.iter().min_by_key(|(_, entry)| &entry.last_call).map(|(name, _)| Arc::clone(name));
-            agents.retain(|name, _| Some(name) != quietest.as_ref());
+    pub(crate) fn note_call(&self, agent: &Arc<str>, tool: &'static str) {
+        let mut listed = self.listed.lock();
+        if listed.len() >= MAX_LISTED && !listed.contains_key(agent) {
+            let quietest = listed.iter().min_by_key(|(_, last)| &last.at).map(|(name, _)| Arc::clone(name));
+            listed.retain(|name, _| Some(name) != quietest.as_ref());
         }
-        let entry = agents.entry(Arc::clone(agent)).or_default();
-        (entry.last_tool, entry.last_call, entry.ended) = (tool, event::now(), false);
-        Arc::clone(&entry.account)
+        listed.insert(Arc::clone(agent), LastCall { tool, at: event::now() });
+    }
+
+    /// The account that pays for the agent's calls in this turn.
+    pub(crate) fn account(&self, agent: &Arc<str>) -> Result<Arc<Account>> {
+        let mut accounts = self.accounts.lock();
+        if accounts.len() >= MAX_ACCOUNTS && !accounts.contains_key(agent) {
+            return Err(budget_exhausted(format!("{MAX_ACCOUNTS} agents have had a budget in this turn")));
+        }
+        Ok(Arc::clone(accounts.entry(Arc::clone(agent)).or_default()))
     }
 
     /// Refills one agent's budget, or everyone's. A call in flight is charged to the turn that it began in.
     pub(crate) fn new_turn(&self, agent: Option<&str>) {
-        self.0.lock().retain(|name, entry| {
-            let concerned = agent.is_none_or(|agent| agent == &**name);
-            if concerned {
-                entry.account = Arc::default();
-            }
-            !(concerned && entry.ended)
-        });
+        let mut accounts = self.accounts.lock();
+        match agent {
+            Some(agent) => drop(accounts.remove(agent)),
+            None => *accounts = HashMap::new(),
+        }
     }
 
+    /// Stops listing the agent. Coming back does not refill its budget.
     pub(crate) fn end(&self, agent: &str) {
-        self.0.lock().retain(|name, entry| {
-            entry.ended |= agent == &**name;
-            !entry.ended || entry.account.spent() > 0
-        });
+        self.listed.lock().remove(agent);
     }
 
     pub(crate) fn list(&self) -> Vec<AgentStatus> {
-        let status = |(name, entry): (&Arc<str>, &Entry)| AgentStatus {
+        let (listed, accounts) = (self.listed.lock(), self.accounts.lock());
+        let status = |(name, last): (&Arc<str>, &LastCall)| AgentStatus {
             name: name.to_string(),
-            last_tool: entry.last_tool.to_owned(),
-            last_call: entry.last_call.clone(),
-            spent: entry.account.spent(),
+            last_tool: last.tool.to_owned(),
+            last_call: last.at.clone(),
+            spent: accounts.get(name).map_or(0, |account| account.spent()),
         };
-        self.0.lock().iter().filter(|(_, entry)| !entry.ended).map(status).collect()
+        listed.iter().map(status).collect()
     }
 }

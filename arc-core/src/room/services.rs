@@ -1,14 +1,17 @@
 use std::sync::Arc;
 
+use super::denials::Denials;
 use crate::budget::Counter;
-use crate::event::Bus;
+use crate::event::{Bus, Observer};
 use crate::policy::ReservedPorts;
 
 /// What all the rooms of one host share.
 #[derive(Debug)]
 pub(crate) struct Services {
     pub counter: Counter,
-    pub tools: crate::tools::registry::Registry,
+    pub observers: Vec<Observer>,
+    pub calls_kept: usize,
+    pub denials: Denials,
     pub watch_folders: bool,
     pub bus: Arc<Bus>,
     pub reserved_ports: ReservedPorts,
@@ -18,4 +21,13 @@ pub(crate) struct Services {
     pub store: crate::store::Store,
     #[cfg(feature = "browser")]
     pub browsers: super::sessions::Browsers,
+}
+
+impl Services {
+    /// Ends the streams of events, and gives up the state directory.
+    pub(crate) fn close(&self) {
+        self.bus.close();
+        #[cfg(feature = "store")]
+        self.store.close();
+    }
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde_json::{Value, json};
 
 use crate::error::{Error, Result};
 use crate::policy::{Deny, DenyRule, Language};
@@ -25,6 +26,7 @@ pub struct Settings {
     #[serde(with = "switch")]
     pub auto_preview: bool,
     /// A cap, for each agent and turn, on the tokens of documents, history and starting context.
+    #[serde(deserialize_with = "tokens_or_none")]
     pub budget: Option<usize>,
     /// Globs, as in `.gitignore`, that are hidden from the document and history tools.
     pub deny: Vec<String>,
@@ -49,6 +51,81 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// Whether anything is less allowed than in a new room: `deny`, `budget`, `folder` or `commands`.
+    pub fn has_restrictions(&self) -> bool {
+        let mut restricted = Self::default();
+        restricted.restrict_by(self);
+        restricted != Self::default()
+    }
+
+    /// Whether anything is more allowed than in a new room.
+    pub(crate) fn has_grants(&self) -> bool {
+        self.access != Access::Safe || self.auto_preview
+    }
+
+    pub(crate) fn drop_grants(&mut self) {
+        (self.access, self.auto_preview) = (Access::Safe, false);
+    }
+
+    /// Adds the restrictions of `other`, so that whatever either forbids is forbidden.
+    pub(crate) fn restrict_by(&mut self, other: &Self) {
+        // Spelled out, so that whoever adds a setting decides whether it restricts.
+        let Self { folder, budget, deny, commands, access: _, auto_preview: _, language: _ } = other;
+        self.folder &= folder;
+        self.budget = self.budget.into_iter().chain(*budget).min();
+        if self.deny.is_empty() {
+            self.deny.clone_from(deny);
+        } else if self.deny != *deny {
+            // The last pattern that matches decides, so theirs go last, and without their exceptions.
+            let added: Vec<_> = deny.iter().filter(|glob| !glob.starts_with('!')).cloned().collect();
+            self.deny.retain(|glob| !added.contains(glob));
+            self.deny.extend(added);
+        }
+        match (&mut self.commands, commands) {
+            (Commands::None, _) | (_, Commands::Any) => {}
+            (Commands::Only(own), Commands::Only(theirs)) => own.retain(|command| theirs.contains(command)),
+            (own, theirs) => own.clone_from(theirs),
+        }
+    }
+
+    /// For settings that were worked out from `base`, while the room's have since become `now`.
+    pub(crate) fn keep_restrictions_since(&mut self, base: &Self, now: &Self) {
+        if now.access == Access::Safe && base.access != Access::Safe {
+            self.access = Access::Safe;
+        }
+        self.auto_preview &= now.auto_preview || !base.auto_preview;
+        if *base != (Self { access: base.access, auto_preview: base.auto_preview, ..now.clone() }) {
+            self.restrict_by(now);
+        }
+    }
+
+    /// Has the commands that were allowed in a folder run in it where it is now.
+    pub(crate) fn follow_move(&mut self, from: &Path, to: &Path) {
+        let Commands::Only(commands) = &mut self.commands else { return };
+        for command in commands {
+            let moved =
+                command.cwd.strip_prefix(from).map(|inside| to.iter().chain(inside).collect::<PathBuf>());
+            // Saved as JSON, so it has to be text.
+            match moved {
+                Ok(moved) if moved.to_str().is_some() => command.cwd = moved,
+                _ => {}
+            }
+        }
+    }
+
+    /// The settings' names in JSON.
+    pub(crate) fn names() -> Vec<String> {
+        json!(Self::default()).as_object().into_iter().flatten().map(|(name, _)| name.clone()).collect()
+    }
+
+    /// Changes one setting from JSON.
+    pub(crate) fn set(&mut self, name: &str, value: Value) -> serde_json::Result<()> {
+        let mut all = serde_json::to_value(&*self)?;
+        all[name] = value;
+        *self = Self::deserialize(all)?;
+        Ok(())
+    }
+
     pub(crate) fn validate(&self, folder: &Path) -> Result<()> {
         // In a glob a leading slash is the work folder, so an absolute path would silently match nothing.
         let inside = self.deny.iter().find_map(|glob| Path::new(glob).strip_prefix(folder).ok());
@@ -142,17 +219,28 @@ impl AllowedCommand {
     }
 }
 
+/// A number, also as a string, or `"none"`.
+fn tokens_or_none<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<usize>, D::Error> {
+    let word = match Value::deserialize(deserializer)? {
+        Value::Null => return Ok(None),
+        Value::String(word) if word == "none" => return Ok(None),
+        Value::String(word) => word,
+        other => other.to_string(),
+    };
+    word.parse().map(Some).map_err(|_| de::Error::custom(r#"expected a number of tokens, or "none""#))
+}
+
 /// A `bool` that is spelled `"on"` or `"off"`.
-pub(crate) mod switch {
+mod switch {
     use super::*;
 
-    pub(crate) fn serialize<S: Serializer>(on: &bool, serializer: S) -> Result<S::Ok, S::Error> {
+    pub(super) fn serialize<S: Serializer>(on: &bool, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(if *on { "on" } else { "off" })
     }
 
-    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
-        match serde_json::Value::deserialize(deserializer)? {
-            serde_json::Value::Bool(on) => Ok(on),
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
+        match Value::deserialize(deserializer)? {
+            Value::Bool(on) => Ok(on),
             word if word == "on" || word == "off" => Ok(word == "on"),
             _ => Err(de::Error::custom(r#"expected "on" or "off""#)),
         }

@@ -1,21 +1,42 @@
 //! Images on disk, each under its SHA-256. A file that has its final name is whole.
 
 use std::collections::HashSet;
+use std::fmt;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
-use super::{DamageKind, Image, MAX_IMAGE_BYTES, StoreError, directory};
+use super::error::StoreError;
+use super::media::{self, BlobId, Image, MAX_IMAGE_BYTES};
+use super::{directory, layout};
 
-pub(super) const FOLDER: &str = "blobs";
 const STAGED_PREFIX: &str = ".incoming-";
+const IN_DOUBT_PREFIX: &str = ".in-doubt-";
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(super) struct BlobId {
-    pub sha256: String,
-    pub media_type: String,
+/// What can be wrong with an artifact's file. Saving the same bytes again repairs it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum DamageKind {
+    /// It is gone.
+    Missing,
+    /// Its bytes have another SHA-256.
+    Changed,
+    /// It is there, but cannot be read.
+    Unreadable,
+}
+
+impl fmt::Display for DamageKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Missing => "missing",
+            Self::Changed => "changed",
+            Self::Unreadable => "unreadable",
+        })
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -36,7 +57,7 @@ impl BlobId {
 
 impl Blobs {
     pub(super) fn open(dir: &Path) -> Result<Self, StoreError> {
-        let folder = dir.join(FOLDER);
+        let folder = dir.join(layout::BLOBS);
         if !folder.is_dir() {
             directory::make_folder(&folder)?;
             directory::sync(dir)?;
@@ -77,25 +98,52 @@ impl Blobs {
         discard(&self.path(blob));
     }
 
-    /// Deletes what a crash left behind, and no file that Arc did not name.
+    /// Notes the blobs that may be left without a receipt if the process dies before the mark is dropped.
+    ///
+    /// Where it cannot be written, as on a full disk, such a blob is set aside and not deleted.
+    pub(super) fn mark_in_doubt<'a>(
+        &self,
+        blobs: impl IntoIterator<Item = &'a BlobId>,
+    ) -> Option<NamedTempFile> {
+        let mut mark = tempfile::Builder::new().prefix(IN_DOUBT_PREFIX).tempfile_in(&self.folder).ok()?;
+        let names: String = blobs.into_iter().map(|blob| blob.file_name() + "\n").collect();
+        mark.write_all(names.as_bytes()).ok().map(|()| mark)
+    }
+
+    /// Deletes what a crash left behind. Any other image without a receipt is somebody's evidence
+    /// whose receipt was lost, and is set aside. No file that Arc did not name is touched.
     pub(super) fn sweep(&self, owned: &[BlobId]) {
         let owned: HashSet<_> = owned.iter().map(BlobId::file_name).collect();
-        let is_hash = |stem: &str| stem.len() == 64 && stem.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let is_litter = |name: &str| {
-            name.starts_with(STAGED_PREFIX)
-                || name.split_once('.').is_some_and(|(stem, _)| is_hash(stem)) && !owned.contains(name)
-        };
         let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        entries
-            .filter(|entry| entry.file_name().to_str().is_some_and(is_litter))
-            .for_each(|e| discard(&e.path()));
+        let names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+        let marks = || names.iter().filter(|name| name.starts_with(IN_DOUBT_PREFIX));
+        let marked: String =
+            marks().filter_map(|name| fs::read_to_string(self.folder.join(name)).ok()).collect();
+        let in_doubt: HashSet<_> = marked.lines().collect();
+
+        let is_hash = |stem: &str| stem.len() == 64 && stem.bytes().all(|byte| byte.is_ascii_hexdigit());
+        for name in names.iter().filter(|name| !owned.contains(*name)) {
+            if name.starts_with(STAGED_PREFIX) || in_doubt.contains(name.as_str()) {
+                discard(&self.folder.join(name));
+            } else if name.split_once('.').is_some_and(|(stem, _)| is_hash(stem)) {
+                self.set_aside(name);
+            }
+        }
+        marks().for_each(|name| discard(&self.folder.join(name)));
+    }
+
+    fn set_aside(&self, name: &str) {
+        let unclaimed = self.folder.with_file_name(layout::UNCLAIMED);
+        let moved = directory::make_folder(&unclaimed).is_ok()
+            && fs::rename(self.folder.join(name), unclaimed.join(name)).is_ok();
+        tracing::warn!(name, moved, folder = %unclaimed.display(), "an image has no receipt");
     }
 }
 
 /// The file's bytes, if they are the ones that were stored.
 pub(super) fn read_checked(path: &Path, sha256: &str) -> Result<Vec<u8>, DamageKind> {
     match read(path) {
-        Ok(bytes) if super::sha256(&bytes) == sha256 => Ok(bytes),
+        Ok(bytes) if media::sha256(&bytes) == sha256 => Ok(bytes),
         Ok(_) => Err(DamageKind::Changed),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Err(DamageKind::Missing),
         Err(_) => Err(DamageKind::Unreadable),

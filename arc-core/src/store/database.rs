@@ -9,14 +9,13 @@ use std::time::Duration;
 
 use rusqlite::{Connection, OpenFlags};
 
-use super::{StoreError, directory};
-
-pub(super) const FILE: &str = "arc.db";
-pub(super) const JOURNAL: &str = "arc.db-journal";
+use super::directory;
+use super::error::StoreError;
+use super::layout::{BLOBS, DATABASE, JOURNAL};
 
 /// Entry `n` turns format `n` into format `n + 1`. Add to the end, and never edit what was released.
 const MIGRATIONS: &[&str] = &[include_str!("format-1.sql")];
-pub(super) const FORMAT: i64 = MIGRATIONS.len() as i64;
+const FORMAT: i64 = MIGRATIONS.len() as i64;
 
 pub(super) const READ_WRITE: OpenFlags =
     OpenFlags::SQLITE_OPEN_READ_WRITE.union(OpenFlags::SQLITE_OPEN_NO_MUTEX);
@@ -26,15 +25,34 @@ const JOURNAL_RESERVE: u64 = 256 << 10;
 
 /// For the directory's owner.
 pub(super) fn open(dir: &Path) -> Result<Connection, StoreError> {
-    directory::make_file(&dir.join(FILE))?;
+    let has_held_state = has_held_state(dir);
+    directory::make_file(&dir.join(DATABASE))?;
     let mut database = connect(dir, READ_WRITE)?;
     let found = format(&database, dir)?;
-    database.execute_batch("PRAGMA journal_mode = PERSIST; PRAGMA synchronous = FULL")?;
+    if found == 0 && has_held_state {
+        return Err(StoreError::Lost(dir.to_owned()));
+    }
+    // On macOS a plain sync leaves the data in the drive's cache.
+    database
+        .execute_batch("PRAGMA journal_mode = PERSIST; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
     prepare(&mut database, found)?;
     if let Err(error) = reserve_journal(dir) {
         tracing::debug!(%error, "no space is set aside for the journal");
     }
     Ok(database)
+}
+
+/// Whether there is something that an owner makes only after the tables. Ask before reading the
+/// database, which a first owner may be creating at this moment.
+pub(super) fn has_held_state(dir: &Path) -> bool {
+    dir.join(BLOBS).is_dir()
+        || dir.join(JOURNAL).metadata().is_ok_and(|journal| journal.len() >= JOURNAL_RESERVE)
+}
+
+/// Reads every page, to find damage that no query has met yet.
+pub(super) fn check(database: &Connection) -> Result<(), StoreError> {
+    let verdict: String = database.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+    if verdict == "ok" { Ok(()) } else { Err(StoreError::Damaged(verdict)) }
 }
 
 pub(super) fn in_memory() -> Result<Connection, StoreError> {
@@ -49,7 +67,7 @@ pub(super) fn read_only(dir: &Path) -> Result<Connection, StoreError> {
 
 pub(super) fn connect(dir: &Path, flags: OpenFlags) -> Result<Connection, StoreError> {
     // SQLite would take a relative path that starts with `file:` for a URI.
-    let path = std::path::absolute(dir.join(FILE)).map_err(StoreError::io("find", dir))?;
+    let path = std::path::absolute(dir.join(DATABASE)).map_err(StoreError::io("find", dir))?;
     let database = Connection::open_with_flags(path, flags)?;
     database.busy_timeout(BUSY_DEADLINE)?;
     Ok(database)
@@ -59,7 +77,7 @@ pub(super) fn connect(dir: &Path, flags: OpenFlags) -> Result<Connection, StoreE
 pub(super) fn format(database: &Connection, dir: &Path) -> Result<usize, StoreError> {
     let found = database.query_row("PRAGMA user_version", [], |row| row.get(0))?;
     let known = usize::try_from(found).ok().filter(|_| found <= FORMAT);
-    known.ok_or_else(|| StoreError::NewerFormat { dir: dir.to_owned(), found })
+    known.ok_or_else(|| StoreError::NewerFormat { dir: dir.to_owned(), found, known: FORMAT })
 }
 
 fn prepare(database: &mut Connection, found: usize) -> rusqlite::Result<()> {

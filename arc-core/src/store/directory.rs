@@ -1,20 +1,16 @@
 //! Owning a state directory: making it, keeping it private, and locking it.
 
-use std::fs::{self, DirBuilder, File, Permissions};
-use std::io;
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+use std::fs::{self, File, Metadata};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use rusqlite::{Connection, ErrorCode};
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, ErrorCode, OpenFlags};
 use tempfile::TempDir;
 
-use super::{StoreError, blobs, database};
-
-/// Hidden, so that no room whose folder holds the state directory opens it.
-const LOCK: &str = ".lock";
-const PRIVATE_FOLDER: u32 = 0o700;
-const PRIVATE_FILE: u32 = 0o600;
+use super::error::StoreError;
+use super::layout;
+use crate::platform::{files, private};
 
 #[derive(Debug)]
 pub(super) enum Directory {
@@ -33,7 +29,7 @@ impl Directory {
         // A folder that also holds other things, such as /tmp, is not ours to close. What Arc puts
         // in it is private all the same.
         if holds_only_state(&path)
-            && let Err(error) = fs::set_permissions(&path, Permissions::from_mode(PRIVATE_FOLDER))
+            && let Err(error) = private::close_folder(&path)
         {
             tracing::warn!(%error, "the state directory stays open to other users");
         }
@@ -42,6 +38,10 @@ impl Directory {
 
     pub(super) fn temporary() -> Result<Self, StoreError> {
         temporary_folder().map(Self::Temporary)
+    }
+
+    pub(super) fn is_lock(&self, file: &Metadata) -> bool {
+        fs::metadata(self.path().join(layout::LOCK)).is_ok_and(|lock| files::is_same_file(&lock, file))
     }
 
     /// Absolute.
@@ -58,43 +58,32 @@ impl Directory {
 /// `flock` would live on in a forked child after the host was killed. A POSIX lock does not, but
 /// cannot keep out a second host in the same process, unless it is taken through SQLite.
 fn lock(dir: &Path) -> Result<Connection, StoreError> {
-    let path = dir.join(LOCK);
+    let path = dir.join(layout::LOCK);
     make_file(&path)?;
-    let lock = Connection::open_with_flags(&path, database::READ_WRITE)?;
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let lock = Connection::open_with_flags(&path, flags)?;
+    // Has SQLite take the file for empty, whatever has been written to it.
+    lock.set_db_config(DbConfig::SQLITE_DBCONFIG_RESET_DATABASE, true)?;
     lock.busy_timeout(Duration::ZERO)?;
     lock.execute_batch("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE")?;
     Ok(lock)
 }
 
 fn holds_only_state(dir: &Path) -> bool {
-    let is_state = |name: &str| {
-        [LOCK, blobs::FOLDER].contains(&name)
-            || name.starts_with(database::FILE)
-            || name.starts_with("daemon.")
-    };
-    fs::read_dir(dir)
-        .is_ok_and(|entries| entries.flatten().all(|entry| entry.file_name().to_str().is_some_and(is_state)))
+    let is_own = |entry: fs::DirEntry| entry.file_name().to_str().is_some_and(layout::is_own);
+    fs::read_dir(dir).is_ok_and(|entries| entries.flatten().all(is_own))
 }
 
 pub(super) fn temporary_folder() -> Result<TempDir, StoreError> {
-    (tempfile::Builder::new().prefix("arc-").permissions(Permissions::from_mode(PRIVATE_FOLDER)).tempdir())
-        .map_err(StoreError::io("make a folder in", &std::env::temp_dir()))
+    private::temporary_folder().map_err(StoreError::io("make a folder in", &std::env::temp_dir()))
 }
 
 pub(super) fn make_folder(path: &Path) -> Result<(), StoreError> {
-    let made = DirBuilder::new().recursive(true).mode(PRIVATE_FOLDER).create(path);
-    made.map_err(StoreError::io("make the folder", path))
+    private::make_folder(path).map_err(StoreError::io("make the folder", path))
 }
 
-/// Makes a private, empty file. One that exists is not opened: closing it would drop this
-/// process's locks on it.
 pub(super) fn make_file(path: &Path) -> Result<(), StoreError> {
-    match File::options().write(true).create_new(true).mode(PRIVATE_FILE).open(path) {
-        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => {
-            Err(StoreError::io("make", path)(error))
-        }
-        _ => Ok(()),
-    }
+    private::make_file(path).map_err(StoreError::io("make", path))
 }
 
 /// Makes the names in a folder durable.

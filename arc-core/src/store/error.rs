@@ -3,15 +3,20 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::ErrorCode;
 
-use super::database::FORMAT;
-use crate::error::{Code, Error};
+use crate::error::{Code, Error, Remedy};
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum StoreError {
     #[error("another host owns the state directory {}", .0.display())]
     Locked(PathBuf),
-    #[error("the state directory {} has format {found}, and this Arc reads up to format {FORMAT}", dir.display())]
-    NewerFormat { dir: PathBuf, found: i64 },
+    #[error("the state directory {} has format {found}, and this Arc reads up to format {known}", dir.display())]
+    NewerFormat { dir: PathBuf, found: i64, known: i64 },
+    #[error("the state directory {} has held rooms or evidence, but its arc.db is missing or empty", .0.display())]
+    Lost(PathBuf),
+    #[error("the arc.db in {} has been replaced while in use", .0.display())]
+    Replaced(PathBuf),
+    #[error("the database in the state directory is damaged: {0}")]
+    Damaged(String),
     #[error("a crash interrupted a write in {}, and there is no writable place to undo it", .0.display())]
     Interrupted(PathBuf),
     #[error("cannot {doing} {}: {source}", path.display())]
@@ -38,19 +43,27 @@ impl StoreError {
         if let Self::Database(error) = self { error.sqlite_error_code() } else { None }
     }
 
-    fn hint(&self) -> &'static str {
+    fn remedy(&self) -> Remedy {
         use io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
         const FULL: &str = "free some disk space and try again; what was saved before is unharmed";
-        match (self, self.database_code()) {
-            (Self::Locked(_), _) => "stop that host (arc daemon stop), or use another state directory",
+        Remedy::advice(match (self, self.database_code()) {
+            (Self::Locked(_), _) => {
+                return Remedy::operator("use another state directory, or stop that host", "arc daemon stop");
+            }
+            (Self::Replaced(_), _) => return Remedy::operator("have it opened anew", "arc daemon stop"),
+            (Self::Interrupted(_), _) => {
+                return Remedy::operator("have its owner open it once", "arc daemon start");
+            }
+            (Self::OverQuota { .. } | Self::TooMany(_), _) => {
+                return Remedy::operator(
+                    "remove artifacts that are no longer needed",
+                    "arc artifact remove ID",
+                );
+            }
             (Self::NewerFormat { .. }, _) => {
                 "upgrade Arc, or use another state directory; nothing was changed"
             }
-            (Self::Interrupted(_), _) => "open the state directory once as its owner (arc daemon start)",
-            (Self::OverQuota { .. } | Self::TooMany(_), _) => {
-                "ask the operator to remove artifacts that are no longer needed (arc artifact remove)"
-            }
-            (Self::Conflict(_), _) => "use a new `request_id`, or repeat the first call exactly",
+            (Self::Conflict(_), _) => "use a new request id, or repeat the first call exactly",
             (Self::Closed, _) => "open the room again",
             (Self::Io { source, .. }, _)
                 if matches!(source.kind(), StorageFull | QuotaExceeded | FileTooLarge) =>
@@ -58,14 +71,17 @@ impl StoreError {
                 FULL
             }
             (_, Some(ErrorCode::DiskFull)) => FULL,
-            (_, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)) => {
-                "it is damaged: restore the state directory from a backup, or move it aside to start afresh"
+            (Self::Lost(_) | Self::Damaged(_), _)
+            | (_, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)) => {
+                "the directory is damaged, and nothing in it was deleted: stop its host and restore arc.db from a \
+                 backup, or move the whole directory aside, which keeps the images in its blobs folder, and set \
+                 each room's deny and budget again"
             }
             (_, Some(ErrorCode::DatabaseBusy)) => {
                 "another program has it open for writing; close that and try again"
             }
             _ => "check that the state directory is a folder that you may use, on a disk with free space",
-        }
+        })
     }
 }
 
@@ -77,6 +93,6 @@ impl From<StoreError> for Error {
             StoreError::Closed => Code::Cancelled,
             _ => Code::Storage,
         };
-        Self::new(code, error.to_string()).with_hint(error.hint())
+        Self::new(code, error.to_string()).with_remedy(error.remedy())
     }
 }

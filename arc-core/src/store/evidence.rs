@@ -1,12 +1,17 @@
 //! Saving, finding, removing and verifying a room's artifacts.
 
 use std::collections::HashMap;
-use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CapturedPage, Image, Key, Open, Receipt, State, Store, StoreError, blobs, receipts, rooms};
-use crate::error::{Code, Error, Result};
+use super::blobs::{self, DamageKind};
+use super::error::StoreError;
+use super::handle::{Inner, Store};
+use super::media::Image;
+use super::receipts::{self, CapturedPage, Key, Receipt, RequestKey};
+use super::storage::Storage;
+use super::{database, rooms};
+use crate::error::{Code, Error, Remedy, Result};
 use crate::{event, text};
 
 /// The quota alone would let tiny images grow the database without end.
@@ -21,21 +26,7 @@ pub(crate) struct Draft {
     pub agent: String,
     pub message_id: String,
     pub page: Option<CapturedPage>,
-    pub request: Option<Request>,
-}
-
-/// A caller's `request_id`, and a digest of the arguments that came with it.
-#[derive(Debug)]
-pub(crate) struct Request {
-    pub(super) id: String,
-    pub(super) fingerprint: String,
-}
-
-impl Request {
-    /// The JSON of `arguments` is part of the format: change it, and saved requests conflict.
-    pub(crate) fn new(id: &str, arguments: &serde_json::Value) -> Self {
-        Self { id: id.to_owned(), fingerprint: super::sha256(arguments.to_string().as_bytes()) }
-    }
+    pub request: Option<RequestKey>,
 }
 
 /// What [`Room::verify_artifacts`](crate::Room::verify_artifacts) found.
@@ -58,29 +49,6 @@ pub struct Damage {
     pub problem: DamageKind,
 }
 
-/// What can be wrong with an artifact's file. Saving the same bytes again mends it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum DamageKind {
-    /// It is gone.
-    Missing,
-    /// Its bytes have another SHA-256.
-    Changed,
-    /// It is there, but cannot be read.
-    Unreadable,
-}
-
-impl fmt::Display for DamageKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Missing => "missing",
-            Self::Changed => "changed",
-            Self::Unreadable => "unreadable",
-        })
-    }
-}
-
 impl Store {
     /// Saves an artifact durably, or replays the one that its request has made.
     ///
@@ -93,8 +61,8 @@ impl Store {
         wanted: impl FnOnce() -> Result<()>,
     ) -> Result<Receipt> {
         let blobs = {
-            let mut state = self.state.lock();
-            let open = state.backing.opened()?;
+            let mut inner = self.inner.lock();
+            let open = inner.backing.opened()?;
             if let Some(first) = self.admit(open, room, draft)? {
                 return Ok(first);
             }
@@ -102,14 +70,15 @@ impl Store {
         };
         let staged = blobs.stage(&draft.image);
 
-        let mut state = self.state.lock();
+        let mut inner = self.inner.lock();
         wanted()?;
-        let State { backing, rooms } = &mut *state;
+        let Inner { backing, rooms } = &mut *inner;
         let (open, room) = (backing.opened()?, rooms.get(room).ok_or(StoreError::Closed)?);
         if let Some(first) = self.admit(open, &room.id, draft)? {
             return Ok(first);
         }
         let receipt = draft.receipt(open)?;
+        let _in_doubt = open.blobs.mark_in_doubt([&draft.image.blob]);
         let commit = || {
             open.blobs.place(&draft.image, staged?)?;
             let transaction = open.database.unchecked_transaction()?;
@@ -122,9 +91,9 @@ impl Store {
     }
 
     /// The first receipt if the draft repeats a request. Otherwise checks that the room has space.
-    fn admit(&self, open: &Open, room: &str, draft: &Draft) -> Result<Option<Receipt>, StoreError> {
+    fn admit(&self, open: &Storage, room: &str, draft: &Draft) -> Result<Option<Receipt>, StoreError> {
         if let Some(request) = &draft.request
-            && let Some(first) = open.replay(room, request)?
+            && let Some(first) = open.receipts().replay(room, request)?
         {
             return Ok(Some(first));
         }
@@ -140,12 +109,12 @@ impl Store {
     }
 
     #[cfg(feature = "browser")]
-    pub(crate) fn replay(&self, room: &str, request: &Request) -> Result<Option<Receipt>> {
-        self.if_used(|open| open.replay(room, request))
+    pub(crate) fn replay(&self, room: &str, request: &RequestKey) -> Result<Option<Receipt>> {
+        self.if_used(|open| open.receipts().replay(room, request))
     }
 
     pub(crate) fn find(&self, room: &str, key: Key) -> Result<Option<Receipt>> {
-        self.if_used(|open| open.find(room, key))
+        self.if_used(|open| open.receipts().find(room, key))
     }
 
     /// The same `not_found` whether the artifact is another room's or nobody's.
@@ -153,17 +122,9 @@ impl Store {
         self.find(room, Key::Artifact(artifact_id))?.ok_or_else(|| not_found(artifact_id))
     }
 
-    /// The artifact's bytes, checked against its receipt.
-    pub(crate) fn read(receipt: &Receipt) -> Result<Vec<u8>> {
-        blobs::read_checked(&receipt.path, &receipt.sha256).map_err(|problem| {
-            Error::new(Code::Storage, format!("the file of artifact {} is {problem}", receipt.artifact_id))
-                .with_hint("save the same image again to mend it, or remove the artifact")
-        })
-    }
-
     /// Up to `most` receipts, newest first. Each comes with the position to go on from after it.
     pub(crate) fn newest(&self, room: &str, before: Option<i64>, most: u32) -> Result<Vec<(i64, Receipt)>> {
-        self.if_used(|open| open.newest(room, before.unwrap_or(i64::MAX), most))
+        self.if_used(|open| open.receipts().newest(room, before.unwrap_or(i64::MAX), most))
     }
 
     pub(crate) fn receipts(&self, room: &str) -> Result<Vec<Receipt>> {
@@ -177,7 +138,10 @@ impl Store {
     /// Forgets the receipt, and frees its blob unless another receipt names it.
     pub(crate) fn remove(&self, room: &str, artifact_id: &str) -> Result<()> {
         let removed = self.if_used(|open| {
-            let Some(receipt) = open.find(room, Key::Artifact(artifact_id))? else { return Ok(false) };
+            let Some(receipt) = open.receipts().find(room, Key::Artifact(artifact_id))? else {
+                return Ok(false);
+            };
+            let _in_doubt = open.blobs.mark_in_doubt([&receipt.blob()]);
             receipts::remove(&open.database, room, artifact_id)?;
             open.free_if_unowned(&receipt.blob());
             Ok(true)
@@ -187,6 +151,7 @@ impl Store {
 
     /// Hashes each of the room's blobs once, without holding the lock.
     pub(crate) fn verify(&self, room: &str) -> Result<Verification> {
+        self.if_used(|open| database::check(&open.database))?;
         let receipts = self.receipts(room)?;
         let (checked, mut problems, mut verdicts) = (receipts.len(), Vec::new(), HashMap::new());
         for Receipt { artifact_id, sha256, path, .. } in receipts {
@@ -204,7 +169,7 @@ impl Store {
 }
 
 impl Draft {
-    fn receipt(&self, open: &Open) -> Result<Receipt> {
+    fn receipt(&self, open: &Storage) -> Result<Receipt> {
         let mut random = [0; 6];
         getrandom::fill(&mut random).map_err(Error::internal)?;
         let Image { bytes, blob, width, height } = &self.image;
@@ -229,5 +194,5 @@ impl Draft {
 
 fn not_found(artifact_id: &str) -> Error {
     Error::new(Code::NotFound, format!("this room has no artifact {}", text::inline(artifact_id, 80)))
-        .with_hint("list the room's artifacts with `arc_artifact`")
+        .with_remedy(Remedy::call("see the room's artifacts", "arc_artifact").with("action", "list"))
 }

@@ -1,9 +1,21 @@
 //! Telling an image by its content. Only its header is read; nothing is ever decoded.
 
-use super::blobs::BlobId;
+use sha2::{Digest, Sha256};
+
 use crate::error::{Code, Error, Result};
 
 pub(crate) const MAX_IMAGE_BYTES: usize = 8 << 20;
+
+/// What names a stored image.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(super) struct BlobId {
+    pub sha256: String,
+    pub media_type: String,
+}
+
+pub(super) fn sha256(bytes: &[u8]) -> String {
+    crate::text::hex(&Sha256::digest(bytes))
+}
 
 /// Bytes that may be stored.
 #[derive(Debug)]
@@ -27,7 +39,7 @@ impl Image {
             )
             .with_hint("send the whole file")
         })?;
-        let blob = BlobId { sha256: super::sha256(&bytes), media_type: media_type.to_owned() };
+        let blob = BlobId { sha256: sha256(&bytes), media_type: media_type.to_owned() };
         Ok(Self { bytes, blob, width, height })
     }
 

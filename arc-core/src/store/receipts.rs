@@ -6,8 +6,10 @@ use rusqlite::types::FromSqlError;
 use rusqlite::{Connection, OptionalExtension, Params, Row, params};
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::blobs::BlobId;
-use super::{Open, Request, StoreError};
+use super::blobs::{self, Blobs};
+use super::error::StoreError;
+use super::media::{BlobId, sha256};
+use crate::error::{Code, Error};
 
 /// The record of an image that a room keeps as evidence.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -72,7 +74,31 @@ pub(crate) enum Key<'a> {
     Message(&'a str),
 }
 
+/// A caller's `request_id`, and a digest of the arguments that came with it.
+#[derive(Debug)]
+pub(crate) struct RequestKey {
+    pub(super) id: String,
+    pub(super) fingerprint: String,
+}
+
+impl RequestKey {
+    /// The JSON of `arguments` is part of the format: change it, and saved requests conflict.
+    pub(crate) fn new(id: &str, arguments: &serde_json::Value) -> Self {
+        Self { id: id.to_owned(), fingerprint: sha256(arguments.to_string().as_bytes()) }
+    }
+}
+
 impl Receipt {
+    /// Reads the image, which blocks. Fails with `storage` unless it still has the receipt's SHA-256.
+    ///
+    /// Use this and not `path` for an image that you pass on.
+    pub fn read(&self) -> Result<Vec<u8>, Error> {
+        blobs::read_checked(&self.path, &self.sha256).map_err(|problem| {
+            Error::new(Code::Storage, format!("the file of artifact {} is {problem}", self.artifact_id))
+                .with_hint("save the same image again to repair it, or remove the artifact")
+        })
+    }
+
     pub(super) fn blob(&self) -> BlobId {
         BlobId { sha256: self.sha256.clone(), media_type: self.media_type.clone() }
     }
@@ -82,7 +108,13 @@ fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(&path.display())
 }
 
-impl Open {
+/// Finds receipts, each with the path of its blob.
+pub(super) struct Receipts<'a> {
+    pub database: &'a Connection,
+    pub blobs: &'a Blobs,
+}
+
+impl Receipts<'_> {
     pub(super) fn find(&self, room: &str, key: Key) -> Result<Option<Receipt>, StoreError> {
         let (sql, id) = match key {
             Key::Artifact(id) => ("SELECT * FROM receipts WHERE room_id = ? AND artifact_id = ?", id),
@@ -92,7 +124,7 @@ impl Open {
     }
 
     /// The receipt that an earlier call with this request's id was given.
-    pub(super) fn replay(&self, room: &str, request: &Request) -> Result<Option<Receipt>, StoreError> {
+    pub(super) fn replay(&self, room: &str, request: &RequestKey) -> Result<Option<Receipt>, StoreError> {
         let sql = "SELECT * FROM receipts WHERE room_id = ? AND request_id = ?";
         let read = |row: &Row| Ok((self.receipt(row)?, row.get::<_, String>("fingerprint")?));
         match self.database.query_row(sql, [room, &request.id], read).optional()? {
@@ -141,7 +173,7 @@ pub(super) fn insert(
     database: &Connection,
     room: &str,
     receipt: &Receipt,
-    request: Option<&Request>,
+    request: Option<&RequestKey>,
 ) -> Result<(), StoreError> {
     database.execute(
         "INSERT INTO receipts (room_id, position, artifact_id, sha256, media_type, bytes, width, height, alt,
@@ -187,14 +219,14 @@ pub(super) fn is_owned(database: &Connection, blob: &BlobId) -> Result<bool, Sto
 }
 
 pub(super) fn all_blobs(database: &Connection) -> Result<Vec<BlobId>, StoreError> {
-    blobs(database, "SELECT DISTINCT sha256, media_type FROM receipts", [])
+    distinct_blobs(database, "SELECT DISTINCT sha256, media_type FROM receipts", [])
 }
 
 pub(super) fn blobs_of(database: &Connection, room: &str) -> Result<Vec<BlobId>, StoreError> {
-    blobs(database, "SELECT DISTINCT sha256, media_type FROM receipts WHERE room_id = ?", [room])
+    distinct_blobs(database, "SELECT DISTINCT sha256, media_type FROM receipts WHERE room_id = ?", [room])
 }
 
-fn blobs(database: &Connection, sql: &str, values: impl Params) -> Result<Vec<BlobId>, StoreError> {
+fn distinct_blobs(database: &Connection, sql: &str, values: impl Params) -> Result<Vec<BlobId>, StoreError> {
     Ok(database.prepare(sql)?.query_map(values, blob)?.collect::<Result<_, _>>()?)
 }
 

@@ -1,12 +1,11 @@
 //! The table of rooms.
 
-use std::ffi::OsString;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::PathBuf;
 
 use rusqlite::{Connection, Row};
 
-use super::StoreError;
+use super::error::StoreError;
+use crate::platform::files;
 
 /// A room as it is saved. The store does not look inside `settings`, which is JSON.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -18,18 +17,14 @@ pub(crate) struct SavedRoom {
 
 pub(super) fn all(database: &Connection) -> Result<Vec<SavedRoom>, StoreError> {
     let room = |row: &Row| {
-        Ok(SavedRoom {
-            id: row.get(0)?,
-            folder: OsString::from_vec(row.get(1)?).into(),
-            settings: row.get(2)?,
-        })
+        Ok(SavedRoom { id: row.get(0)?, folder: files::path_from_bytes(row.get(1)?), settings: row.get(2)? })
     };
     let mut query = database.prepare("SELECT id, folder, settings FROM rooms")?;
     Ok(query.query_map([], room)?.collect::<Result<_, _>>()?)
 }
 
 pub(super) fn save(database: &Connection, room: &SavedRoom) -> Result<(), StoreError> {
-    insert(database, room, "UPDATE SET settings = excluded.settings")
+    insert(database, room, "UPDATE SET folder = excluded.folder, settings = excluded.settings")
 }
 
 pub(super) fn save_if_absent(database: &Connection, room: &SavedRoom) -> Result<(), StoreError> {
@@ -38,7 +33,7 @@ pub(super) fn save_if_absent(database: &Connection, room: &SavedRoom) -> Result<
 
 fn insert(database: &Connection, room: &SavedRoom, on_conflict: &str) -> Result<(), StoreError> {
     let sql = format!("INSERT INTO rooms VALUES (?, ?, ?) ON CONFLICT (id) DO {on_conflict}");
-    database.execute(&sql, (&room.id, room.folder.as_os_str().as_bytes(), &room.settings))?;
+    database.execute(&sql, (&room.id, room.folder.as_os_str().as_encoded_bytes(), &room.settings))?;
     Ok(())
 }
 

@@ -16,6 +16,7 @@ mod history;
 mod lines;
 #[cfg(feature = "preview")]
 mod preview;
+pub(crate) mod redact;
 pub(crate) mod registry;
 mod reply;
 mod schema;

@@ -9,9 +9,12 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Call, Effect, Note, Reply, Spec, Tool, arguments, schema};
+use super::{Call, Effect, Note, Reply, Spec, Tool, arguments, redact, schema};
 use crate::error::{Code, Error, Result};
 use crate::text;
+
+/// What clients add to a call for their own use. Gemini CLI orders its calls with this one.
+const CLIENT_ARGUMENTS: [&str; 1] = ["wait_for_previous"];
 
 /// The built-in tools by group, in the order in which they are listed.
 const GROUPS: &[(&str, &[Entry])] = &[
@@ -52,7 +55,7 @@ pub(crate) struct Entry {
     pub spec: Spec,
     request: TypeId,
     schema: Schema,
-    parse: fn(Value) -> Result<Erased>,
+    parse: fn(Value) -> Result<(Duration, Run)>,
 }
 
 #[derive(Debug, Clone)]
@@ -63,12 +66,15 @@ enum Schema {
 }
 
 /// A request whose arguments have been read, and which has yet to pass the door.
-pub(crate) struct Erased {
-    /// The request, serialised again.
-    pub arguments: Value,
+pub(crate) struct Parsed {
+    pub spec: Spec,
     pub deadline: Duration,
-    pub run: Box<dyn FnOnce(Call) -> BoxFuture<'static, Result<Reply<Value>>> + Send>,
+    /// Names the arguments that only other actions use.
+    pub unused: Option<Note>,
+    pub run: Run,
 }
+
+pub(crate) type Run = Box<dyn FnOnce(Call) -> BoxFuture<'static, Result<Reply<Value>>> + Send>;
 
 impl Entry {
     pub(crate) const fn of<T: Tool + DeserializeOwned + JsonSchema>() -> Self {
@@ -94,21 +100,37 @@ impl Entry {
             Schema::Given(schema) => schema.clone(),
         }
     }
-
-    /// Reads the arguments that [`choose`] left.
-    pub(crate) fn parse(&self, arguments: Map<String, Value>) -> Result<Erased> {
-        (self.parse)(arguments::conform(&self.schema(), arguments)?)
-    }
 }
 
-fn erase<T: Tool + DeserializeOwned>(arguments: Value) -> Result<Erased> {
+fn erase<T: Tool + DeserializeOwned>(arguments: Value) -> Result<(Duration, Run)> {
     let request: T = serde_json::from_value(arguments)
         .map_err(|error| Error::new(Code::InvalidArgument, error.to_string()))?;
-    Ok(Erased {
-        arguments: serde_json::to_value(&request).unwrap_or_default(),
-        deadline: request.deadline(),
-        run: Box::new(|call| Box::pin(async { request.run(call).await?.into_json() })),
-    })
+    Ok((request.deadline(), Box::new(|call| Box::pin(async { request.run(call).await?.into_json() }))))
+}
+
+/// Reads a call of the tool that has these entries. It also gives the arguments as they may be recorded.
+pub(crate) fn parse(entries: &[&Entry], mut arguments: Map<String, Value>) -> (Value, Result<Parsed>) {
+    let private: Vec<_> = entries.iter().flat_map(|entry| entry.spec.private).copied().collect();
+    if CLIENT_ARGUMENTS.iter().any(|name| arguments.contains_key(*name)) {
+        let known = flat_schema(entries)["properties"].take();
+        arguments.retain(|name, _| !CLIENT_ARGUMENTS.contains(&name.as_str()) || known.get(name).is_some());
+    }
+    let given = Value::from(arguments.clone());
+    let read = || {
+        let (entry, unused) = choose(entries, &mut arguments)?;
+        let schema = entry.schema();
+        let conformed = arguments::conform(&schema, arguments)?;
+        let mut recorded = Map::from_iter(entry.spec.action.map(|action| ("action".into(), action.into())));
+        if let Value::Object(fields) = redact::given(&conformed, &schema, entry.spec.private) {
+            recorded.extend(fields);
+        }
+        let (deadline, run) = (entry.parse)(conformed)?;
+        Ok((recorded.into(), Parsed { spec: entry.spec, deadline, unused, run }))
+    };
+    match read() {
+        Ok((recorded, parsed)) => (recorded, Ok(parsed)),
+        Err(error) => (redact::given(&given, &flat_schema(entries), &private), Err(error)),
+    }
 }
 
 /// Picks the request that `arguments` ask for among one tool's entries, of which there is at least one.
@@ -183,6 +205,9 @@ impl Registry {
     }
 
     pub(crate) fn leave_out(&mut self, name: &str) -> Result<()> {
+        if self.left_out.contains(&name) && self.find(name).is_err() {
+            return Ok(());
+        }
         let name = self.find(name)?[0].spec.name;
         self.entries.retain(|entry| entry.spec.name != name);
         self.left_out.push(name);

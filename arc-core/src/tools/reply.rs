@@ -18,15 +18,15 @@ pub struct Reply<T> {
     pub text: String,
     /// The items that `text` shows.
     pub data: T,
-    /// The last lines of `text` as data, one line for each.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub notes: Vec<Note>,
+    /// Not public and not called `notes`, since that would hide a field of `data`.
+    #[serde(rename = "notes", default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) closing: Vec<Note>,
 }
 
 impl<T> Reply<T> {
     /// A reply with no notes.
     pub fn new(text: impl Into<String>, data: T) -> Self {
-        Self { text: text.into(), data, notes: Vec::new() }
+        Self { text: text.into(), data, closing: Vec::new() }
     }
 
     /// Ends the text with a note.
@@ -41,19 +41,24 @@ impl<T> Reply<T> {
         for note in notes {
             let newline = if self.text.is_empty() { "" } else { "\n" };
             self.text.extend([newline, &note.to_string()]);
-            self.notes.push(note);
+            self.closing.push(note);
         }
         self
     }
 
+    /// The last lines of the text as data, one line for each.
+    pub fn notes(&self) -> &[Note] {
+        &self.closing
+    }
+
     /// The text without its notes.
     pub fn body(&self) -> &str {
-        let mut lines = self.text.rsplitn(self.notes.len() + 1, '\n');
-        lines.nth(self.notes.len()).unwrap_or_default()
+        let mut lines = self.text.rsplitn(self.closing.len() + 1, '\n');
+        lines.nth(self.closing.len()).unwrap_or_default()
     }
 
     pub(crate) fn map<U>(self, convert: impl FnOnce(T) -> U) -> Reply<U> {
-        Reply { text: self.text, data: convert(self.data), notes: self.notes }
+        Reply { text: self.text, data: convert(self.data), closing: self.closing }
     }
 
     pub(crate) fn into_json(self) -> Result<Reply<Value>>

@@ -172,12 +172,14 @@ class Host(_Handle):
             )
         return Agent(pointer, self)
 
-    def events(self) -> Events:
-        """Listens to every room from now on."""
+    def events(self, *, calls: bool = False) -> Events:
+        """Listens to every room from now on. With `calls`, each call of an agent is an event too."""
         pointer = ctypes.c_void_p()
         with self._in_use() as host:
             if lib.arc_events_open(host, ctypes.byref(pointer)) != DONE:
                 raise ArcError("cancelled", "the host has shut down")
+        if calls:
+            lib.arc_events_include_calls(pointer)
         return Events(pointer, self)
 
     def close(self) -> None:

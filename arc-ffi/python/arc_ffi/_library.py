@@ -23,6 +23,7 @@ _SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "arc_cancel": (None, [c_void_p]),
     "arc_agent_free": (None, [c_void_p]),
     "arc_events_open": (c_int32, [c_void_p, _OUT]),
+    "arc_events_include_calls": (c_int32, [c_void_p]),
     "arc_next_event": (c_int32, [c_void_p, c_uint32, _OUT]),
     "arc_events_free": (None, [c_void_p]),
     "arc_string_free": (None, [c_void_p]),

@@ -20,7 +20,6 @@ fn documents_and_history_need_no_daemon_and_write_nothing() {
     3: ## Launch
     4:
     5: The launch date is 9 March.
-    [lines 3-5 of 9]
     ");
     assert_eq!(arc.data(&["search", "launch", "date"])["hits"][0]["path"], "plan.md");
     assert_eq!(arc.data(&["grep", "-i", "-C", "1", "MONDAYS", "notes"])["matches"][0]["line"], 3);
@@ -116,7 +115,15 @@ fn all_pages_join_up() {
     let lines: Vec<_> = (1..=4000).map(|n| format!("line {n} of many")).collect();
     let folder = Folder::with(&[("long.md", &lines.join("\n"))]);
     let arc = Cli::new(folder.path());
-    assert!(arc.text(&["read", "long.md"]).contains("more with --all, or --cursor "));
+    let first = arc.run(&["read", "long.md"], b"");
+    assert!(String::from_utf8(first.stderr).unwrap().contains("more with --all, or --cursor "));
+    assert!(String::from_utf8(first.stdout).unwrap().ends_with(" of many\n"));
+    let joined = arc.data(&["read", "long.md", "--all"]);
+    assert_eq!(
+        Vec::from_iter(joined["lines"].as_array().unwrap().iter().map(|line| line["text"].as_str().unwrap())),
+        lines
+    );
+    assert!(joined.get("next_cursor").is_none());
     let printed = arc.text(&["read", "long.md", "--all"]);
     assert_eq!(printed.lines().filter_map(|line| Some(line.split_once(": ")?.1)).collect::<Vec<_>>(), lines);
 }
@@ -133,10 +140,10 @@ fn a_buffer_stands_in_for_the_file_until_it_is_closed() {
 }
 
 #[test]
-fn doctor_says_how_to_mend_what_is_missing() {
+fn doctor_says_how_to_fix_what_is_missing() {
     let folder = project();
     let arc = Cli::new(folder.path());
-    assert_eq!(arc.text(&["doctor"]).lines().filter(|line| line.starts_with("ok ")).count(), 3);
+    assert_eq!(arc.text(&["doctor"]).lines().filter(|line| line.starts_with("ok ")).count(), 4);
     assert!(!arc.home.exists());
 
     let broken = arc
@@ -175,4 +182,29 @@ fn each_shell_takes_its_completions() {
         command.args(["-c", script]).current_dir(folder.path()).env("HOME", folder.path());
         assert!(succeed(&mut command).contains("browser"), "{shell}");
     }
+}
+
+#[test]
+fn the_operator_sees_what_agents_asked_and_were_refused() {
+    let folder = project();
+    let arc = Cli::new(folder.path());
+    let mut listener =
+        arc.command(&["events", "--calls"]).stdout(std::process::Stdio::piped()).spawn().unwrap();
+    let mut events = std::io::BufRead::lines(std::io::BufReader::new(listener.stdout.take().unwrap()));
+    events.next().unwrap().unwrap();
+    arc.text(&["--as", "model", "read", "plan.md"]);
+    arc.json(&["--as", "model", "read", ".hidden.md"], b"");
+
+    let event: serde_json::Value = events.next().unwrap().unwrap().parse().unwrap();
+    assert_eq!(
+        (&event["type"], &event["tool"], &event["ok"]),
+        (&json!("call"), &json!("read_file"), &json!(true))
+    );
+    let shown = arc.text(&["calls"]);
+    let last = shown.lines().last().unwrap();
+    assert!(
+        last.contains("model  read_file  out_of_scope") && last.ends_with(r#"path=".hidden.md""#),
+        "{shown}"
+    );
+    listener.kill().and_then(|()| listener.wait()).unwrap();
 }

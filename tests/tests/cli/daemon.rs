@@ -172,3 +172,14 @@ async fn a_client_that_vanishes_takes_its_start_with_it() {
     })
     .await;
 }
+
+#[test]
+fn it_keeps_none_of_its_starters_descriptors() {
+    let folder = Folder::empty();
+    let arc = Cli::new(folder.path());
+    // `cat` ends only when nothing holds the pipe. `timeout` turns a hang into a failure.
+    let line = r#""$0" daemon start 3>&1 9>&1 | timeout 60 cat"#;
+    let mut shell = std::process::Command::new("sh");
+    arc_tests::succeed(shell.args(["-c", line]).arg(&arc.program).env("ARC_HOME", &arc.home));
+    assert!(arc.daemon_pid().is_some());
+}

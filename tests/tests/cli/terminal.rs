@@ -60,3 +60,29 @@ fn a_slow_command_shows_progress_on_stderr() {
     let output = arc.run(&["preview", "start", "slow", "--port", &port, "--", "sh", "-c", slow], b"");
     assert!(output.status.success() && output.stderr.starts_with(b"arc: "), "{output:?}");
 }
+
+#[test]
+fn no_output_lets_controls_or_direction_overrides_reach_a_terminal() {
+    const TRICKS: &str = "A\u{9b}31mB\u{202e}C\u{2066}D\u{7f}";
+    let is_clean = |shown: &str| !shown.contains(['\u{9b}', '\u{202e}', '\u{2066}', '\u{7f}']);
+    let folder = Folder::with(&[("a.md", TRICKS)]);
+    let arc = Cli::new(folder.path());
+    let mut listener = arc.command(&["events"]).stdout(Stdio::piped()).spawn().unwrap();
+    let mut events = BufReader::new(listener.stdout.take().unwrap()).lines();
+    events.next().unwrap().unwrap();
+    arc.text(&["room", "post", TRICKS]);
+    for json in [events.next().unwrap().unwrap(), arc.text(&["--json", "read", "a.md"])] {
+        assert!(
+            is_clean(&json) && json.parse::<serde_json::Value>().unwrap().to_string().contains(TRICKS),
+            "{json}"
+        );
+    }
+    listener.kill().and_then(|()| listener.wait()).unwrap();
+
+    for line in
+        [r#""$ARC" read a.md"#, r#"NO_COLOR=1 "$ARC" room timeline"#, r#""$ARC" read "$(cat a.md)" || true"#]
+    {
+        let shown = on_a_terminal(&arc, line);
+        assert!(is_clean(&shown) && shown.contains("31mB"), "{shown:?}");
+    }
+}

@@ -56,12 +56,8 @@ fn only_tools_that_change_nothing_are_read_only() {
     insta::assert_snapshot!(with(Effect::Unbounded), @"arc_preview_target arc_browser_open arc_browser_act");
 }
 
-/// The CLI goes by the prefix when it decides whether a call needs the daemon.
-#[tokio::test]
-async fn the_tools_without_the_prefix_are_those_that_read_the_folder() {
-    let fixture = Fixture::new(project());
-    let names = || fixture.agent.tools().into_iter().map(|tool| tool.name);
-    let prefixed: Vec<_> = names().filter(|name| name.starts_with("arc_")).collect();
-    fixture.room.update(|settings| settings.folder = false).await.unwrap();
-    assert_eq!(names().collect::<Vec<_>>(), prefixed);
+#[test]
+fn the_whole_list_is_within_its_budget() {
+    let list = json!(Fixture::new(project()).agent.tools()).to_string();
+    assert!(tokens(&list) <= 5000, "{} tokens", tokens(&list));
 }

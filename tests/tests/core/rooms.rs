@@ -89,3 +89,15 @@ async fn ending_an_agent_does_not_refill_its_budget() {
     room.new_turn_for("tester");
     agent.ok("read_file", json!({"path": "plan.md"})).await;
 }
+
+#[tokio::test]
+async fn a_crowd_of_other_names_does_not_refill_a_budget() {
+    let Fixture { room, agent, host: _host, folder: _folder } = Fixture::new(project());
+    room.update(|settings| settings.budget = Some(210)).await.unwrap();
+    agent.ok("read_file", json!({"path": "plan.md"})).await;
+    for number in 0..1100 {
+        room.agent(&number.to_string()).ok("read_file", json!({"path": "plan.md"})).await;
+    }
+    assert_eq!(room.agents().len(), 1000);
+    assert_eq!(agent.refused("read_file", json!({"path": "plan.md"})).await.code(), Code::BudgetExhausted);
+}

@@ -4,6 +4,7 @@ mod command_line;
 mod crashes;
 mod directory;
 mod listeners;
+mod loss;
 mod media;
 mod ownership;
 mod requests;

@@ -1,66 +1,12 @@
 //! What the official clients do not let a test see or do.
 
-use std::io::{BufRead, BufReader, Lines, Write};
-use std::process::{Child, ChildStdout, Stdio};
+use std::process::Stdio;
 
 use arc_tests::cli::Cli;
 use arc_tests::{eventually, free_port, kill, listening, project, static_server};
 use serde_json::{Value, json};
 
-struct Session {
-    server: Child,
-    lines: Lines<BufReader<ChildStdout>>,
-    last_id: u64,
-}
-
-impl Session {
-    fn open(arc: &Cli, words: &[&str]) -> Self {
-        let mut server = arc.command(words).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let lines = BufReader::new(server.stdout.take().unwrap()).lines();
-        let mut session = Self { server, lines, last_id: 0 };
-        let client = json!({"name": "wire", "version": "1"});
-        session.request(
-            "initialize",
-            json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}),
-        );
-        session.result();
-        session.send(json!({"method": "notifications/initialized"}));
-        session
-    }
-
-    fn send(&mut self, mut message: Value) {
-        message["jsonrpc"] = "2.0".into();
-        writeln!(self.server.stdin.as_ref().unwrap(), "{message}").unwrap();
-    }
-
-    fn request(&mut self, method: &str, params: Value) {
-        self.last_id += 1;
-        self.send(json!({"id": self.last_id, "method": method, "params": params}));
-    }
-
-    /// Every line on the way must be protocol.
-    fn wait_for(&mut self, wanted: impl Fn(&Value) -> bool) -> Value {
-        let messages = self.lines.by_ref().map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
-        messages.inspect(|message| assert_eq!(message["jsonrpc"], "2.0")).find(wanted).unwrap()
-    }
-
-    fn result(&mut self) -> Value {
-        let id = self.last_id;
-        self.wait_for(|message| message["id"] == id)["result"].take()
-    }
-
-    fn call(&mut self, tool: &str, arguments: Value) -> Value {
-        self.request("tools/call", json!({"name": tool, "arguments": arguments}));
-        self.result()
-    }
-}
-
-impl Drop for Session {
-    fn drop(&mut self) {
-        drop(self.server.stdin.take());
-        let _ = self.server.wait();
-    }
-}
+use crate::session::Session;
 
 fn register(arc: &Cli, port: u16) -> Value {
     arc.text(&["room", "set", "--access", "full"]);
@@ -100,15 +46,22 @@ async fn a_restarted_daemon_is_reconnected_to() {
     assert_eq!(session.call("read_file", json!({"path": "plan.md"}))["isError"], true);
 }
 
-#[tokio::test]
-async fn an_idle_server_does_not_bring_a_removed_room_back() {
+#[test]
+fn an_idle_server_does_not_bring_a_removed_room_back() {
     let folder = project();
     let arc = Cli::new(folder.path());
-    let _session = Session::open(&arc, &["mcp"]);
+    let other = project();
+    let _idle = Session::open(&arc, &["mcp"]);
+    let mut clock = Session::open(&arc, &["-C", other.path().to_str().unwrap(), "mcp"]);
     arc.text(&["room", "remove"]);
-    // It looks for a new daemon every second.
-    tokio::time::sleep(std::time::Duration::from_millis(2500)).await;
-    assert_eq!(arc.data(&["room", "list"])["rooms"], json!([]));
+    // Each server looks for a new daemon at the same interval. When the second has found one twice,
+    // the first has had its chance.
+    for switch in ["off", "on"] {
+        arc.text(&["daemon", "stop"]);
+        arc.text(&["-C", other.path().to_str().unwrap(), "room", "set", "--folder", switch]);
+        clock.wait_for(|message| message["method"] == "notifications/tools/list_changed");
+    }
+    assert_eq!(arc.data(&["room", "list"])["rooms"].as_array().unwrap().len(), 1);
 }
 
 #[test]

@@ -1,9 +1,11 @@
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
+use crate::blocking;
 use crate::error::{Code, Error, Result};
 use crate::host::{Host, Room};
 use crate::text;
@@ -15,7 +17,7 @@ use crate::tools::arguments::suggest;
 pub(super) struct Fields<'a> {
     host: &'a Host,
     given: Map<String, Value>,
-    known: Vec<&'static str>,
+    known: Vec<String>,
 }
 
 impl<'a> Fields<'a> {
@@ -34,25 +36,25 @@ impl<'a> Fields<'a> {
 
     pub(super) fn read<T, E: std::fmt::Display>(
         &mut self,
-        name: &'static str,
+        name: &str,
         parse: impl FnOnce(Value) -> Result<T, E>,
     ) -> Result<Option<T>> {
-        self.known.push(name);
+        self.known.push(name.to_owned());
         let wrong =
             |error: E| Error::argument(name, format!("is wrong: {}", text::inline(&error.to_string(), 400)));
         self.given.remove(name).map(parse).transpose().map_err(wrong)
     }
 
-    pub(super) fn optional<T: DeserializeOwned>(&mut self, name: &'static str) -> Result<Option<T>> {
+    pub(super) fn optional<T: DeserializeOwned>(&mut self, name: &str) -> Result<Option<T>> {
         self.read(name, T::deserialize)
     }
 
-    pub(super) fn required<T: DeserializeOwned>(&mut self, name: &'static str) -> Result<T> {
+    pub(super) fn required<T: DeserializeOwned>(&mut self, name: &str) -> Result<T> {
         self.optional(name)?.ok_or_else(|| Error::argument(name, "is required"))
     }
 
     /// One string or a list of them.
-    pub(super) fn strings(&mut self, name: &'static str) -> Result<Vec<String>> {
+    pub(super) fn strings(&mut self, name: &str) -> Result<Vec<String>> {
         let parse = |value| match value {
             Value::String(one) => Ok(vec![one]),
             many => Vec::deserialize(many),
@@ -63,17 +65,23 @@ impl<'a> Fields<'a> {
     /// Ends an operation that concerns no one room.
     pub(super) fn host(self) -> Result<&'a Host> {
         match self.given.keys().next() {
-            Some(key) => Err(Error::argument(&text::inline(key, 80), "is not a field of this operation")
-                .with_hint(suggest(key, &self.known, "its fields"))),
+            Some(key) => {
+                Err(Error::argument(&text::inline(key, 80), "is not a field of this operation").with_hint(
+                    suggest(key, &Vec::from_iter(self.known.iter().map(String::as_str)), "its fields"),
+                ))
+            }
             None => Ok(self.host),
         }
     }
 
-    pub(super) fn room(mut self) -> Result<Room> {
+    pub(super) async fn room(mut self) -> Result<Room> {
         let named = (self.optional::<PathBuf>("workspace")?, self.optional::<String>("room_id")?);
         let host = self.host()?;
         match named {
-            (Some(workspace), None) => host.room(workspace),
+            (Some(workspace), None) => {
+                let rooms = Arc::clone(&host.rooms);
+                blocking::run(move || Ok(Room::new(rooms.by_folder(&workspace)?, &rooms))).await
+            }
             (None, Some(id)) => host.room_by_id(&id),
             _ => Err(Error::argument("workspace", "or `room_id` must name the room, and only one of them")),
         }

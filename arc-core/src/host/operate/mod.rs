@@ -42,6 +42,7 @@ operations! {
     "room.new-turn" => rooms::new_turn,
     "room.post" => rooms::post,
     "room.timeline" => rooms::timeline,
+    "calls" => resources::calls,
     "agent.end" => resources::end_agent,
     "buffer.open" => resources::open_buffer,
     "buffer.close" => resources::close_buffer,
@@ -79,7 +80,7 @@ impl Host {
         let outcome = AssertUnwindSafe(run).catch_unwind().await;
         let counter = &self.rooms.services.counter;
         match outcome.unwrap_or_else(|_| Err(Error::internal("the operation panicked"))) {
-            Ok(Reply { text, data, .. }) => Envelope::done(counter.clip(text, MAX_REPLY_TOKENS), data),
+            Ok(reply) => Ok(door::fitted(counter, reply, MAX_REPLY_TOKENS)).into(),
             Err(error) => door::capped(counter, error).into(),
         }
     }

@@ -5,44 +5,31 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::{Fields, Outcome};
+use crate::blocking;
 use crate::error::{Code, Error, Result};
 use crate::host::Room;
-use crate::room::settings::switch;
-use crate::room::{AllowedCommand, Commands};
+use crate::room::{Access, AllowedCommand, Commands, Settings};
 use crate::text;
 use crate::tools::Reply;
 
+/// Each setting is a field of the same name, so a new one needs nothing here.
 pub(super) async fn set(mut fields: Fields<'_>) -> Outcome {
-    let access = fields.optional("access")?;
-    let folder = fields.read("folder", switch::deserialize)?;
-    let auto_preview = fields.read("auto_preview", switch::deserialize)?;
-    let budget = fields.read("budget", parse_budget)?;
     let (deny, undeny) = (fields.strings("deny")?, fields.strings("undeny")?);
-    let commands = fields.optional("commands")?;
-    let language = fields.optional("language")?;
-    let room = fields.room()?;
-    room.try_update(|settings| {
-        settings.access = access.unwrap_or(settings.access);
-        settings.folder = folder.unwrap_or(settings.folder);
-        settings.auto_preview = auto_preview.unwrap_or(settings.auto_preview);
-        settings.budget = budget.unwrap_or(settings.budget);
-        settings.language = language.unwrap_or(settings.language);
-        if let Some(commands) = commands {
-            settings.commands = commands;
+    let mut changes = Vec::new();
+    for name in Settings::names().into_iter().filter(|name| name != "deny") {
+        let checked = |value: Value| Settings::default().set(&name, value.clone()).map(|()| value);
+        changes.extend(fields.read(&name, checked)?.map(|value| (name, value)));
+    }
+    let to_safe = deny.is_empty() && undeny.is_empty() && changes == [("access".into(), json!(Access::Safe))];
+    let room = fields.room().await?;
+    room.try_update(to_safe, |settings| {
+        for (name, value) in changes {
+            settings.set(&name, value).map_err(Error::internal)?;
         }
         edit_globs(&mut settings.deny, deny, &undeny)
     })
     .await?;
     describe(&room)
-}
-
-fn parse_budget(value: Value) -> Result<Option<usize>, &'static str> {
-    let word = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    if word == "none" {
-        Ok(None)
-    } else {
-        word.parse().map(Some).map_err(|_| r#"expected a number of tokens, or "none""#)
-    }
 }
 
 fn edit_globs(globs: &mut Vec<String>, add: Vec<String>, remove: &[String]) -> Result<()> {
@@ -64,17 +51,19 @@ fn edit_globs(globs: &mut Vec<String>, add: Vec<String>, remove: &[String]) -> R
 pub(super) async fn allow(mut fields: Fields<'_>) -> Outcome {
     let cwd = fields.optional::<PathBuf>("cwd")?.unwrap_or_default();
     let argv: Vec<String> = fields.required("argv")?;
-    let room = fields.room()?;
+    let room = fields.room().await?;
     let cwd = room.workspace().join(cwd);
-    let folder = cwd.canonicalize().ok().filter(|folder| folder.is_dir());
-    let folder =
-        folder.ok_or_else(|| Error::argument("cwd", format!("is not a folder: {}", cwd.display())))?;
+    let resolve = move || {
+        let folder = cwd.canonicalize().ok().filter(|folder| folder.is_dir());
+        folder.ok_or_else(|| Error::argument("cwd", format!("is not a folder: {}", cwd.display())))
+    };
+    let folder = blocking::run(resolve).await?;
     room.update(|settings| settings.commands.allow(AllowedCommand::new(folder, argv))).await?;
     describe(&room)
 }
 
 pub(super) async fn show(fields: Fields<'_>) -> Outcome {
-    describe(&fields.room()?)
+    describe(&fields.room().await?)
 }
 
 pub(super) async fn list(fields: Fields<'_>) -> Outcome {
@@ -92,7 +81,7 @@ pub(super) async fn list(fields: Fields<'_>) -> Outcome {
 }
 
 pub(super) async fn remove(fields: Fields<'_>) -> Outcome {
-    let room = fields.room()?;
+    let room = fields.room().await?;
     room.remove().await?;
     Ok(Reply::new(
         format!("removed room {} with its settings and evidence", room.id()),
@@ -102,7 +91,7 @@ pub(super) async fn remove(fields: Fields<'_>) -> Outcome {
 
 pub(super) async fn new_turn(mut fields: Fields<'_>) -> Outcome {
     let agent = fields.optional::<String>("agent")?;
-    let room = fields.room()?;
+    let room = fields.room().await?;
     match &agent {
         Some(agent) => room.new_turn_for(agent),
         None => room.new_turn(),
@@ -112,12 +101,12 @@ pub(super) async fn new_turn(mut fields: Fields<'_>) -> Outcome {
 
 pub(super) async fn post(mut fields: Fields<'_>) -> Outcome {
     let text: String = fields.required("text")?;
-    let message_id = fields.room()?.post(&text)?;
+    let message_id = fields.room().await?.post(&text)?;
     Ok(Reply::new(format!("posted {message_id}"), json!({ "message_id": message_id })))
 }
 
 pub(super) async fn timeline(fields: Fields<'_>) -> Outcome {
-    let messages = serde_json::to_value(fields.room()?.timeline()).map_err(Error::internal)?;
+    let messages = serde_json::to_value(fields.room().await?.timeline()).map_err(Error::internal)?;
     let line = |message: &Value| {
         let own = message
             .as_object()

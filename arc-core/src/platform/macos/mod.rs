@@ -8,3 +8,4 @@ pub(crate) mod chromium;
 pub(crate) mod memory_file;
 #[cfg(feature = "preview")]
 pub(crate) mod sockets;
+pub(crate) mod overlay;

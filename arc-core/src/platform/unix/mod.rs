@@ -2,5 +2,10 @@
 
 #[cfg(feature = "preview")]
 pub(crate) mod processes;
+#[cfg(feature = "store")]
+pub(crate) mod files;
+pub(crate) mod folder_id;
+#[cfg(feature = "store")]
+pub(crate) mod private;
 #[cfg(feature = "browser")]
 pub(crate) mod user;

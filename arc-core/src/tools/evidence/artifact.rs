@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::saving::{self, Evidence};
-use super::{Receipt, encoding, given, wording};
+use super::{Receipt, encoding, wording};
 use crate::budget::cursor;
 use crate::error::Result;
 use crate::store::Image;
 use crate::text::counted;
-use crate::tools::{Call, Effect, Needs, Reply, Spec, Tool, setters};
+use crate::tools::{Call, Effect, Needs, Note, Reply, Spec, Tool, setters};
 
 const SPEC: Spec = Spec::new(
     "arc_artifact",
@@ -26,7 +26,7 @@ const SPEC: Spec = Spec::new(
 const FETCHED_FOR_A_PAGE: u32 = 400;
 
 /// `arc_artifact` with `put`: keeps an image as evidence.
-#[derive(Clone, serde::Serialize)]
+#[derive(Clone, Serialize)]
 pub struct PutArtifact {
     #[serde(skip)]
     bytes: Vec<u8>,
@@ -65,15 +65,39 @@ impl fmt::Debug for PutArtifact {
 
 impl Tool for PutArtifact {
     type Output = Receipt;
-    const SPEC: Spec = SPEC;
+    const SPEC: Spec = SPEC.action("put");
 
     async fn run(self, call: Call) -> Result<Reply<Receipt>> {
         call.blocking(|call| self.keep(call)).await
     }
 }
 
+/// [`PutArtifact`] as JSON has it, with the image in base64.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub(super) struct PutEncoded {
+    data_base64: String,
+    /// What it shows, up to 200 characters.
+    alt: String,
+    description: Option<String>,
+    /// Makes a retried put save once.
+    request_id: Option<String>,
+}
+
+impl Tool for PutEncoded {
+    type Output = Receipt;
+    const SPEC: Spec = PutArtifact::SPEC.private(&["data_base64"]);
+
+    async fn run(self, call: Call) -> Result<Reply<Receipt>> {
+        let Self { data_base64, alt, description, request_id } = self;
+        let put = move |call: &Call| {
+            PutArtifact { bytes: encoding::decode(&data_base64)?, alt, description, request_id }.keep(call)
+        };
+        call.blocking(put).await
+    }
+}
+
 /// `arc_artifact` with `get`: the receipt of one of the room's artifacts.
-#[derive(Debug, Clone, serde::Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct GetArtifact {
     artifact_id: String,
 }
@@ -87,7 +111,7 @@ impl GetArtifact {
 
 impl Tool for GetArtifact {
     type Output = Receipt;
-    const SPEC: Spec = SPEC;
+    const SPEC: Spec = SPEC.action("get");
 
     async fn run(self, call: Call) -> Result<Reply<Receipt>> {
         let find = move |call: &Call| call.room.services.store.receipt(&call.room.id, &self.artifact_id);
@@ -96,7 +120,7 @@ impl Tool for GetArtifact {
 }
 
 /// `arc_artifact` with `list`: the room's receipts, newest first.
-#[derive(Debug, Clone, Default, serde::Serialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct ListArtifacts {
     cursor: Option<String>,
 }
@@ -123,18 +147,18 @@ impl ListArtifacts {
         let more = shown < fetched.len() || shown == FETCHED_FOR_A_PAGE as usize;
         let last = fetched.iter().take(shown).next_back().filter(|_| more);
         let next_cursor = last.map(|(position, _)| cursor::encode(&this_call, position));
-        let footer = match &next_cursor {
-            Some(next) => cursor::footer(&format!("{shown} of {}", counted(total, "artifact")), next),
-            None if total == 0 => "This room has no artifacts.".to_owned(),
-            None => format!("[{}]", counted(total, "artifact")),
+        let note = match &next_cursor {
+            Some(next) => Note::more(format!("{shown} of {}", counted(total, "artifact")), next),
+            None if total == 0 => Note::new("this room has no artifacts"),
+            None => Note::new(counted(total, "artifact")),
         };
         let artifacts = fetched.into_iter().take(shown).map(|(_, receipt)| receipt).collect();
-        Ok(Reply::new(page.finish(&footer), Artifacts { artifacts, total, next_cursor }))
+        Ok(Reply::new(page.finish(""), Artifacts { artifacts, total, next_cursor }).with_note(note))
     }
 }
 
 /// The reply to [`ListArtifacts`].
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Artifacts {
     /// The receipts on this page, newest first.
@@ -148,68 +172,9 @@ pub struct Artifacts {
 
 impl Tool for ListArtifacts {
     type Output = Artifacts;
-    const SPEC: Spec = SPEC;
+    const SPEC: Spec = SPEC.action("list");
 
     async fn run(self, call: Call) -> Result<Reply<Artifacts>> {
         call.blocking(|call| self.list(call)).await
-    }
-}
-
-/// The tool as the catalog has it.
-#[derive(Serialize, Deserialize, JsonSchema)]
-pub(super) struct ArtifactCall {
-    action: Action,
-    data_base64: Option<String>,
-    /// What it shows, up to 200 characters.
-    alt: Option<String>,
-    description: Option<String>,
-    /// Makes a retried put save once.
-    request_id: Option<String>,
-    artifact_id: Option<String>,
-    cursor: Option<String>,
-}
-
-#[derive(Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum Action {
-    Put,
-    Get,
-    List,
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-pub(super) enum Answer {
-    One(Box<Receipt>),
-    Many(Artifacts),
-}
-
-impl Tool for ArtifactCall {
-    type Output = Answer;
-    const SPEC: Spec = SPEC;
-
-    async fn run(self, call: Call) -> Result<Reply<Answer>> {
-        let Self { action, data_base64, alt, description, request_id, artifact_id, cursor } = self;
-        let present = given::present!(data_base64, alt, description, request_id, artifact_id, cursor);
-        let one = |reply: Reply<Receipt>| reply.map(|receipt| Answer::One(receipt.into()));
-        match action {
-            Action::Put => {
-                given::only(&present, "put", &["data_base64", "alt", "description", "request_id"])?;
-                let data = given::required(data_base64, "data_base64", "put")?;
-                let alt = given::required(alt, "alt", "put")?;
-                let put = move |call: &Call| {
-                    PutArtifact { bytes: encoding::decode(&data)?, alt, description, request_id }.keep(call)
-                };
-                call.blocking(put).await.map(one)
-            }
-            Action::Get => {
-                given::only(&present, "get", &["artifact_id"])?;
-                GetArtifact::new(given::required(artifact_id, "artifact_id", "get")?).run(call).await.map(one)
-            }
-            Action::List => {
-                given::only(&present, "list", &["cursor"])?;
-                Ok(ListArtifacts { cursor }.run(call).await?.map(Answer::Many))
-            }
-        }
     }
 }

@@ -2,7 +2,6 @@
 
 mod artifact;
 mod encoding;
-mod given;
 mod saving;
 mod text_file;
 mod ui_command;
@@ -17,4 +16,9 @@ pub use ui_command::{Delivery, UiCommand};
 use super::registry::Entry;
 pub use crate::store::{CapturedPage, Receipt};
 
-pub(super) const ENTRIES: &[Entry] = &[Entry::of::<artifact::ArtifactCall>(), Entry::of::<UiCommand>()];
+pub(super) const ENTRIES: &[Entry] = &[
+    Entry::of::<artifact::PutEncoded>(),
+    Entry::of::<GetArtifact>(),
+    Entry::of::<ListArtifacts>(),
+    Entry::of::<UiCommand>(),
+];

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{CapturedPage, Receipt, wording};
 use crate::error::{Error, Result};
 use crate::event::EventKind;
-use crate::store::{Draft, Image, Request};
+use crate::store::{Draft, Image, RequestKey};
 use crate::tools::arguments::length_within;
 use crate::tools::{Call, Reply};
 
@@ -29,7 +29,7 @@ pub(crate) struct Evidence {
 
 impl Evidence {
     /// Checks the limits, and returns the request if the caller named one.
-    fn checked(&self) -> Result<Option<Request>> {
+    fn checked(&self) -> Result<Option<RequestKey>> {
         if self.alt.trim().is_empty() {
             return Err(
                 Error::argument("alt", "is empty").with_hint("say in a few words what the image shows")
@@ -40,7 +40,7 @@ impl Evidence {
         length_within("description", description, 0..=MAX_DESCRIPTION_CHARS)?;
         let Some(id) = &self.request_id else { return Ok(None) };
         length_within("request_id", id, 1..=MAX_REQUEST_ID_CHARS)?;
-        Ok(Some(Request::new(id, &serde_json::json!([self.fingerprint, self.alt, description]))))
+        Ok(Some(RequestKey::new(id, &serde_json::json!([self.fingerprint, self.alt, description]))))
     }
 }
 

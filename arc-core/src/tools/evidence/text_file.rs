@@ -1,14 +1,11 @@
 //! Reading the file that `open_preview` shows. Nothing of its content reaches the agent, even in a refusal.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Read};
-use std::os::unix::fs::OpenOptionsExt;
-use std::path::Path;
 
-use rustix::fs::OFlags;
-
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Remedy, Result};
 use crate::event::TextFile;
+use crate::platform::files;
 use crate::room::{Access, RoomState};
 use crate::text::{inline, normalize};
 
@@ -17,9 +14,7 @@ const MAX_FILE_BYTES: u64 = 2_000_000;
 /// Blocks.
 pub(crate) fn read_text_file(room: &RoomState, access: Access, given: &str) -> Result<TextFile> {
     let (path, bytes) = match room.documents.read_visible(&*room.scope()?, given, MAX_FILE_BYTES) {
-        Err(error) if error.code() == Code::OutOfScope && access == Access::Full => {
-            anywhere(&room.folder, given)?
-        }
+        Err(error) if error.code() == Code::OutOfScope && access == Access::Full => anywhere(room, given)?,
         Err(error) if error.code() == Code::OutOfScope => {
             return Err(error.with_hint(
                 "a Safe room shows only files inside the work folder, and none that is hidden, denied or behind a link",
@@ -28,15 +23,17 @@ pub(crate) fn read_text_file(room: &RoomState, access: Access, given: &str) -> R
         outcome => outcome?,
     };
     let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0')).ok_or_else(|| {
-        Error::new(Code::Unreadable, format!("{} is not UTF-8 text", inline(given, 200)))
-            .with_hint("to show an image, save it with `arc_artifact` and pass its artifact_id")
+        Error::new(Code::Unreadable, format!("{} is not UTF-8 text", inline(given, 200))).with_remedy(
+            Remedy::call("to show an image, first save it", "arc_artifact").with("action", "put"),
+        )
     })?;
     Ok(TextFile { path, text: normalize(text).into() })
 }
 
 /// Any regular file, as Full Access allows. It is named by where it really is, so that the operator
 /// is not misled by a link.
-fn anywhere(folder: &Path, given: &str) -> Result<(String, Vec<u8>)> {
+fn anywhere(room: &RoomState, given: &str) -> Result<(String, Vec<u8>)> {
+    let folder = &*room.folder();
     let refusal = |code, problem: &str| Error::new(code, format!("{} {problem}", inline(given, 200)));
     let failure = |error: io::Error| match error.kind() {
         io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => {
@@ -50,10 +47,9 @@ fn anywhere(folder: &Path, given: &str) -> Result<(String, Vec<u8>)> {
         return Err(refusal(Code::Unreadable, "is not a regular file").with_hint("name a text file"));
     }
     let mut bytes = Vec::new();
-    // An empty file is not opened. The state directory's lock is one, and closing it would unlock it.
-    if metadata.len() > 0 {
-        let flags = OFlags::NONBLOCK.bits().cast_signed();
-        let file = File::options().read(true).custom_flags(flags).open(&path).map_err(failure)?;
+    // An empty file is not opened: it may be another host's lock, which closing it would drop.
+    if metadata.len() > 0 && !room.services.store.is_lock(&metadata) {
+        let file = files::open_without_waiting(&path).map_err(failure)?;
         file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(failure)?;
     }
     if bytes.len() as u64 > MAX_FILE_BYTES {

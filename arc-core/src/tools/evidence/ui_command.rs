@@ -3,14 +3,14 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{given, read_text_file};
-use crate::error::{Code, Error, Result};
+use super::text_file::read_text_file;
+use crate::error::{Code, Error, Remedy, Result};
 use crate::event::{EventKind, Presentation, Preview, RailTab, UiVerb};
 use crate::policy::LoopbackUrl;
 use crate::store::Key;
 use crate::text::{counted, inline};
-use crate::tools::arguments::length_within;
-use crate::tools::{Call, Effect, Needs, Reply, Spec, Tool, setters};
+use crate::tools::arguments::{length_within, unused};
+use crate::tools::{Call, Effect, Needs, Note, Reply, Spec, Tool, setters};
 
 const MAX_LABEL_CHARS: usize = 200;
 
@@ -91,39 +91,49 @@ impl UiCommand {
         Self { verb, url: None, artifact_id: None, path: None, label: None, message_id: None, tab: None }
     }
 
+    /// Names the arguments that were given and belong to other verbs.
+    fn unused(&self) -> Option<Note> {
+        let used: &[&str] = match self.verb {
+            Verb::OpenPreview => &["url", "artifact_id", "path", "label"],
+            Verb::OpenRoom => &[],
+            Verb::OpenArtifact => &["artifact_id"],
+            Verb::FocusMessage => &["message_id"],
+            Verb::OpenRailTab => &["tab"],
+        };
+        let mut given = serde_json::to_value(self).ok()?;
+        let given = given.as_object_mut()?;
+        let verb = given.shift_remove("verb")?;
+        given.retain(|name, value| !value.is_null() && *value != "" && !used.contains(&name.as_str()));
+        unused(verb.as_str()?, &Vec::from_iter(given.keys()))
+    }
+
     /// The command as listeners get it, and the message that it points at.
     fn resolve(self, call: &Call) -> Result<(UiVerb, Option<String>)> {
         let Self { verb, url, artifact_id, path, label, message_id, tab } = self;
-        let mut present = given::present!(url, artifact_id, path, label, message_id).to_vec();
-        present.push(tab.map(|_| "tab"));
+        let required = |name, verb| Error::argument(name, format!("is required for {verb}"));
         let verb = match verb {
-            Verb::OpenPreview => {
-                given::only(&present, "open_preview", &["url", "artifact_id", "path", "label"])?;
-                open_preview(
-                    call,
-                    [url, artifact_id, path, label].map(|text| text.filter(|t| !t.is_empty())),
-                )?
-            }
-            Verb::OpenRoom => given::only(&present, "open_room", &[]).map(|()| UiVerb::OpenRoom)?,
+            Verb::OpenPreview => open_preview(
+                call,
+                [url, artifact_id, path, label].map(|text| text.filter(|t| !t.is_empty())),
+            )?,
+            Verb::OpenRoom => UiVerb::OpenRoom,
             Verb::OpenArtifact => {
-                given::only(&present, "open_artifact", &["artifact_id"])?;
-                let id = given::required(artifact_id, "artifact_id", "open_artifact")?;
+                let id = artifact_id.ok_or_else(|| required("artifact_id", "open_artifact"))?;
                 UiVerb::OpenArtifact { artifact_id: owned(call, &id)? }
             }
             Verb::FocusMessage => {
-                given::only(&present, "focus_message", &["message_id"])?;
-                let id = given::required(message_id, "message_id", "focus_message")?;
+                let id = message_id.ok_or_else(|| required("message_id", "focus_message"))?;
                 return Ok((focus_message(call, &id)?, Some(id)));
             }
             Verb::OpenRailTab => {
-                given::only(&present, "open_rail_tab", &["tab"])?;
-                UiVerb::OpenRailTab { tab: given::required(tab, "tab", "open_rail_tab")? }
+                UiVerb::OpenRailTab { tab: tab.ok_or_else(|| required("tab", "open_rail_tab"))? }
             }
         };
         Ok((verb, None))
     }
 
     fn send(self, call: &Call) -> Result<Reply<Delivery>> {
+        let unused = self.unused();
         let (verb, message_id) = self.resolve(call)?;
         let presentation = match verb {
             UiVerb::OpenPreview { presentation, .. } => Some(presentation),
@@ -132,7 +142,9 @@ impl UiCommand {
         call.cancel.check()?;
         let event = EventKind::UiCommand { agent: call.caller.name.to_string(), verb };
         let delivery = Delivery { delivered: call.room.feed.announce(event, message_id), presentation };
-        Ok(Reply::new(delivery.text(), delivery))
+        let unseen = (delivery.delivered == 0)
+            .then(|| Note::new("say it in words").with_remedy(Remedy::operator("open the desk", "arc desk")));
+        Ok(Reply::new(delivery.text(), delivery).with_notes(unseen).with_notes(unused))
     }
 }
 
@@ -180,13 +192,13 @@ fn focus_message(call: &Call, message_id: &str) -> Result<UiVerb> {
             Code::NotFound,
             format!("this room has no message {}", inline(message_id, 80)),
         )
-        .with_hint("pass the message_id of a receipt, which `arc_artifact` gives"));
+        .with_remedy(Remedy::call("get a receipt's message", "arc_artifact").with("action", "get")));
     }
     Ok(UiVerb::FocusMessage { artifact_id: receipt.map(|receipt| receipt.artifact_id) })
 }
 
 /// The reply to [`UiCommand`].
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Delivery {
     /// How many listeners got the command. If none did, nobody ever will.
@@ -200,9 +212,7 @@ impl Delivery {
     fn text(&self) -> String {
         let listeners = counted(self.delivered, "listener");
         match (self.delivered, self.presentation) {
-            (0, _) => "Nobody saw it: no desk is open, and it will not be shown later. \
-                       Say it in words, or ask the operator to open the desk (arc desk)."
-                .to_owned(),
+            (0, _) => "Nobody saw it: no desk is open, and it will not be shown later.".to_owned(),
             (_, Some(Presentation::Offered)) => {
                 format!("Offered to the operator, who may or may not open it ({listeners}).")
             }

@@ -116,7 +116,7 @@ impl RegisterTarget {
         let port = within("port", self.port, 1024..=u16::MAX)?;
         let env = checks::variables(&self.env)?;
         if !self.cwd.is_absolute() {
-            let hint = format!("the work folder is {}", call.room.folder.display());
+            let hint = format!("the work folder is {}", call.room.folder().display());
             return Err(Error::argument("cwd", "must be an absolute path").with_hint(hint));
         }
         // Before `cwd` is looked at, so that a room with no shell cannot ask which folders exist.
