@@ -117,6 +117,11 @@ void arc_agent_free(struct ArcAgent *agent);
 ArcStatus arc_events_open(struct ArcHost *host, struct ArcEvents **events);
 
 /**
+ * From now on, also hands out an event of type `call` for each call that an agent makes.
+ */
+ArcStatus arc_events_include_calls(struct ArcEvents *events);
+
+/**
  * Waits up to `timeout_ms` for the next event. `*event_json` is NULL unless the status is `ARC_DONE`.
  * The events from before a shutdown are still handed out; after them comes `ARC_SHUT_DOWN`.
  */
