@@ -138,13 +138,13 @@ impl Rooms {
 
     /// Forgets the room and closes it. If that cannot be saved, the room stays, and is Safe.
     pub(super) async fn remove(self: &Arc<Self>, room: &Arc<RoomState>) -> Result<()> {
-        room.make_safe();
+        room.revoke();
         let (rooms, room) = (Arc::clone(self), Arc::clone(room));
         blocking::run(move || {
             let _saving = rooms.saving.lock();
             room.ensure_open()?;
             #[cfg(feature = "store")]
-            rooms.services.store.remove_room(&room.id)?;
+            rooms.services.store.remove_room(&room.id).inspect_err(|_| _ = room.make_safe())?;
             room.close();
             rooms.services.denials.set(&room.folder(), &[]);
             let mut by_id = rooms.by_id.lock();

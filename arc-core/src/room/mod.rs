@@ -2,9 +2,9 @@
 
 mod denials;
 pub(crate) mod documents;
+mod location;
 #[cfg(feature = "preview")]
 pub(crate) mod previews;
-mod location;
 mod roster;
 mod services;
 #[cfg(feature = "browser")]
@@ -206,10 +206,15 @@ impl RoomState {
         self.leases.lock().current.clone().ok_or_else(FullAccess::required)
     }
 
+    /// Tells the room's processes to stop, ahead of closing it.
+    pub(crate) fn revoke(&self) {
+        self.leases.lock().revoke();
+    }
+
     /// Ends the room's calls and tells its processes to stop, without waiting for them.
     pub(crate) fn close(&self) {
         self.closed.cancel();
-        self.leases.lock().revoke();
+        self.revoke();
         self.documents.release();
     }
 

@@ -69,7 +69,7 @@ fn hints_are_in_the_words_of_the_command_line() {
         refusal(&arc, &["browser", "click", "@e1"])
             .ends_with("hint: open a page with `arc browser open URL`")
     );
-    assert!(refusal(&arc, &["browser", "press", "Nope"]).ends_with("`arc browser type` enters text"));
+    assert!(refusal(&arc, &["browser", "press", "Nope"]).contains("`arc browser type "));
     for words in [
         &["read", "nothing/like/it.md"][..],
         &["show", "main"],

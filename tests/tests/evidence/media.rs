@@ -115,7 +115,6 @@ async fn a_wrong_argument_is_named() {
         with(good(), "request_id", "r".repeat(257)),
         with(good(), "data_base64", ""),
         with(good(), "data_base64", "shot.png"),
-        with(good(), "artifact_id", "a1"),
         json!({"action": "get"}),
         json!({"action": "list", "cursor": "nonsense"}),
         json!({"action": "remove", "artifact_id": "a1"}),
@@ -125,19 +124,20 @@ async fn a_wrong_argument_is_named() {
         messages.push(refusal.message().to_owned());
     }
     insta::assert_snapshot!(messages.join("\n"), @r#"
-    `data_base64` is required for put
-    `alt` is required for put
+    `data_base64` is required
+    `alt` is required
     `alt` is empty
     `alt` must have 1 to 200 characters, not 201
     `description` must have 0 to 2000 characters, not 2001
     `request_id` must have 1 to 256 characters, not 257
     `data_base64` is empty
     `data_base64` is not base64, or is cut short
-    `artifact_id` does not go with put
-    `artifact_id` is required for get
+    `artifact_id` is required
     `cursor` did not come from this call
     `action` cannot be "remove"
     "#);
+    let stray = fixture.agent.ok("arc_artifact", with(good(), "artifact_id", "a1")).await;
+    assert!(stray.text.ends_with("[put does not use `artifact_id`]"));
     let longest = with(with(good(), "alt", "𠮷".repeat(200)), "description", "𠮷".repeat(2000));
     let id = fixture.agent.ok("arc_artifact", longest).await.data["artifact_id"].clone();
     fixture.agent.ok("arc_artifact", json!({"action": "get", "artifact_id": id, "cursor": ""})).await;
@@ -159,7 +159,7 @@ async fn replies_read_well() {
         .replace(&saved.message_id, "MESSAGE")
         .replace(&saved.created_at[..16], "MINUTE");
     insta::assert_snapshot!(all, @r#"
-    This room has no artifacts.
+    [this room has no artifacts]
     --
     Saved artifact ID "Two\nlines" (png 24x16, 12 kB)
     file PATH

@@ -66,7 +66,10 @@ async fn it_reaches_those_who_listen_now_and_nobody_later() {
     let strangers = fixture.host.room(elsewhere.path()).unwrap().events();
     let unseen = send().await;
     assert_eq!(unseen.delivered, 0);
-    insta::assert_snapshot!(unseen.text, @"Nobody saw it: no desk is open, and it will not be shown later. Say it in words, or ask the operator to open the desk (arc desk).");
+    insta::assert_snapshot!(unseen.text, @r"
+    Nobody saw it: no desk is open, and it will not be shown later.
+    [say it in words; ask the operator to open the desk (arc desk)]
+    ");
 
     let (of_room, of_host) = (fixture.room.events(), fixture.host.events());
     assert_eq!((of_room.try_next(), of_host.try_next()), (None, None));
@@ -195,7 +198,6 @@ async fn a_wrong_argument_is_named() {
         json!({"verb": "open_preview"}),
         with(preview("url", "localhost:3000"), "path", "a.txt"),
         with(preview("url", "localhost:3000"), "label", "x".repeat(201)),
-        json!({"verb": "open_room", "tab": "work"}),
         json!({"verb": "open_artifact"}),
         json!({"verb": "focus_message"}),
         json!({"verb": "open_rail_tab"}),
@@ -209,10 +211,11 @@ async fn a_wrong_argument_is_named() {
     open_preview needs exactly one of `url`, `artifact_id` and `path` (make one call for each thing to show)
     open_preview needs exactly one of `url`, `artifact_id` and `path` (make one call for each thing to show)
     `label` must have 0 to 200 characters, not 201
-    `tab` does not go with open_room (open_room takes no other argument)
     `artifact_id` is required for open_artifact
     `message_id` is required for focus_message
     `tab` is required for open_rail_tab
     `tab` cannot be "receipt" (did you mean receipts?)
     "#);
+    let stray = fixture.agent.ok("arc_ui_command", json!({"verb": "open_room", "tab": "work"})).await;
+    assert!(stray.text.ends_with("[open_room does not use `tab`]"));
 }

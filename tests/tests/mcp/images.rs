@@ -55,7 +55,8 @@ fn a_small_image_goes_as_it_is_and_a_damaged_one_to_nobody() {
 fn a_long_page_goes_as_tiles_that_show_all_of_it() {
     let folder = Folder::empty();
     let page = png(300, 9000, |_, y| Rgb([(y / 2250 * 60) as u8, 0, 0]));
-    let (receipt, result) = get(&Cli::new(folder.path()), &page);
+    let arc = Cli::new(folder.path());
+    let (receipt, result) = get(&arc, &page);
     let tiles: Vec<_> =
         images(&result).iter().map(|tile| image::load_from_memory(tile).unwrap().into_rgb8()).collect();
     assert!(tiles.iter().all(|tile| tile.dimensions() == (267, 2000)));

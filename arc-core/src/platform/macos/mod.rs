@@ -6,6 +6,6 @@ pub(crate) mod children;
 pub(crate) mod chromium;
 #[cfg(feature = "preview")]
 pub(crate) mod memory_file;
+pub(crate) mod overlay;
 #[cfg(feature = "preview")]
 pub(crate) mod sockets;
-pub(crate) mod overlay;

@@ -1,11 +1,11 @@
 //! What Linux and macOS do in the same way.
 
-#[cfg(feature = "preview")]
-pub(crate) mod processes;
 #[cfg(feature = "store")]
 pub(crate) mod files;
 pub(crate) mod folder_id;
 #[cfg(feature = "store")]
 pub(crate) mod private;
+#[cfg(feature = "preview")]
+pub(crate) mod processes;
 #[cfg(feature = "browser")]
 pub(crate) mod user;
