@@ -30,6 +30,11 @@ impl Fixture {
     }
 }
 
+/// How many tools a room in a Git repository lists.
+pub fn tool_count() -> usize {
+    arc_core::tools::built_in().map(|(_, spec)| spec.name).collect::<std::collections::HashSet<_>>().len()
+}
+
 /// The o200k count by another implementation than Arc's.
 pub fn tokens(text: &str) -> usize {
     tiktoken_rs::o200k_base_singleton().count_ordinary(text)

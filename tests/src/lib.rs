@@ -10,7 +10,7 @@ mod project;
 pub mod soak;
 mod system;
 
-pub use calls::{Calls, Fixture, tokens};
+pub use calls::{Calls, Fixture, tokens, tool_count};
 pub use folder::Folder;
 pub use project::project;
 pub use system::*;

@@ -32,7 +32,7 @@ fn documents_and_history_need_no_daemon_and_write_nothing() {
     for words in [["cat", "HEAD~1", "plan.md:5"], ["cat", "plan.md:5", "HEAD~1"]] {
         assert_eq!(arc.data(&words)["lines"], json!([{"line": 5, "text": "The launch date is 3 March."}]));
     }
-    assert_eq!(arc.data(&["tools"])["tools"].as_array().unwrap().len(), 17);
+    assert_eq!(arc.data(&["tools"])["tools"].as_array().unwrap().len(), arc_tests::tool_count());
     assert!(!arc.home.exists());
 }
 

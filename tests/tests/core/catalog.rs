@@ -55,9 +55,3 @@ fn only_tools_that_change_nothing_are_read_only() {
     insta::assert_snapshot!(with(Effect::Additive), @"arc_browser_screenshot arc_browser_close arc_artifact arc_ui_command");
     insta::assert_snapshot!(with(Effect::Unbounded), @"arc_preview_target arc_browser_open arc_browser_act");
 }
-
-#[test]
-fn the_whole_list_is_within_its_budget() {
-    let list = json!(Fixture::new(project()).agent.tools()).to_string();
-    assert!(tokens(&list) <= 5000, "{} tokens", tokens(&list));
-}

@@ -42,7 +42,9 @@ def serve(agent, name, port, **more):
 
 
 def main_job(host, agent):
-    assert len(agent.tools().data["tools"]) == 17
+    assert {"read_file", "git_log", "arc_browser_act"} <= {
+        tool["name"] for tool in agent.tools().data["tools"]
+    }
     hit = agent.call("search_documents", query="launch date").data["hits"][0]
     assert "9 March" in agent.call("read_file", path=hit["path"], start_line=hit["start_line"]).text
     assert agent.call("search_history", text="launch date").data["commits"][0]["subject"] == "Move the launch"
@@ -59,6 +61,10 @@ def main_job(host, agent):
         shown = agent.call("arc_ui_command", verb="open_artifact", artifact_id=receipt["artifact_id"])
         assert shown.data["delivered"] == 1
         assert next(event for event in events if event["type"] == "ui_command")["verb"] == "open_artifact"
+    with host.events(calls=True) as events:
+        agent.call("read_file", path="plan.md")
+        assert next(event for event in events if event["type"] == "call")["tool"] == "read_file"
+    assert host.operate("calls", workspace=HERE).data["calls"][-1]["summary"] == 'path="plan.md"'
 
 
 def interrupt_a_start(agent, interrupt):

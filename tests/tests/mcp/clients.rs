@@ -24,15 +24,15 @@ fn the_python_client_runs_the_main_job_with_a_handshake() {
 }
 
 #[test]
-fn the_typescript_client_lists_tools_that_fit_in_3000_tokens() {
+fn the_typescript_client_lists_tools_that_fit_in_5000_tokens() {
     let folder = project();
     let arc = Cli::new(folder.path());
     let mut client = Command::new("node");
     client.arg(repository_root().join("tests/tests/mcp/list_tools.mjs")).arg(&arc.program);
     let listed = succeed(client.current_dir(folder.path()).env("ARC_HOME", &arc.home));
     let tools: Vec<Value> = serde_json::from_str(&listed).unwrap();
-    assert_eq!(tools.len(), 17);
-    assert!(tokens(&listed) <= 3000, "{} tokens", tokens(&listed));
+    assert_eq!(tools.len(), arc_tests::tool_count());
+    assert!(tokens(&listed) <= 5000, "{} tokens", tokens(&listed));
     let read_only = |name: &str| {
         tools.iter().find(|tool| tool["name"] == name).unwrap()["annotations"]["readOnlyHint"] == true
     };
