@@ -27,6 +27,7 @@ const COMMANDS: &[(&str, Option<&str>, &str)] = &[
     ("arc_browser_steps", None, "browser steps"),
     ("arc_browser_snapshot", None, "browser snapshot"),
     ("arc_browser_screenshot", None, "browser screenshot"),
+    ("arc_browser_inspect", None, "browser inspect"),
     ("arc_browser_close", None, "browser close"),
     ("arc_artifact", Some("put"), "artifact add"),
     ("arc_artifact", None, "artifact"),
@@ -70,7 +71,8 @@ fn command_line(tool: &str, arguments: &Map<String, Value>) -> String {
 }
 
 fn own_command(tool: &str, mut arguments: Map<String, Value>) -> Option<String> {
-    let action = arguments.shift_remove("action");
+    let (_, spec) = arc_core::tools::built_in().find(|(_, spec)| spec.name == tool)?;
+    let action = arguments.shift_remove(spec.selector);
     let action = action.as_ref().and_then(Value::as_str);
     let (_, listed, path) =
         COMMANDS.iter().find(|(name, only, _)| *name == tool && only.is_none_or(|_| *only == action))?;
@@ -128,7 +130,7 @@ mod tests {
     #[test]
     fn every_tool_and_action_has_a_command() {
         for (_, spec) in arc_core::tools::built_in() {
-            let action = spec.action.map(|action| ("action".to_owned(), action.into()));
+            let action = spec.action.map(|action| (spec.selector.to_owned(), action.into()));
             assert!(
                 own_command(spec.name, Map::from_iter(action)).is_some(),
                 "{} {:?}",

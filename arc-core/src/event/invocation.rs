@@ -45,7 +45,7 @@ impl Invocation {
     pub fn summary(&self) -> String {
         let given = self.arguments.as_object().into_iter().flatten();
         let pairs = given.map(|(name, value)| match (name.as_str(), value) {
-            ("action" | "verb", Value::String(word)) => text::shorten(word, MAX_VALUE_CHARS),
+            ("action" | "verb" | "what", Value::String(word)) => text::shorten(word, MAX_VALUE_CHARS),
             _ => format!("{name}={}", text::shorten(&value.to_string(), MAX_VALUE_CHARS)),
         });
         text::inline(&pairs.collect::<Vec<_>>().join(" "), MAX_SUMMARY_CHARS)

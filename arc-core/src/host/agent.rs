@@ -117,7 +117,7 @@ impl Agent {
     ///
     /// The future needs a tokio runtime with its timer and I/O enabled. Dropping it cancels the call.
     pub async fn call<T: Tool>(&self, request: T) -> Result<Reply<T::Output>> {
-        let mut arguments = Map::from_iter(T::SPEC.action.map(|action| ("action".into(), action.into())));
+        let mut arguments = T::SPEC.selecting_argument();
         if let Ok(Value::Object(fields)) = serde_json::to_value(&request) {
             arguments.extend(fields);
         }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use super::{Call, Reply};
 use crate::error::Result;
@@ -40,8 +41,10 @@ pub struct Spec {
     pub needs: Needs,
     /// What it can do to the world.
     pub effect: Effect,
-    /// The value of `action` that chooses this request, if its tool has several.
+    /// The value of the [`selector`](Self::selector) that chooses this request, if its tool has several.
     pub action: Option<&'static str>,
+    /// The name of the argument that chooses among a tool's requests: `action`, unless it is set.
+    pub selector: &'static str,
     /// The arguments, at any depth, whose values stay out of the record of calls.
     pub private: &'static [&'static str],
 }
@@ -55,6 +58,7 @@ impl Spec {
             needs: Needs::Budget,
             effect: Effect::Unbounded,
             action: None,
+            selector: "action",
             private: &[],
         }
     }
@@ -77,9 +81,19 @@ impl Spec {
         Self { action: Some(action), ..self }
     }
 
+    /// Gives the argument that holds the [action](Self::action) another name. All of a tool's requests share it.
+    pub const fn selector(self, selector: &'static str) -> Self {
+        Self { selector, ..self }
+    }
+
     /// Keeps the values of these arguments out of the record of calls.
     pub const fn private(self, private: &'static [&'static str]) -> Self {
         Self { private, ..self }
+    }
+
+    /// The argument that chooses this request, if its tool has several.
+    pub(crate) fn selecting_argument(self) -> Map<String, Value> {
+        Map::from_iter(self.action.map(|action| (self.selector.into(), action.into())))
     }
 }
 

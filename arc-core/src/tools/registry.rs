@@ -120,7 +120,7 @@ pub(crate) fn parse(entries: &[&Entry], mut arguments: Map<String, Value>) -> (V
         let (entry, unused) = choose(entries, &mut arguments)?;
         let schema = entry.schema();
         let conformed = arguments::conform(&schema, arguments)?;
-        let mut recorded = Map::from_iter(entry.spec.action.map(|action| ("action".into(), action.into())));
+        let mut recorded = entry.spec.selecting_argument();
         if let Value::Object(fields) = redact::given(&conformed, &schema, entry.spec.private) {
             recorded.extend(fields);
         }
@@ -135,7 +135,7 @@ pub(crate) fn parse(entries: &[&Entry], mut arguments: Map<String, Value>) -> (V
 
 /// Picks the request that `arguments` ask for among one tool's entries, of which there is at least one.
 ///
-/// It takes `action` out of them, and those that only other actions use. The note names the latter.
+/// It takes the selector out of them, and those that only other actions use. The note names the latter.
 pub(crate) fn choose<'a>(
     entries: &[&'a Entry],
     arguments: &mut Map<String, Value>,
@@ -144,7 +144,8 @@ pub(crate) fn choose<'a>(
     if actions.is_empty() {
         return Ok((entries[0], None));
     }
-    let index = arguments::choice("action", arguments.shift_remove("action"), &actions)?;
+    let selector = entries[0].spec.selector;
+    let index = arguments::choice(selector, arguments.shift_remove(selector), &actions)?;
     let own = entries[index].schema();
     if arguments.keys().all(|key| own["properties"].get(key).is_some()) {
         return Ok((entries[index], None));
@@ -164,7 +165,10 @@ pub(crate) fn choose<'a>(
 fn flat_schema(entries: &[&Entry]) -> Value {
     match entries {
         [only] if only.spec.action.is_none() => only.schema(),
-        _ => schema::flatten(entries.iter().filter_map(|entry| Some((entry.spec.action?, entry.schema())))),
+        _ => schema::flatten(
+            entries[0].spec.selector,
+            entries.iter().filter_map(|entry| Some((entry.spec.action?, entry.schema()))),
+        ),
     }
 }
 
@@ -184,7 +188,7 @@ impl Default for Registry {
 
 impl Registry {
     pub(crate) fn add(&mut self, entry: Entry) -> Result<()> {
-        let Spec { name, action, needs, .. } = entry.spec;
+        let Spec { name, action, needs, selector, .. } = entry.spec;
         let refusal = |problem: &str, hint: &str| {
             Err(Error::new(Code::InvalidArgument, format!("the tool \"{name}\" {problem}")).with_hint(hint))
         };
@@ -198,6 +202,9 @@ impl Registry {
             }
             if other.needs != needs {
                 return refusal("has actions with different needs", "give them all the same `Needs`");
+            }
+            if other.selector != selector {
+                return refusal("has actions with different selectors", "give them all the same selector");
             }
         }
         self.entries.push(entry);

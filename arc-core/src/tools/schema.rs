@@ -84,9 +84,9 @@ fn resolve(root: &Value, schema: &Value, depth: usize) -> Result<Map<String, Val
 }
 
 /// One object for all of a tool's actions. An argument has its first description, and the widest bounds.
-pub(super) fn flatten<'a>(actions: impl Iterator<Item = (&'a str, Value)>) -> Value {
+pub(super) fn flatten<'a>(selector: &str, actions: impl Iterator<Item = (&'a str, Value)>) -> Value {
     let (names, schemas): (Vec<_>, Vec<_>) = actions.unzip();
-    let mut fields = Map::from_iter([("action".into(), json!({ "type": "string", "enum": names }))]);
+    let mut fields = Map::from_iter([(selector.into(), json!({ "type": "string", "enum": names }))]);
     for (name, field) in schemas.iter().filter_map(|schema| schema["properties"].as_object()).flatten() {
         let Value::Object(known) = fields.entry(name).or_insert_with(|| field.clone()) else { continue };
         if let Some(description) = field.get("description") {
@@ -100,7 +100,7 @@ pub(super) fn flatten<'a>(actions: impl Iterator<Item = (&'a str, Value)>) -> Va
             }
         }
     }
-    json!({ "type": "object", "properties": fields, "required": ["action"] })
+    json!({ "type": "object", "properties": fields, "required": [selector] })
 }
 
 /// The schema as a model gets it.

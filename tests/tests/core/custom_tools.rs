@@ -69,6 +69,9 @@ macro_rules! tool {
 const LAMP: Spec = Spec::new("lamp", "Work the lamp.").needs(Needs::FullAccess);
 tool!(Dim { percent: u8 }, LAMP.action("dim"), async { "dimmed" });
 tool!(Blink { times: Option<u8> }, LAMP.action("blink"), async { "blinked" });
+const METER: Spec = Spec::new("meter", "Read the meter.").selector("what");
+tool!(Volts {}, METER.action("volts"), async { "230" });
+tool!(Amps {}, METER.action("amps"), async { "2" });
 tool!(Hang {}, Spec::new("hang", "Never answer."), std::future::pending::<&str>());
 tool!(OwnReader { path: String }, Spec::new("read_file", "Read it my way."), async { "mine" });
 tool!(Nested { inner: Vec<Nested> }, Spec::new("nested", "Refer to itself."), async { "" });
@@ -78,6 +81,8 @@ fn builder() -> HostBuilder {
         .tool::<Repeat>(schema_for!(Repeat))
         .tool::<Dim>(schema_for!(Dim))
         .tool::<Blink>(schema_for!(Blink))
+        .tool::<Volts>(schema_for!(Volts))
+        .tool::<Amps>(schema_for!(Amps))
         .tool::<Hang>(json!({"type": "object"}))
 }
 
@@ -140,6 +145,14 @@ async fn what_it_declares_decides_whether_it_runs() {
         fixture.agent.refused("arc_repeat", json!({"words": "a"})).await.code(),
         Code::ToolUnavailable
     );
+}
+
+#[tokio::test]
+async fn the_argument_that_chooses_may_have_another_name() {
+    let fixture = fixture();
+    assert_eq!(schema(&fixture, "meter").unwrap()["required"], json!(["what"]));
+    assert_eq!(fixture.agent.ok("meter", json!({"what": "amps"})).await.text, "2");
+    assert!(fixture.agent.refused("meter", json!({})).await.to_string().contains("`what` is required"));
 }
 
 #[tokio::test]
