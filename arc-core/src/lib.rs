@@ -68,7 +68,7 @@ mod environment;
 mod error;
 pub mod event;
 #[cfg(feature = "git")]
-mod history;
+pub mod history;
 mod host;
 mod platform;
 mod policy;

@@ -1,65 +1,91 @@
-//! A work folder's Git history, seen only through the documents in scope.
+//! A folder's Git history, seen only through the documents in a [`Scope`](crate::Scope).
 //!
-//! gix serves as a reader of objects and nothing more: its rename tracking and its revision parser
-//! both see the whole repository. Here every tree is filtered to the [`Scope`] as it is read, so
-//! nothing further on can reveal a path that is out of it. Nothing is written and no program is run.
+//! ```
+//! use arc_core::Scope;
+//! use arc_core::history::Repository;
 //!
-//! The repository is opened anew for each call. No file stays open between calls, so new commits
-//! and repacking need no watching, and all that lasts is a bounded [`Memo`] of walks.
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let folder = tempfile::tempdir()?;
+//! # let notes = folder.path();
+//! # let git = |words: &str| {
+//! #     let mut git = std::process::Command::new("git");
+//! #     git.current_dir(notes).env("GIT_CONFIG_GLOBAL", "/dev/null");
+//! #     git.args(["-c", "user.name=Writer", "-c", "user.email=writer@example.invalid"]);
+//! #     assert!(git.args(words.split(' ')).output().unwrap().status.success());
+//! # };
+//! # git("init");
+//! # for (day, subject) in [(3, "Plan"), (9, "Postpone")] {
+//! #     std::fs::write(notes.join("plan.md"), format!("Release: {day} May\n"))?;
+//! #     git("add .");
+//! #     git(&format!("commit -m {subject}"));
+//! # }
+//! let repository = Repository::open(Scope::new(notes)?)?;
+//! for commit in repository.log().path("plan.md") {
+//!     let commit = commit?;
+//!     println!("{} {}: {}", commit.id, commit.author, commit.subject());
+//! }
+//!
+//! let first = repository.resolve("HEAD~1")?;
+//! assert_eq!(repository.read(first, "plan.md")?.text, "Release: 3 May\n");
+//!
+//! let found = repository.log().search("9 May").next().ok_or("no commit has it")??;
+//! assert_eq!(found.commit.subject(), "Postpone");
+//! # Ok(()) }
+//! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | List commits, filter them, and go on later | [`Repository::log`] |
+//! | Find who added or removed a text | [`Log::search`] |
+//! | See what a commit changed | [`Repository::commit`], then [`Repository::diff`] |
+//! | Compare two commits, or a commit with texts of your own | [`Repository::changes`], [`Repository::changes_to_texts`] |
+//! | Find who wrote a line | [`Repository::blame`], [`Repository::blame_text`] |
+//!
+//! Everything here is synchronous. Nothing is written and no program is run. Every tree is filtered to
+//! the scope as it is read, so no rename, count or diff can reveal a path that is out of it.
 
+mod align;
+mod blame;
+mod cache;
+mod change;
 mod commit;
+mod database;
+mod date;
 mod diff;
+mod entries;
 mod error;
+mod filter;
 mod follow;
-mod memo;
-mod open;
+mod id;
+mod log;
+mod merge;
+mod merge_search;
+mod needle;
+mod paths;
 mod reader;
+mod reftable;
 mod renames;
+mod repository;
 mod revision;
 mod scan;
 mod search;
-mod trail;
+mod texts;
 mod tree;
-mod view;
+mod trust;
+mod walk;
+mod words;
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-
-pub(crate) use commit::{CommitId, Details};
-pub(crate) use error::HistoryError;
-use memo::Memo;
-pub(crate) use reader::Gaps;
-pub(crate) use scan::{Bookmark, Changes, Found, Next, Question, Scan};
-pub(crate) use search::{ChangedLine, Needle};
-pub(crate) use trail::Route;
-pub(crate) use tree::Delta;
-pub(crate) use view::{Patch, View};
-
-use crate::cancel::Cancel;
-use crate::policy::Scope;
-
-type Result<T> = std::result::Result<T, HistoryError>;
-
-#[derive(Debug)]
-pub(crate) struct History {
-    folder: PathBuf,
-    memo: Memo,
-}
-
-impl History {
-    /// Touches no file: a host makes one for every saved room.
-    pub(crate) fn new(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), memo: Memo::default() }
-    }
-
-    /// Whether the folder lies in a Git repository now. Asked before each call, so it opens nothing.
-    pub(crate) fn is_present(&self) -> bool {
-        open::top_folder(&self.folder).is_some()
-    }
-
-    /// The history as it is now, for the length of one call.
-    pub(crate) fn view(&self, scope: Arc<Scope>, cancel: &Cancel) -> Result<View<'_>> {
-        let reader = reader::Reader::new(open::open(&self.folder)?, scope, cancel.clone());
-        Ok(View::new(reader, &self.memo))
-    }
-}
+pub use blame::Attribution;
+pub use cache::Cache;
+pub use change::{Change, Version};
+pub use commit::Commit;
+pub use date::DateBound;
+pub use diff::{Diff, Edit, TextDiff};
+pub use error::{Error, Result};
+pub use id::CommitId;
+pub use log::Log;
+pub use needle::ChangedLine;
+pub use reader::Gaps;
+pub use repository::{Document, Repository};
+pub use scan::Bookmark;
+pub use search::{Match, Search};

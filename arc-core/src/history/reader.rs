@@ -7,9 +7,11 @@ use gix::ObjectId;
 use gix::objs::{Find, Kind};
 use gix::odb::pack::cache::lru::MemoryCappedHashmap;
 
-use super::open::Repository;
-use super::tree::Lookups;
-use super::{HistoryError, Result};
+use super::change::Version;
+use super::database::Database;
+use super::entries::Lookups;
+use super::error::{Error, Result};
+use super::id::{CommitId, Node};
 use crate::cancel::Cancel;
 use crate::policy::Scope;
 use crate::text::{self, MAX_DOCUMENT_BYTES};
@@ -19,11 +21,13 @@ const TREES_PER_GENERATION: usize = 16;
 const BYTES_PER_GENERATION: usize = 8 << 20;
 
 pub(super) struct Reader {
-    pub repository: Arc<Repository>,
-    pub scope: Arc<Scope>,
+    pub database: Arc<Database>,
+    pub scope: Scope,
     pub cancel: Cancel,
     pub gaps: Gaps,
     pub lookups: Lookups,
+    /// The commits that the search for merge bases has read. It passes each many times.
+    pub nodes: HashMap<CommitId, Node>,
     pub objects: gix::odb::Handle,
     trees: Trees,
     buffer: Vec<u8>,
@@ -31,7 +35,8 @@ pub(super) struct Reader {
 
 /// What an answer had to do without.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct Gaps {
+#[non_exhaustive]
+pub struct Gaps {
     /// Commits from before the start of a shallow clone.
     pub shallow: bool,
     /// Objects that a partial clone has not fetched.
@@ -49,17 +54,17 @@ struct Trees {
 }
 
 impl Reader {
-    pub(super) fn new(repository: impl Into<Arc<Repository>>, scope: Arc<Scope>, cancel: Cancel) -> Self {
-        let repository = repository.into();
-        let objects = repository.store.to_cache_arc();
+    pub(super) fn new(database: Arc<Database>, scope: Scope, cancel: Cancel) -> Self {
+        let objects = database.store.to_cache_arc();
         let bytes = delta_cache_bytes(objects.packed_object_count().unwrap_or(0));
         Self {
             objects: objects.with_pack_cache(move || Box::new(MemoryCappedHashmap::new(bytes))),
-            repository,
+            database,
             scope,
             cancel,
             gaps: Gaps::default(),
             lookups: Lookups::default(),
+            nodes: HashMap::default(),
             trees: Trees::default(),
             buffer: Vec::new(),
         }
@@ -67,23 +72,20 @@ impl Reader {
 
     /// A reader for another thread.
     pub(super) fn fork(&self) -> Self {
-        Self::new(Arc::clone(&self.repository), Arc::clone(&self.scope), self.cancel.clone())
+        Self::new(Arc::clone(&self.database), self.scope.clone(), self.cancel.clone())
     }
 
     pub(super) fn object(&mut self, id: ObjectId, kind: Kind) -> Result<&[u8]> {
         self.cancel.check()?;
         match self.objects.try_find(&id, &mut self.buffer) {
-            Ok(Some(found)) if found.kind != kind => Err(HistoryError::Damaged),
-            Ok(Some(found)) if found.data.len() as u64 > MAX_DOCUMENT_BYTES => Err(HistoryError::TooLarge),
+            Ok(Some(found)) if found.kind != kind => Err(Error::Damaged(None)),
+            Ok(Some(found)) if found.data.len() as u64 > MAX_DOCUMENT_BYTES => Err(Error::TooLarge),
             Ok(Some(found)) => Ok(found.data),
             // Git knows this one without storing it.
             Ok(None) if id.is_empty_tree() => Ok(&[]),
-            Ok(None) => Err(HistoryError::Missing),
-            Err(error) if error.is_resource_exhausted() => Err(HistoryError::TooLarge),
-            Err(error) => {
-                tracing::debug!(%error, %id, "cannot read an object");
-                Err(HistoryError::Damaged)
-            }
+            Ok(None) => Err(Error::Missing),
+            Err(error) if error.is_resource_exhausted() => Err(Error::TooLarge),
+            Err(error) => Err(Error::damaged(error)),
         }
     }
 
@@ -96,17 +98,20 @@ impl Reader {
         Ok(tree)
     }
 
-    /// A blob decoded as the workspace would decode it, or `None` if it is binary.
-    pub(super) fn text(&mut self, id: ObjectId) -> Result<Option<String>> {
-        Ok(text::decode(self.object(id, Kind::Blob)?.to_vec()).map(|decoded| decoded.text))
+    /// A version decoded as the workspace would decode it, or `None` if it is binary.
+    pub(super) fn text(&mut self, version: &Version) -> Result<Option<String>> {
+        Ok(match &version.text {
+            Some(text) => Some(text.to_string()),
+            None => text::decode(self.object(version.blob, Kind::Blob)?.to_vec()).map(|decoded| decoded.text),
+        })
     }
 
     /// Does work that may go undone for want of an object, and notes the gap if it does.
     pub(super) fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
         match work(self) {
             Ok(done) => return Ok(Some(done)),
-            Err(HistoryError::Missing) => self.gaps.missing = true,
-            Err(HistoryError::TooLarge) => self.gaps.oversized = true,
+            Err(Error::Missing) => self.gaps.missing = true,
+            Err(Error::TooLarge) => self.gaps.oversized = true,
             Err(error) => return Err(error),
         }
         Ok(None)

@@ -5,18 +5,21 @@ use std::cmp::Reverse;
 use std::hash::{BuildHasher, Hash};
 
 use foldhash::HashMap;
-use gix::ObjectId;
 use gix::objs::Kind;
 
-use super::Result;
+use super::change::{Change, Version};
+use super::error::Result;
 use super::reader::Reader;
-use super::tree::{Delta, Version};
+use super::words;
 use crate::policy::DocPath;
 
-/// Likeness is the share of the larger file that both have, in thousandths.
-const ALIKE: u64 = 500;
-/// Files of the same name that are this alike are paired without looking for a better match.
-const ALIKE_BY_NAME: u64 = 750;
+/// Similarity is the share of the larger file that both have, in thousandths.
+const SIMILAR: u64 = 500;
+/// Files of the same name that are this similar are paired without looking for a better match.
+const SIMILAR_BY_NAME: u64 = 750;
+/// Documents made from one template share many words, so this asks for more than lines do.
+const SIMILAR_BY_WORDS: u64 = 750;
+const MAX_COMPARED_BY_WORDS: usize = 1000;
 /// Beyond these, only files of the same content or name are paired.
 const MAX_PAIRS: usize = 4_000_000;
 const MAX_INDEXED_PIECES: usize = 4_000_000;
@@ -28,11 +31,11 @@ const PIECE_BYTES: usize = 64;
 struct Pairing {
     deleted: Vec<Version>,
     added: Vec<Version>,
-    settled: Vec<Delta>,
+    paired: Vec<Change>,
 }
 
 /// A file as a bag of lines, with long ones in pieces: the hash of each, and its bytes in all.
-struct Sketch {
+struct Signature {
     pieces: HashMap<u64, u32>,
     bytes: u64,
 }
@@ -40,38 +43,38 @@ struct Sketch {
 impl Reader {
     /// The same changes in path order, with each rename as one. `followed` is a path whose partner
     /// is looked for even when there are too many files to compare them all.
-    pub(super) fn pair(&mut self, deltas: Vec<Delta>, followed: Option<&DocPath>) -> Result<Vec<Delta>> {
+    pub(super) fn pair(&mut self, changes: Vec<Change>, followed: Option<&DocPath>) -> Result<Vec<Change>> {
         let mut pairing = Pairing::default();
-        for delta in deltas {
-            match delta {
-                Delta::Deleted(old) => pairing.deleted.push(old),
-                Delta::Added(new) => pairing.added.push(new),
-                other => pairing.settled.push(other),
+        for change in changes {
+            match change {
+                Change::Deleted(old) => pairing.deleted.push(old),
+                Change::Added(new) => pairing.added.push(new),
+                other => pairing.paired.push(other),
             }
         }
-        pairing.settle_equal(|version| (version.blob, version.file_name().to_owned()));
-        pairing.settle_equal(|version| version.blob);
-        let by_name = self.alike_by_name(&pairing)?;
-        pairing.settle(by_name);
-        let by_content = self.alike_by_content(&pairing, followed)?;
-        pairing.settle(by_content);
+        pairing.pair_equal(|version| (version.blob, version.file_name().to_owned()));
+        pairing.pair_equal(|version| version.blob);
+        let by_name = self.similar_by_name(&pairing)?;
+        pairing.accept(by_name);
+        let by_content = self.similar_by_content(&pairing, followed)?;
+        pairing.accept(by_content);
 
-        let Pairing { deleted, added, mut settled } = pairing;
-        settled.extend(deleted.into_iter().map(Delta::Deleted).chain(added.into_iter().map(Delta::Added)));
-        settled.sort_by(|a, b| a.path().cmp(b.path()));
-        Ok(settled)
+        let Pairing { deleted, added, mut paired } = pairing;
+        paired.extend(deleted.into_iter().map(Change::Deleted).chain(added.into_iter().map(Change::Added)));
+        paired.sort_by(|a, b| a.path().cmp(b.path()));
+        Ok(paired)
     }
 
     /// Whether so little is left of `old` that `new` would not be taken for it under another name.
     pub(super) fn is_rewritten(&mut self, old: &Version, new: &Version) -> Result<bool> {
-        Ok(self.likeness(old, new)?.is_some_and(|likeness| likeness < ALIKE))
+        Ok(self.similarity(old, new)?.is_some_and(|similarity| similarity < SIMILAR))
     }
 
-    fn alike_by_name(&mut self, pairing: &Pairing) -> Result<Vec<(usize, usize)>> {
+    fn similar_by_name(&mut self, pairing: &Pairing) -> Result<Vec<(usize, usize)>> {
         let (deleted, mut pairs) = (unique_names(&pairing.deleted), Vec::new());
         for (name, new) in unique_names(&pairing.added) {
             if let (Some(&Some(old)), Some(new)) = (deleted.get(name), new)
-                && self.likeness(&pairing.deleted[old], &pairing.added[new])? >= Some(ALIKE_BY_NAME)
+                && self.similarity(&pairing.deleted[old], &pairing.added[new])? >= Some(SIMILAR_BY_NAME)
             {
                 pairs.push((old, new));
             }
@@ -81,7 +84,7 @@ impl Reader {
 
     /// Candidate pairs, best first. An index from each piece to the deleted files that have it
     /// makes the cost follow what the files share, rather than the number of pairs.
-    fn alike_by_content(
+    fn similar_by_content(
         &mut self,
         pairing: &Pairing,
         followed: Option<&DocPath>,
@@ -90,30 +93,31 @@ impl Reader {
         let mut holders = HashMap::<u64, Vec<(u32, u32)>>::default();
         let (mut sizes, mut indexed) = (Vec::new(), 0);
         for &old in &deleted {
-            let Some(sketch) = self.sketch(pairing.deleted[old].blob)? else { continue };
-            indexed += sketch.pieces.len();
+            let Some(signature) = self.signature(&pairing.deleted[old])? else { continue };
+            indexed += signature.pieces.len();
             if indexed > MAX_INDEXED_PIECES {
                 break;
             }
-            for (piece, bytes) in sketch.pieces {
+            for (piece, bytes) in signature.pieces {
                 holders.entry(piece).or_default().push((sizes.len() as u32, bytes));
             }
-            sizes.push((old, sketch.bytes));
+            sizes.push((old, signature.bytes));
         }
 
         let mut candidates = Vec::new();
         for new in added {
-            let Some(sketch) = self.sketch(pairing.added[new].blob)? else { continue };
+            let Some(signature) = self.signature(&pairing.added[new])? else { continue };
             let mut shared = vec![0; sizes.len()];
-            for (piece, &bytes) in &sketch.pieces {
+            for (piece, &bytes) in &signature.pieces {
                 for &(holder, theirs) in holders.get(piece).into_iter().flatten() {
                     shared[holder as usize] += u64::from(bytes.min(theirs));
                 }
             }
             let scored = sizes.iter().zip(shared).filter_map(|(&(old, bytes), shared)| {
-                let likeness = Some(share(shared, bytes, sketch.bytes)).filter(|&share| share >= ALIKE)?;
+                let similarity =
+                    Some(share(shared, bytes, signature.bytes)).filter(|&share| share >= SIMILAR)?;
                 let same_name = pairing.deleted[old].file_name() == pairing.added[new].file_name();
-                Some((Reverse((likeness, same_name)), new, old))
+                Some((Reverse((similarity, same_name)), new, old))
             });
             let mut best: Vec<_> = scored.collect();
             best.sort_unstable();
@@ -123,21 +127,44 @@ impl Reader {
         Ok(candidates.into_iter().map(|(_, new, old)| (old, new)).collect())
     }
 
-    fn likeness(&mut self, old: &Version, new: &Version) -> Result<Option<u64>> {
-        let (Some(new), Some(old)) = (self.sketch(new.blob)?, self.sketch(old.blob)?) else {
+    fn similarity(&mut self, old: &Version, new: &Version) -> Result<Option<u64>> {
+        let (Some(new), Some(old)) = (self.signature(new)?, self.signature(old)?) else {
             return Ok(None);
         };
-        let shared = new.pieces.iter().filter_map(|(piece, bytes)| Some(*old.pieces.get(piece)?.min(bytes)));
-        Ok(Some(share(shared.map(u64::from).sum(), old.bytes, new.bytes)))
+        Ok(Some(new.similarity(&old)))
     }
 
-    fn sketch(&mut self, blob: ObjectId) -> Result<Option<Sketch>> {
-        self.attempt(|reader| reader.object(blob, Kind::Blob).map(Sketch::of))
+    fn signature(&mut self, version: &Version) -> Result<Option<Signature>> {
+        match &version.text {
+            Some(text) => Ok(Some(Signature::of(text.as_bytes()))),
+            None => self.attempt(|reader| reader.object(version.blob, Kind::Blob).map(Signature::of)),
+        }
+    }
+
+    /// The deleted document that `new` is by its words, though few of their lines are the same.
+    pub(super) fn reformatted_from(&mut self, changes: &[Change], new: &Version) -> Result<Option<Version>> {
+        let deleted: Vec<_> =
+            changes.iter().filter(|change| change.after().is_none()).map(Change::latest).collect();
+        if !(1..=MAX_COMPARED_BY_WORDS).contains(&deleted.len()) {
+            return Ok(None);
+        }
+        let mut by_words = |version: &Version| {
+            let text = self.attempt(|reader| reader.text(version))?.flatten();
+            Result::<_>::Ok(Signature::of_words(&text.unwrap_or_default()))
+        };
+        let (new, mut best) = (by_words(new)?, (SIMILAR_BY_WORDS, None));
+        for old in deleted {
+            let similarity = new.similarity(&by_words(old)?);
+            if similarity > best.0 {
+                best = (similarity, Some(old));
+            }
+        }
+        Ok(best.1.cloned())
     }
 }
 
 impl Pairing {
-    fn settle_equal<K: Hash + Eq>(&mut self, key: impl Fn(&Version) -> K) {
+    fn pair_equal<K: Hash + Eq>(&mut self, key: impl Fn(&Version) -> K) {
         if self.added.is_empty() {
             return;
         }
@@ -147,16 +174,16 @@ impl Pairing {
         }
         let added = self.added.iter().enumerate();
         let pairs = added.filter_map(|(new, version)| Some((waiting.get_mut(&key(version))?.pop()?, new)));
-        self.settle(pairs.collect());
+        self.accept(pairs.collect());
     }
 
     /// Takes each pair in turn, unless one of its files is already taken.
-    fn settle(&mut self, pairs: Vec<(usize, usize)>) {
+    fn accept(&mut self, pairs: Vec<(usize, usize)>) {
         let [mut deleted, mut added] =
             [&mut self.deleted, &mut self.added].map(|side| side.drain(..).map(Some).collect::<Vec<_>>());
         for (old, new) in pairs {
             if deleted[old].is_some() && added[new].is_some() {
-                self.settled.extend(Delta::between(deleted[old].take(), added[new].take()));
+                self.paired.extend(Change::between(deleted[old].take(), added[new].take()));
             }
         }
         self.deleted.extend(deleted.into_iter().flatten());
@@ -176,20 +203,36 @@ impl Pairing {
     }
 }
 
-impl Sketch {
+impl Signature {
     fn of(content: &[u8]) -> Self {
         let hasher = foldhash::fast::FixedState::default();
-        let mut sketch = Self { pieces: HashMap::default(), bytes: 0 };
+        let mut signature = Self { pieces: HashMap::default(), bytes: 0 };
         for line in gix::bstr::ByteSlice::lines(content) {
             // Whichever way a line ends, the ending counts as one byte.
             let (whole, last) = line.as_chunks::<PIECE_BYTES>();
             let whole = whole.iter().map(|piece| (piece.as_slice(), PIECE_BYTES));
             for (piece, bytes) in whole.chain([(last, last.len() + 1)]) {
-                *sketch.pieces.entry(hasher.hash_one(piece)).or_default() += bytes as u32;
-                sketch.bytes += bytes as u64;
+                *signature.pieces.entry(hasher.hash_one(piece)).or_default() += bytes as u32;
+                signature.bytes += bytes as u64;
             }
         }
-        sketch
+        signature
+    }
+
+    /// With each three words in a row as a piece.
+    fn of_words(text: &str) -> Self {
+        let mut signature = Self { pieces: HashMap::default(), bytes: 0 };
+        for [a, b, c] in words::without_markup(text).array_windows() {
+            *signature.pieces.entry(a.hash ^ b.hash.rotate_left(1) ^ c.hash.rotate_left(2)).or_default() += 1;
+            signature.bytes += 1;
+        }
+        signature
+    }
+
+    fn similarity(&self, other: &Self) -> u64 {
+        let shared =
+            self.pieces.iter().filter_map(|(piece, bytes)| Some(*other.pieces.get(piece)?.min(bytes)));
+        share(shared.map(u64::from).sum(), other.bytes, self.bytes)
     }
 }
 

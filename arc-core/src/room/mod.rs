@@ -2,6 +2,8 @@
 
 mod denials;
 pub(crate) mod documents;
+#[cfg(feature = "git")]
+mod history;
 mod location;
 #[cfg(feature = "preview")]
 pub(crate) mod previews;
@@ -43,7 +45,7 @@ pub(crate) struct RoomState {
     pub closed: CancellationToken,
     pub documents: documents::Documents,
     #[cfg(feature = "git")]
-    pub history: crate::history::History,
+    pub history: history::History,
     #[cfg(feature = "preview")]
     pub previews: previews::Previews,
     #[cfg(feature = "browser")]
@@ -78,7 +80,7 @@ impl RoomState {
         Self {
             documents: documents::Documents::default(),
             #[cfg(feature = "git")]
-            history: crate::history::History::new(&location.path),
+            history: history::History::default(),
             #[cfg(feature = "preview")]
             previews: previews::Previews::new(feed.clone()),
             #[cfg(feature = "browser")]
@@ -185,7 +187,7 @@ impl RoomState {
 
     pub(crate) fn in_repository(&self) -> bool {
         #[cfg(feature = "git")]
-        return self.history.is_present();
+        return crate::history::Repository::exists_at(self.folder());
         #[cfg(not(feature = "git"))]
         false
     }
@@ -216,6 +218,8 @@ impl RoomState {
         self.closed.cancel();
         self.revoke();
         self.documents.release();
+        #[cfg(feature = "git")]
+        self.history.release();
     }
 
     pub(crate) fn ensure_open(&self) -> Result<()> {

@@ -82,11 +82,31 @@ async fn searches() {
             let expected = git_search(repo.folder.path(), text, &[], &documents(folder));
             let commits =
                 repo.agent.every("search_history", "commits", json!({"text": text, "path": folder})).await;
-            assert_eq!(searched(&commits), expected, "seed {seed}, {text:?} in {folder:?}");
+            // Git shows no merge, and searches either no discarded branch or every branch.
+            let found =
+                searched(&Vec::from_iter(commits.into_iter().filter(|commit| commit["merge"] != true)));
+            let every = git_search(repo.folder.path(), text, &["--full-history"], &documents(folder));
+            let [least, ours, most] = [&expected, &found, &every].map(BTreeSet::from_iter);
+            assert!(least.is_subset(&ours) && ours.is_subset(&most), "seed {seed}, {text:?} in {folder:?}");
+            assert_eq!(ours.len(), found.len());
             compared += expected.len();
         }
     }
     assert!(compared > 1000, "only {compared} lines were compared");
+}
+
+#[tokio::test]
+async fn searches_without_merges() {
+    for (seed, repo) in repositories(46..48, Shape { commits: 200, merges: false, renames: true }) {
+        for text in ["café", "77 is"] {
+            let commits = repo.agent.every("search_history", "commits", json!({"text": text})).await;
+            assert_eq!(
+                searched(&commits),
+                git_search(repo.folder.path(), text, &[], &documents("")),
+                "seed {seed}"
+            );
+        }
+    }
 }
 
 /// `git log --follow` is right only where there are no merges, and follows a file out of the scope.

@@ -1,12 +1,16 @@
 //! The history tools, against repositories that the real `git` has made.
 
 mod against_git;
+mod engine;
+mod filters;
 mod following;
 mod leaks;
+mod nested;
 mod paging;
 mod replies;
 mod repositories;
 mod revisions;
+mod searching;
 
 use arc_tests::history::{Script, prose};
 

@@ -85,7 +85,8 @@ async fn a_commit_with_thousands_of_files() {
     let log = repo.agent.ok("git_log", json!({})).await;
     assert_eq!(items([&log.data["commits"][0]], "files").len(), 20);
     assert_eq!(log.data["commits"][0]["total_files"], 3000);
-    assert!(log.text.ends_with("added notes/0019.md\n  … 3000 files in all; see `show_commit`"));
+    assert!(log.body().ends_with("added notes/0019.md\n  … 3000 files in all"));
+    assert!(log.text.ends_with(&format!("`show_commit` commit \"{}\"]", &repo.hashes[0][..10])));
 
     let shown = full_pages(&repo, "show_commit", json!({"commit": "HEAD"})).await;
     assert_eq!(joined(items(data(&shown), "files"), "path"), paths);
@@ -264,7 +265,7 @@ async fn the_smallest_budget_still_gets_somewhere() {
         ("show_commit", json!({"commit": "HEAD"})),
     ] {
         repo.room.update(|settings| settings.budget = None).await.unwrap();
-        let expected = repo.agent.ok(tool, arguments.clone()).await.text;
+        let expected = repo.agent.ok(tool, arguments.clone()).await.body().to_owned();
         repo.room.update(|settings| settings.budget = Some(200)).await.unwrap();
         let mut arguments = arguments;
         let last = loop {
@@ -273,7 +274,7 @@ async fn the_smallest_budget_still_gets_somewhere() {
             assert!(tokens(&page.text) <= 200 && !page.text.ends_with("[cut]"), "{}", page.text);
             arguments["cursor"] = page.data["next_cursor"].clone();
             if arguments["cursor"].is_null() {
-                break page.text;
+                break page.body().to_owned();
             }
         };
         assert_eq!(last.lines().last(), expected.lines().last());

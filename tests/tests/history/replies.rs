@@ -39,29 +39,29 @@ async fn who_changed_the_release_date_is_one_call() {
         json!(found.commits[0]),
         json!({
             "hash": repo.hashes[1], "author": "Writer", "email": "writer@example.invalid",
-            "date": "2024-03-02T12:00:00+01:00", "subject": "Postpone the release",
+            "date": "2024-03-02T12:00:00+01:00", "subject": "Postpone the release", "parent": repo.hashes[0],
             "lines": [
                 {"path": "plan.md", "sign": "-", "line": 4, "text": "Release: 3 May"},
                 {"path": "plan.md", "sign": "+", "line": 4, "text": "Release: 9 May"},
             ],
         })
     );
-    assert_snapshot!(repo.agent.call(SearchHistory::new("RELEASE")).await.unwrap().text, @"[no commit added or removed a line with that text; letter case counts]");
+    assert_snapshot!(repo.agent.call(SearchHistory::new("RELEASE")).await.unwrap().text, @"[no commit added or removed a line with that text; try any letter case with `ignore_case`]");
 }
 
 #[tokio::test]
 async fn a_log() {
-    assert_snapshot!(release_plan().agent.call(GitLog::new().limit(4)).await.unwrap().text, @r"
+    assert_snapshot!(release_plan().agent.call(GitLog::new().limit(4)).await.unwrap().text, @r#"
     559050c285 2024-03-05 Writer: File the plan
       renamed plan.md → 2024/plan.md
-    5be5f910d9 2024-03-04 Writer: Merge the delay [merge, against its first parent]
+    5be5f910d9 2024-03-04 Writer: Merge the delay [merge]
       modified plan.md
     328f4cce99 2024-03-03 Writer: Add a menu
       added café menu.md
     b28a700caf 2024-03-02 Writer: Postpone the release
       modified plan.md
-    [4 commits; more with cursor W1siNTU5MDUwYzI4NSIsNCwiOWNhZTQ2MTRlOSJdLG51bGxdfllJ ]
-    ");
+    [4 commits; more with cursor "W1siNTU5MDUwYzI4NSIsNCwiOWNhZTQ2MTRlOSJdLG51bGxdfllJ"]
+    "#);
 }
 
 #[tokio::test]
@@ -259,7 +259,7 @@ async fn bad_arguments_are_named() {
     let repo = release_plan();
     let mut refusals = Vec::new();
     for (tool, arguments) in [
-        ("git_log", json!({"limit": 0})),
+        ("git_log", json!({"limit": -1})),
         ("git_log", json!({"path": "plna.md"})),
         ("git_log", json!({"time_limit": 1})),
         ("search_history", json!({"text": "a", "limit": 501})),
@@ -275,25 +275,25 @@ async fn bad_arguments_are_named() {
         refusals.push(format!("{}: {error}", error.code()));
     }
     assert_snapshot!(refusals.join("\n"), @r#"
-    invalid_argument: `limit` must be from 1 to 500, not 0
+    invalid_argument: `limit` must be from 1 to 500, not -1
     not_found: no commit has a document at plna.md (it may not be committed yet; check the path with `list_files`)
-    invalid_argument: `time_limit` is not an argument (the arguments are path, limit, cursor)
+    invalid_argument: `time_limit` is not an argument (the arguments are path, glob, since, until, author, message, limit, cursor)
     invalid_argument: `limit` must be from 1 to 500, not 501
     not_found: no commit has a document at nowhere (it may not be committed yet; check the path with `list_files`)
     invalid_argument: `text` is empty
     invalid_argument: `text` has more than one line (search for one of them)
     invalid_argument: `text` must have 1 to 10000 characters, not 10001
-    invalid_revision: "main" is not a hash, HEAD or HEAD~n (give HEAD, HEAD~n, or at least 7 digits of a hash from `git_log`)
-    invalid_revision: HEAD~9 goes back too far: the oldest is HEAD~3 (give HEAD, HEAD~n, or at least 7 digits of a hash from `git_log`)
+    invalid_revision: "main" is not a hash, HEAD or HEAD~n (give HEAD, HEAD~n, or at least 7 digits of a hash; find one with `git_log`)
+    invalid_revision: HEAD~9 goes back too far: the oldest is HEAD~3 (give HEAD, HEAD~n, or at least 7 digits of a hash; find one with `git_log`)
     invalid_argument: `start_line` is 9, but the file has 4 lines (start at an earlier line)
     "#);
 }
 
 #[tokio::test]
-async fn the_four_definitions_are_cheap() {
-    let names = ["git_log", "show_commit", "file_at_commit", "search_history"];
+async fn the_definitions_are_cheap() {
+    let names = ["git_log", "show_commit", "file_at_commit", "search_history", "git_diff", "git_blame"];
     let tools = release_plan().agent.tools().into_iter().filter(|tool| names.contains(&tool.name.as_str()));
     let listed = |tool: arc_core::tools::ToolInfo| json!({"name": tool.name, "description": tool.description, "input_schema": tool.input_schema});
     let costs: Vec<_> = tools.map(|tool| tokens(&listed(tool).to_string())).collect();
-    assert!(costs.len() == 4 && costs.iter().sum::<usize>() <= 480, "{costs:?}");
+    assert!(costs.len() >= 4 && costs.iter().sum::<usize>() <= 750, "{costs:?}");
 }

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use arc_core::history::Repository;
 use arc_core::tools::{FileAtCommit, GitLog, SearchHistory, ShowCommit};
-use arc_core::{Agent, Code, Envelope};
+use arc_core::{Agent, Code, Envelope, Scope};
 use arc_tests::cli::Cli;
 use arc_tests::history::Repo;
 use arc_tests::{Calls, Fixture, Folder};
@@ -177,15 +178,6 @@ async fn a_partial_clone_says_what_it_lacks() {
 
 #[tokio::test]
 async fn what_cannot_be_read_is_refused_with_its_remedy() {
-    let repo = edits(2).build();
-    // Older Gits cannot make a reftable, and the setting is what tells one.
-    repo.folder.write(".git/HEAD", "ref: refs/heads/.invalid\n");
-    repo.folder
-        .write(".git/config", "[core]\nrepositoryformatversion = 1\n[extensions]\nrefstorage = reftable\n");
-    let error = repo.agent.call(GitLog::new()).await.unwrap_err();
-    assert_eq!(error.code(), Code::UnsupportedRepository);
-    assert!(error.hint().unwrap().ends_with("git refs migrate --ref-format=files"), "{error}");
-
     let (repo, elsewhere) = (edits(2).build(), Folder::empty());
     repo.folder.git(&["config", "core.worktree", elsewhere.path().to_str().unwrap()]);
     let error = repo.agent.call(GitLog::new()).await.unwrap_err();
@@ -240,4 +232,66 @@ fn another_users_repository_is_refused_until_it_is_declared_safe() {
         Ok(log) => assert!(log.text.contains("Edit 1")),
         Err(error) => assert!(!given_away && error != refusal, "{error}"),
     }
+}
+
+#[tokio::test]
+async fn references_in_a_reftable() {
+    for hash in ["--object-format=sha1", "--object-format=sha256"] {
+        let (repo, elsewhere) = (edits(4).build_with(&["--ref-format=reftable", hash]), Folder::empty());
+        let git = |words: &str| repo.folder.git(&words.split(' ').collect::<Vec<_>>());
+        sees(&repo.agent, &repo.hashes).await;
+
+        // Small blocks put the branch far into a table that also has an index, tags and logs.
+        git("config reftable.blockSize 512");
+        git("tag -a -m One v1 HEAD~3");
+        for n in 0..60 {
+            git(&format!("branch {}-{n} HEAD~2", ["early", "zealous"][n % 2]));
+        }
+        git("pack-refs --all");
+        sees(&repo.agent, &repo.hashes).await;
+        git("reset -q --hard HEAD~1");
+        sees(&repo.agent, &repo.hashes[..3]).await;
+
+        git(&format!("worktree add -q {} zealous-59", elsewhere.path().display()));
+        sees(&agent_in(&repo, elsewhere.path()), &repo.hashes[..2]).await;
+        git("switch -q --detach v1");
+        sees(&repo.agent, &repo.hashes[..1]).await;
+        git("branch -qD early-0");
+        git("symbolic-ref HEAD refs/heads/early-0");
+        assert_eq!(repo.agent.call(GitLog::new()).await.unwrap().text, "[the repository has no commits yet]");
+    }
+}
+
+#[test]
+fn a_damaged_reftable_is_an_error_and_no_panic() {
+    let repo = edits(1).build_with(&["--ref-format=reftable"]);
+    repo.folder.git(&["pack-refs", "--all"]);
+    let list = std::fs::read_to_string(repo.folder.join(".git/reftable/tables.list")).unwrap();
+    let path = format!(".git/reftable/{}", list.trim());
+    let sound = std::fs::read(repo.folder.join(&path)).unwrap();
+    let open = |table: &[u8]| {
+        repo.folder.write(&path, table);
+        Repository::open(Scope::new(repo.folder.path()).unwrap())
+    };
+    for (at, byte) in (0..100).flat_map(|at| [(at, 0), (at, 0xff)]) {
+        let damaged = [&sound[..at], &[byte], &sound[at + 1..]].concat();
+        assert!(open(&damaged).err().is_none_or(|error| error.code() == Code::UnsupportedRepository));
+    }
+    let error = open(&sound[..40]).unwrap_err();
+    assert_eq!(error.to_string(), "the repository's reftable cannot be read");
+    assert!(std::error::Error::source(&error).is_some());
+}
+
+#[tokio::test]
+async fn mailmap_gives_an_author_one_name() {
+    let (repo, outside) = (edits(1).build(), Folder::empty());
+    let map = "\u{feff}First Writer <first@example.invalid> <WRITER@example.invalid>\r\nnonsense\r\n";
+    outside.write("map", map);
+    std::os::unix::fs::symlink(outside.join("map"), repo.folder.join(".mailmap")).unwrap();
+    assert_eq!(repo.agent.call(GitLog::new()).await.unwrap().commits[0].commit.author, "Writer");
+
+    std::fs::remove_file(repo.folder.join(".mailmap")).unwrap();
+    repo.folder.write(".mailmap", map);
+    let commit = &repo.agent.call(GitLog::new().author("first w")).await.unwrap().commits[0].commit;
+    assert_eq!((&*commit.author, &*commit.email), ("First Writer", "first@example.invalid"));
 }

@@ -3,6 +3,8 @@
 #[cfg(feature = "store")]
 pub(crate) mod files;
 pub(crate) mod folder_id;
+#[cfg(feature = "git")]
+pub(crate) mod ownership;
 #[cfg(feature = "store")]
 pub(crate) mod private;
 #[cfg(feature = "preview")]

@@ -3,16 +3,15 @@
 use std::fmt;
 use std::ops::Not;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::history::{Delta, Details};
-use crate::text;
+use crate::{history, text};
 
 const MAX_SUBJECT_CHARS: usize = 400;
 const MAX_NAME_CHARS: usize = 120;
 
 /// Who made a commit, when and why.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Commit {
     /// The full hash.
@@ -25,16 +24,19 @@ pub struct Commit {
     pub date: String,
     /// The message's first paragraph on one line. One of over 400 characters is cut, and ends in `…`.
     pub subject: String,
+    /// The full hash of its first parent, if it has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parent: Option<String>,
     /// Whether it is a merge. Its changes are then those against its first parent.
-    #[serde(skip_serializing_if = "Not::not")]
+    #[serde(default, skip_serializing_if = "Not::not")]
     pub merge: bool,
     /// Whether a shallow clone starts here. What the commit seems to add may then be older.
-    #[serde(skip_serializing_if = "Not::not")]
+    #[serde(default, skip_serializing_if = "Not::not")]
     pub shallow: bool,
 }
 
 /// What a commit did to one document.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Change {
     /// The path after the commit, or the last one of a deleted file.
@@ -42,12 +44,12 @@ pub struct Change {
     /// What happened to it.
     pub status: ChangeStatus,
     /// Where a renamed or copied file came from.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub old_path: Option<String>,
 }
 
 /// What happened to a document in a commit.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ChangeStatus {
@@ -64,43 +66,43 @@ pub enum ChangeStatus {
 }
 
 impl Commit {
-    pub(super) fn of(details: &Details) -> Self {
+    pub(super) fn of(commit: &history::Commit) -> Self {
         Self {
-            hash: details.id.in_full(),
-            author: text::shorten(&details.author, MAX_NAME_CHARS),
-            email: text::shorten(&details.email, MAX_NAME_CHARS),
-            date: details.date.clone(),
-            subject: text::shorten(&details.subject(), MAX_SUBJECT_CHARS),
-            merge: details.merged_into.is_some(),
-            shallow: details.cut_off,
+            hash: commit.id.to_hex(),
+            author: text::shorten(&commit.author, MAX_NAME_CHARS),
+            email: text::shorten(&commit.email, MAX_NAME_CHARS),
+            date: commit.date.clone(),
+            subject: text::shorten(&commit.subject(), MAX_SUBJECT_CHARS),
+            parent: commit.parents.first().map(|parent| parent.to_hex()),
+            merge: commit.is_merge(),
+            shallow: commit.shallow,
         }
     }
 }
 
 /// A commit on one line of a list, with at most `chars` characters of its author and of its subject.
-pub(super) fn heading(details: &Details, chars: usize) -> String {
-    let day = details.date.split('T').next().unwrap_or_default();
-    let author = text::inline(&details.author, chars.min(MAX_NAME_CHARS));
-    let subject = text::inline(&details.subject(), chars.min(MAX_SUBJECT_CHARS));
-    let remark = match details {
-        Details { cut_off: true, .. } => " [the shallow clone starts here]",
-        Details { merged_into: Some(_), .. } => " [merge, against its first parent]",
+pub(super) fn heading(commit: &history::Commit, chars: usize) -> String {
+    let day = commit.date.split('T').next().unwrap_or_default();
+    let author = text::inline(&commit.author, chars.min(MAX_NAME_CHARS));
+    let subject = text::inline(&commit.subject(), chars.min(MAX_SUBJECT_CHARS));
+    let remark = match (commit.shallow, commit.is_merge()) {
+        (true, _) => " [the shallow clone starts here]",
+        (_, true) => " [merge]",
         _ => "",
     };
-    format!("{} {day} {author}: {subject}{remark}", details.id)
+    format!("{} {day} {author}: {subject}{remark}", commit.id)
 }
 
 impl Change {
-    pub(super) fn of(delta: &Delta) -> Self {
-        let (status, source) = match delta {
-            Delta::Added(_) => (ChangeStatus::Added, None),
-            Delta::Deleted(_) => (ChangeStatus::Deleted, None),
-            Delta::Modified(..) => (ChangeStatus::Modified, None),
-            Delta::Renamed(old, _) => (ChangeStatus::Renamed, Some(old)),
-            Delta::Copied(old, _) => (ChangeStatus::Copied, Some(old)),
+    pub(super) fn of(change: &history::Change) -> Self {
+        let (status, source) = match change {
+            history::Change::Added(_) => (ChangeStatus::Added, None),
+            history::Change::Deleted(_) => (ChangeStatus::Deleted, None),
+            history::Change::Modified(..) => (ChangeStatus::Modified, None),
+            history::Change::Renamed(old, _) => (ChangeStatus::Renamed, Some(old)),
+            history::Change::Copied(old, _) => (ChangeStatus::Copied, Some(old)),
         };
-        let old_path = source.map(|old| old.path.as_str().to_owned());
-        Self { path: delta.path().as_str().to_owned(), status, old_path }
+        Self { path: change.path().to_owned(), status, old_path: source.map(|old| old.path().to_owned()) }
     }
 }
 

@@ -3,11 +3,13 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Code, Error, Result};
-use crate::history::{Changes, CommitId, Delta, HistoryError, Next, Route, View};
+use super::open;
+use crate::error::{Code, Error, Remedy, Result};
+use crate::history::{self, Change, CommitId, Repository};
 use crate::policy::DocPath;
+use crate::text;
 use crate::tools::lines::Range;
-use crate::tools::{Call, Effect, Line, Needs, Reply, Spec, Tool, setters};
+use crate::tools::{Call, Effect, Line, Needs, Note, Reply, Spec, Tool, setters};
 
 /// How long to look for a commit that has a file which the one asked for lacks.
 const HINT_TIME_LIMIT: Duration = Duration::from_secs(5);
@@ -18,7 +20,6 @@ const SEPARATOR: char = '.';
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct FileAtCommit {
     path: String,
-    /// A hash, HEAD or HEAD~n
     commit: String,
     #[schemars(range(min = 1))]
     start_line: Option<usize>,
@@ -44,7 +45,7 @@ impl FileAtCommit {
 }
 
 /// The reply to [`FileAtCommit`].
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FileVersion {
     /// The path, relative to the work folder.
@@ -56,10 +57,10 @@ pub struct FileVersion {
     /// How many lines the document had.
     pub total_lines: usize,
     /// Set when the file's encoding had to be guessed.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
     /// Set when more of the range remains.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub next_cursor: Option<String>,
 }
 
@@ -78,34 +79,33 @@ impl Tool for FileAtCommit {
 
 impl FileAtCommit {
     fn read(&self, call: &Call) -> Result<Reply<FileVersion>> {
-        let scope = call.room.scope()?;
-        let path = scope.document(&self.path)?;
-        let mut view = call.room.history.view(scope, &call.cancel)?;
+        call.room.scope()?.document(&self.path)?;
         // HEAD may move between pages, so a cursor is the commit and then a position among its lines.
-        let (commit, cursor) =
-            match self.cursor.as_deref().and_then(|given| given.trim().split_once(SEPARATOR)) {
-                Some((pin, position)) => (view.resolve_pin(pin)?, Some(position)),
-                None => (view.resolve(&self.commit)?, self.cursor.as_deref()),
-            };
-        let (path, decoded) = view.read(commit, &path).map_err(|error| with_whereabouts(error, &mut view))?;
+        let (pin, cursor) = match self.cursor.as_deref().and_then(|given| given.trim().split_once(SEPARATOR))
+        {
+            Some((pin, position)) => (Some(pin), Some(position)),
+            None => (None, self.cursor.as_deref()),
+        };
+        let (repository, commit) = open::at_commit(call, &self.path, &self.commit, pin)?;
+        let document =
+            repository.read(commit, &self.path).map_err(|error| with_whereabouts(error, &repository))?;
 
         let mut page = call.page();
-        let note = decoded.note.map(|note| format!(" ({note})")).unwrap_or_default();
-        page.push(&format!("{path} at {commit}{note}"));
+        let note = document.encoding_note.map(|note| format!(" ({note})")).unwrap_or_default();
+        page.push(&format!("{} at {commit}{note}", text::inline(&document.path, usize::MAX)));
         let range = Range { start_line: self.start_line, end_line: self.end_line, cursor };
-        let identity = (Self::SPEC.name, path.as_str(), &self.commit, commit.to_string());
-        let mut excerpt = range.excerpt(&decoded.text, page, &identity)?;
-        if let Some(position) = &mut excerpt.next_cursor {
-            let pin = format!("{commit}{SEPARATOR}");
-            excerpt.text.insert_str(excerpt.text.rfind(position.as_str()).unwrap_or_default(), &pin);
-            position.insert_str(0, &pin);
+        let identity = (Self::SPEC.name, &document.path, &self.commit, commit.to_string());
+        let mut excerpt = range.excerpt(&document.text, page, &identity)?;
+        if let (Some(position), Some(note)) = (&mut excerpt.next_cursor, &mut excerpt.note) {
+            position.insert_str(0, &format!("{commit}{SEPARATOR}"));
+            *note = Note::more(&note.text, position);
         }
         let data = FileVersion {
-            path: path.as_str().to_owned(),
-            commit: commit.in_full(),
+            path: document.path,
+            commit: commit.to_hex(),
             lines: excerpt.lines,
             total_lines: excerpt.total_lines,
-            note: decoded.note.map(String::from),
+            note: document.encoding_note.map(String::from),
             next_cursor: excerpt.next_cursor,
         };
         Ok(Reply::new(excerpt.text, data).with_notes(excerpt.note))
@@ -114,61 +114,59 @@ impl FileAtCommit {
 
 /// The decoded text of a document at a commit, or `not_found` if the commit lacks it.
 pub(crate) fn read_at(call: &Call, path: &DocPath, commit: &str) -> Result<String> {
-    let mut view = call.room.history.view(call.room.scope()?, &call.cancel)?;
-    let commit = view.resolve(commit)?;
-    Ok(view.read(commit, path)?.1.text)
+    let (repository, commit) = open::at_commit(call, path.as_str(), commit, None)?;
+    Ok(repository.read(commit, path.as_str())?.text)
 }
 
 /// Tells a caller who asked the wrong commit, or by the wrong name, where the file is.
-fn with_whereabouts(error: HistoryError, view: &mut View<'_>) -> Error {
-    let HistoryError::Absent { path, commit } = &error else { return error.into() };
-    match whereabouts(view, path, *commit) {
-        Ok(Some(hint)) => Error::from(error).with_hint(hint),
-        Err(refusal) if refusal.code() == Code::OutOfScope => refusal,
+fn with_whereabouts(error: history::Error, repository: &Repository) -> Error {
+    let history::Error::NotInCommit { path, commit } = &error else { return error.into() };
+    let absent = Error::new(Code::NotFound, error.to_string());
+    match whereabouts(repository, path, *commit) {
+        Ok(Some(hint)) => absent.with_hint(hint),
+        Err(history::Error::UnknownPath(_)) => {
+            absent.with_remedy(Remedy::call("no commit has it; check the path", "list_files"))
+        }
+        Err(reason) if matches!(reason.code(), Code::OutOfScope | Code::NotFound) => reason.into(),
         _ => error.into(),
     }
 }
 
-fn whereabouts(view: &mut View<'_>, path: &DocPath, asked: CommitId) -> Result<Option<String>> {
-    let Some(mut scan) = view.scan(&Route::File(path.clone()), None, HINT_TIME_LIMIT)? else {
-        return Ok(None);
-    };
-    let mut log = Vec::new();
-    let complete = loop {
-        match scan.next(&Changes)? {
-            Next::Found(found) => log.extend(found.deltas.into_iter().map(|delta| (found.commit.id, delta))),
-            Next::Paused(_) => break false,
-            Next::End => break !scan.gaps().missing,
-        }
-    };
-    drop(scan);
+fn whereabouts(repository: &Repository, path: &str, asked: CommitId) -> history::Result<Option<String>> {
+    let mut log = repository.log().path(path).time_limit(HINT_TIME_LIMIT);
+    let commits = log.by_ref().collect::<history::Result<Vec<_>>>()?;
+    let changes =
+        || commits.iter().flat_map(|commit| commit.changes.iter().map(move |change| (commit, change)));
+    let shown = |path: &str| text::inline(path, usize::MAX);
 
     let mut hints = Vec::new();
-    for (_, delta) in &log {
-        if let Delta::Renamed(old, new) | Delta::Copied(old, new) = delta
-            && let other = if old.path == *path { &new.path } else { &old.path }
-            && view.has(asked, other)?
+    for (_, change) in changes() {
+        if let Change::Renamed(old, new) | Change::Copied(old, new) = change
+            && let other = if old.path() == path { new.path() } else { old.path() }
+            && repository.contains(asked, other)?
         {
-            hints.push(format!("there its path is {other}"));
+            hints.push(format!("there its path is {}", shown(other)));
             break;
         }
     }
-    let has_it = |delta: &Delta| delta.after().is_some_and(|new| new.path == *path);
-    match log.first() {
-        Some((removal, delta)) if !has_it(delta) => {
-            let how = delta.after().map_or("deleted".into(), |new| format!("renamed to {}", new.path));
-            let holder =
-                view.parent_with(*removal, path)?.map(|parent| format!(", and {parent} still has it"));
-            hints.push(format!("it was {how} in {removal}{}", holder.unwrap_or_default()));
+    let has_it = |change: &Change| change.after().is_some_and(|new| new.path() == path);
+    match changes().next() {
+        Some((removal, change)) if !has_it(change) => {
+            let how =
+                change.after().map_or("deleted".into(), |new| format!("renamed to {}", shown(new.path())));
+            let holder = removal
+                .parents
+                .iter()
+                .find(|&&parent| repository.contains(parent, path).is_ok_and(|has| has));
+            let holder = holder.map(|parent| format!(", and {parent} still has it"));
+            hints.push(format!("it was {how} in {}{}", removal.id, holder.unwrap_or_default()));
         }
         Some(_) => {
-            let oldest = log.iter().rev().find(|(_, delta)| has_it(delta));
-            hints.extend(oldest.map(|(commit, _)| format!("commit {commit} has it at this path")));
+            let oldest = changes().rfind(|(_, change)| has_it(change));
+            hints.extend(oldest.map(|(commit, _)| format!("commit {} has it at this path", commit.id)));
         }
-        None if view.is_linked(path.as_str())? => return Err(path.out_of_scope()),
-        None if !complete => return Ok(None),
-        None if view.is_shallow() => hints.push("no commit of this shallow clone has it".into()),
-        None => hints.push("no commit has it; check the path with `list_files`".into()),
+        None if log.bookmark().is_some() || repository.gaps().missing => return Ok(None),
+        None => hints.push("no commit of this shallow clone has it".into()),
     }
     Ok(Some(hints.join("; ")))
 }

@@ -5,12 +5,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::commit::{Change, Commit, heading};
-use super::listing::{self, Arguments, Lister, Listing, Put, Turn};
+use super::listing::{self, Arguments, Listing, Put, Slot, Source};
 use crate::budget::Page;
-use crate::error::Result;
-use crate::history::{Changes, Scan};
+use crate::error::{Remedy, Result};
+use crate::history::{self, Bookmark, CommitId};
 use crate::text;
-use crate::tools::{Call, Effect, Needs, Reply, Spec, Tool, setters};
+use crate::tools::{Call, Effect, Needs, Note, Reply, Spec, Tool, setters};
 
 /// How many of its files, and characters of its subject, a commit shows: the first of these that fits.
 const SIZES: [(usize, usize); 5] = [(20, usize::MAX), (5, usize::MAX), (1, 100), (1, 20), (0, 20)];
@@ -18,9 +18,15 @@ const SIZES: [(usize, usize); 5] = [(20, usize::MAX), (5, usize::MAX), (1, 100),
 /// `git_log`: the commits that changed documents, newest first.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct GitLog {
-    /// A folder, or a file (followed through renames, even if deleted)
+    /// A folder, or a file (followed through renames)
     path: Option<String>,
-    /// Default 20, at most 500
+    glob: Option<Vec<String>>,
+    /// A date or time, inclusive
+    since: Option<String>,
+    until: Option<String>,
+    author: Option<String>,
+    message: Option<String>,
+    #[schemars(range(min = 1, max = 500))]
     limit: Option<usize>,
     cursor: Option<String>,
     #[serde(skip)]
@@ -36,7 +42,15 @@ impl GitLog {
     setters! {
         /// Narrows the log to a folder, or to one file under all the names that it has had.
         path: impl Into<String>,
-        /// The most commits on one page: 20 unless set, and at most 500.
+        /// Only commits made at or after this. See [`DateBound`](crate::history::DateBound) for its forms.
+        since: impl Into<String>,
+        /// Only commits made at or before this.
+        until: impl Into<String>,
+        /// Only commits with this in their author's name or address, in any letter case.
+        author: impl Into<String>,
+        /// Only commits with this in their message, in any letter case.
+        message: impl Into<String>,
+        /// The most commits on one page, at most 500. Unless set it is 20, or with `since` as many as fit.
         limit: usize,
         /// Goes on from an earlier reply's `next_cursor`.
         cursor: impl Into<String>,
@@ -44,24 +58,31 @@ impl GitLog {
         /// set, and at most a minute.
         time_limit: Duration,
     }
+
+    /// Narrows it to the documents that these patterns choose. See [`Glob`](crate::Glob).
+    #[must_use]
+    pub fn glob(mut self, patterns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.glob = Some(patterns.into_iter().map(Into::into).collect());
+        self
+    }
 }
 
 /// The reply to [`GitLog`].
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Log {
     /// The commits on this page, newest first.
     pub commits: Vec<LogEntry>,
     /// What a shallow or partial clone could not tell.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
     /// Set when more remain.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub next_cursor: Option<String>,
 }
 
 /// A commit in a [`Log`].
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct LogEntry {
     /// Who made it, when and why.
@@ -76,49 +97,66 @@ pub struct LogEntry {
 impl Tool for GitLog {
     type Output = Log;
 
-    const SPEC: Spec = Spec::new(
-        "git_log",
-        "List the commits that changed Markdown files, newest first, with author, date and files.",
-    )
-    .needs(Needs::Repository)
-    .effect(Effect::ReadOnly);
+    const SPEC: Spec = Spec::new("git_log", "List the commits that changed Markdown files, newest first.")
+        .needs(Needs::Repository)
+        .effect(Effect::ReadOnly);
 
     async fn run(self, call: Call) -> Result<Reply<Log>> {
         call.blocking(move |call| {
-            let Self { path, limit, cursor, time_limit } = self;
-            let arguments = Arguments { path: path.as_deref(), limit, cursor: cursor.as_deref(), time_limit };
-            let Listing { text, commits, notes, next_cursor } =
-                listing::list(call, &arguments, Self::SPEC.name, &Changes)?;
-            Ok(Reply::new(text, Log { commits, notes, next_cursor }))
+            let Self { path, glob, since, until, author, message, limit, cursor, time_limit } = self;
+            let arguments =
+                Arguments { path, glob, since, until, author, message, limit, cursor, time_limit };
+            let Listing { text, commits, gaps, notes, next_cursor } =
+                listing::list(call, &arguments, Self::SPEC.name, |log| log)?;
+            Ok(Reply::new(text, Log { commits, notes: gaps, next_cursor }).with_notes(notes))
         })
         .await
     }
 }
 
-impl Lister for Changes {
+impl Source for history::Log {
+    type Found = history::Commit;
     type Entry = LogEntry;
 
-    const NOTHING: &'static str = "no commit changed a document";
+    fn id(found: &history::Commit) -> CommitId {
+        found.id
+    }
 
-    fn put(&self, page: &mut Page, _: &mut Scan<'_, '_>, turn: Turn<'_>) -> Result<Put<LogEntry>> {
-        let found = turn.found;
-        let total_files = found.deltas.len();
+    fn bookmark(&self) -> Option<Bookmark> {
+        self.bookmark()
+    }
+
+    fn time_limit(self, limit: Duration) -> Self {
+        self.time_limit(limit)
+    }
+
+    fn put(page: &mut Page, commit: &history::Commit, slot: Slot) -> Result<Put<LogEntry>> {
+        let total_files = commit.changes.len();
         for (most, chars) in SIZES {
-            let files: Vec<_> = found.deltas.iter().take(most).map(Change::of).collect();
-            let mut entry = heading(&found.commit, chars);
+            let files: Vec<_> = commit.changes.iter().take(most).map(Change::of).collect();
+            let mut entry = heading(commit, chars);
             for file in &files {
                 let _ = write!(entry, "\n  {file}");
             }
             if files.len() < total_files {
-                let _ =
-                    write!(entry, "\n  … {} in all; see `show_commit`", text::counted(total_files, "file"));
+                let _ = write!(entry, "\n  … {} in all", text::counted(total_files, "file"));
             }
             if page.push(&entry) {
-                return Ok(Put::Whole(LogEntry { commit: Commit::of(&found.commit), files, total_files }));
-            } else if turn.may_wait(page) {
+                return Ok(Put::Whole(LogEntry { commit: Commit::of(commit), files, total_files }));
+            } else if slot.may_wait(page) {
                 break;
             }
         }
         Ok(Put::Nothing)
+    }
+
+    fn remark(entries: &[LogEntry]) -> Option<Note> {
+        let cut = entries.iter().find(|entry| entry.files.len() < entry.total_files)?;
+        let remedy = Remedy::call("see all of a commit's files", "show_commit");
+        Some(Note::new("").with_remedy(remedy.with("commit", cut.commit.hash.get(..10))))
+    }
+
+    fn nothing_found(filtered: bool) -> Note {
+        Note::new(if filtered { "no commit passes these filters" } else { "no commit changed a document" })
     }
 }

@@ -4,51 +4,68 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::paging::{self, Spot};
+use super::open;
+use super::paging::{self, Position};
 use crate::budget::{MAX_REPLY_TOKENS, Page, cursor};
-use crate::error::{Code, Error, Result};
-use crate::history::{Bookmark, Changes, Found, Next, Question, Route, Scan, View};
-use crate::policy::{Scope, Selection};
+use crate::error::{Error, Remedy, Result};
+use crate::history::{self, Bookmark, CommitId, DateBound, Repository};
+use crate::policy::Glob;
 use crate::text;
-use crate::tools::Call;
-use crate::tools::arguments::within;
+use crate::tools::arguments::{length_within, within};
+use crate::tools::{Call, Note};
 
 const DEFAULT_LIMIT: usize = 20;
 const MAX_LIMIT: usize = 500;
-/// Well inside the door's deadline, and inside the patience of most MCP clients.
+const MAX_FILTER_CHARS: usize = 1000;
+/// Well inside the door's deadline, and inside the timeout of most MCP clients.
 const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(10);
 const MAX_TIME_LIMIT: Duration = Duration::from_secs(60);
-/// How long a scan goes on in silence.
+/// How long a walk goes on before the caller is told of it.
 const QUIET: Duration = Duration::from_millis(500);
 
 /// The arguments that both tools take.
-pub(super) struct Arguments<'a> {
-    pub path: Option<&'a str>,
+pub(super) struct Arguments {
+    pub path: Option<String>,
+    pub glob: Option<Vec<String>>,
+    pub since: Option<String>,
+    pub until: Option<String>,
+    pub author: Option<String>,
+    pub message: Option<String>,
     pub limit: Option<usize>,
-    pub cursor: Option<&'a str>,
+    pub cursor: Option<String>,
     pub time_limit: Option<Duration>,
 }
 
-/// How one of the tools shows a commit.
-pub(super) trait Lister: Question {
+/// A log or a search, and how its commits are shown.
+pub(super) trait Source: Iterator<Item = history::Result<Self::Found>> + Sized {
+    type Found;
     type Entry;
 
-    /// What to say when no commit has anything to show.
-    const NOTHING: &'static str;
+    fn id(found: &Self::Found) -> CommitId;
 
-    fn put(&self, page: &mut Page, scan: &mut Scan<'_, '_>, turn: Turn<'_>) -> Result<Put<Self::Entry>>;
+    fn bookmark(&self) -> Option<Bookmark>;
+
+    fn time_limit(self, limit: Duration) -> Self;
+
+    fn put(page: &mut Page, found: &Self::Found, slot: Slot) -> Result<Put<Self::Entry>>;
+
+    /// What there is to say of a page with these entries.
+    fn remark(_: &[Self::Entry]) -> Option<Note> {
+        None
+    }
+
+    fn nothing_found(filtered: bool) -> Note;
 }
 
-/// A commit whose turn it is to go on the page.
+/// Where on the page a commit goes.
 #[derive(Clone, Copy)]
-pub(super) struct Turn<'a> {
-    pub found: &'a Found,
+pub(super) struct Slot {
     /// Where the page before cut it.
-    pub from: Option<Spot>,
+    pub from: Option<Position>,
     pub first: bool,
 }
 
-impl Turn<'_> {
+impl Slot {
     /// Whether the page is full enough to end before a commit that does not fit, rather than inside it.
     pub(super) fn may_wait(self, page: &mut Page) -> bool {
         !self.first && page.room() <= MAX_REPLY_TOKENS / 6
@@ -57,124 +74,141 @@ impl Turn<'_> {
 
 pub(super) enum Put<E> {
     Whole(E),
-    /// The page is full, and the commit goes on at this spot.
-    Part(E, Spot),
+    /// The page is full, and the commit goes on at this position.
+    Part(E, Position),
     Nothing,
 }
 
 pub(super) struct Listing<E> {
     pub text: String,
     pub commits: Vec<E>,
-    pub notes: Vec<String>,
+    /// What the repository could not tell, for the reply's `data`.
+    pub gaps: Vec<String>,
+    pub notes: Vec<Note>,
     pub next_cursor: Option<String>,
 }
 
-type Position = (Bookmark, Option<Spot>);
+type Cursor = (Bookmark, Option<Position>);
 
-/// Why a page ended before the history did.
-enum Stop {
-    Full(Position),
-    OutOfTime(Bookmark),
-}
-
-/// `identity` is the tool's name and whatever else, beside the path, a cursor is tied to.
-pub(super) fn list<L: Lister>(
+/// `identity` is the tool's name and whatever else, beside `arguments`, a cursor is tied to.
+pub(super) fn list<S: Source>(
     call: &Call,
-    arguments: &Arguments<'_>,
+    arguments: &Arguments,
     identity: impl Serialize,
-    lister: &L,
-) -> Result<Listing<L::Entry>> {
-    let limit = within("limit", arguments.limit.unwrap_or(DEFAULT_LIMIT), 1..=MAX_LIMIT)?;
+    source: impl FnOnce(history::Log) -> S,
+) -> Result<Listing<S::Entry>> {
+    // A period has an end of its own, and whoever asks for one wants all of it.
+    let default_limit = if given(&arguments.since).is_some() { MAX_LIMIT } else { DEFAULT_LIMIT };
+    let limit = within("limit", arguments.limit.unwrap_or(default_limit), 1..=MAX_LIMIT)?;
     let time_limit = arguments.time_limit.unwrap_or(DEFAULT_TIME_LIMIT).min(MAX_TIME_LIMIT);
-    let scope = call.room.scope()?;
-    let selection = scope.selection(arguments.path)?;
-    let identity = (identity, text::nfc(selection.as_str()));
-    let from: Option<Position> =
-        arguments.cursor.map(|given| cursor::decode(&identity, given)).transpose()?;
+    let selection = call.room.scope()?.selection(arguments.path.as_deref())?;
+    let filters = arguments.filters();
+    let mut identity = vec![serde_json::json!(identity), text::nfc(selection.as_str()).into()];
+    identity.extend(filters.clone());
+    let from: Option<Cursor> =
+        arguments.cursor.as_ref().map(|given| cursor::decode(&identity, given)).transpose()?;
 
-    let mut view = call.room.history.view(scope, &call.cancel)?;
-    let route = view.route(&selection)?;
-    let (mut page, mut commits) = (paging::page(call), Vec::new());
-    let Some(mut scan) = view.scan(&route, from.as_ref().map(|from| &from.0), time_limit)? else {
-        let text = "[the repository has no commits yet]".into();
-        return Ok(Listing { text, commits, notes: Vec::new(), next_cursor: None });
-    };
-    scan.after(QUIET, || call.progress("reading the history"));
+    let repository = open::at(call, selection.as_str())?;
+    let log = arguments.narrow(repository.log().path(selection.as_str()))?;
+    let mut source = source(log.resume(from.clone().map(|from| from.0))).time_limit(time_limit.min(QUIET));
+    let mut time_left = time_limit.checked_sub(QUIET);
 
-    let stop = loop {
+    let (mut page, mut commits, mut timed_out) = (paging::page(call), Vec::new(), false);
+    let rest: Option<Cursor> = loop {
         // One commit past the limit is looked for, so that a cursor is given only if more remain.
-        let found = match scan.next(lister)? {
-            Next::End => break None,
-            Next::Paused(at) => break Some(Stop::OutOfTime(at)),
-            Next::Found(found) if commits.len() == limit => break Some(Stop::Full((found.at, None))),
-            Next::Found(found) => found,
+        let found = source.next().transpose()?;
+        let Some(at) = source.bookmark().map(Bookmark::before_last) else { break None };
+        let Some(found) = found else {
+            let Some(time_left) = time_left.take() else {
+                timed_out = true;
+                break Some((at, None));
+            };
+            call.progress("reading the history");
+            source = source.time_limit(time_left);
+            continue;
         };
-        let spot = from.as_ref().filter(|from| from.0.is_at(found.commit.id)).and_then(|from| from.1);
-        let turn = Turn { found: &found, from: spot, first: commits.is_empty() };
-        match lister.put(&mut page, &mut scan, turn)? {
+        if commits.len() == limit {
+            break Some((at, None));
+        }
+        let cut_at = from.as_ref().filter(|from| from.0.is_at(S::id(&found))).and_then(|from| from.1);
+        match S::put(&mut page, &found, Slot { from: cut_at, first: commits.is_empty() })? {
             Put::Whole(entry) => commits.push(entry),
-            Put::Part(entry, spot) => {
+            Put::Part(entry, position) => {
                 commits.push(entry);
-                break Some(Stop::Full((found.at, Some(spot))));
+                break Some((at, Some(position)));
             }
             Put::Nothing if commits.is_empty() => return Err(paging::no_room(&page)),
-            Put::Nothing => break Some(Stop::Full((found.at, None))),
+            Put::Nothing => break Some((at, None)),
         }
     };
-    let mut gaps = scan.gaps();
-    drop(scan);
 
+    let next_cursor = rest.map(|rest| cursor::encode(&identity, &rest));
     let count = text::counted(commits.len(), "commit");
-    let more = |summary: &str, position: Position| {
-        let next = cursor::encode(&identity, &position);
-        (cursor::footer(summary, &next), Some(next))
+    let closing = match &next_cursor {
+        Some(next) if timed_out => Some(Note::more(format!("{count}, then the time was up"), next)),
+        Some(next) => Some(Note::more(count, next)),
+        None if !commits.is_empty() => None,
+        None if from.is_some() => Some(Note::new("no more commits")),
+        None if repository.head().is_none() => Some(Note::new("the repository has no commits yet")),
+        None => Some(S::nothing_found(filters.is_some())),
     };
+    let mut gaps = repository.gaps();
     // Until the last page, a shallow clone has kept nothing from the caller.
-    gaps.shallow &= stop.is_none();
-    let (footer, next_cursor) = match stop {
-        Some(Stop::Full(position)) => more(&count, position),
-        Some(Stop::OutOfTime(at)) => more(&format!("{count}, then the time was up"), (at, None)),
-        None if !commits.is_empty() => (String::new(), None),
-        None if from.is_some() => ("[no more commits]".into(), None),
-        None => {
-            ensure_known(&mut view, &selection, &route, time_limit)?;
-            (format!("[{}]", L::NOTHING), None)
+    gaps.shallow &= next_cursor.is_none();
+    let mut remarks = paging::gap_notes(gaps);
+    let gaps = paging::plain(&remarks);
+    remarks.extend(nested_note(&repository).or_else(|| S::remark(&commits)));
+    let (text, notes) = paging::finish(page, remarks, closing);
+    Ok(Listing { text, commits, gaps, notes, next_cursor })
+}
+
+/// A hash from an inner repository means nothing to the outer one.
+pub(super) fn nested_note(repository: &Repository) -> Option<Note> {
+    let folder = repository.nested_at()?;
+    let note = Note::new(format!("{} is a repository of its own", text::inline(&folder, 200)));
+    Some(note.with_remedy(
+        Remedy::call("see one of its commits", "show_commit").with("commit", ()).with("path", folder),
+    ))
+}
+
+impl Arguments {
+    /// The filters as JSON, unless there are none.
+    fn filters(&self) -> Option<serde_json::Value> {
+        let words = [&self.since, &self.until, &self.author, &self.message].map(given);
+        let glob = self.glob.as_deref().unwrap_or_default();
+        (words != [None; 4] || !glob.is_empty()).then(|| serde_json::json!([words, glob]))
+    }
+
+    fn narrow(&self, mut log: history::Log) -> Result<history::Log> {
+        let (since, until) = (bound("since", &self.since)?, bound("until", &self.until)?);
+        if since.as_ref().zip(until.as_ref()).is_some_and(|(since, until)| since.is_after(until)) {
+            return Err(Error::argument("since", "is later than `until`").with_hint("swap the two"));
         }
-    };
-    let (text, notes) = paging::finish(page, gaps, &footer);
-    Ok(Listing { text, commits, notes, next_cursor })
-}
-
-/// Refuses a path that no commit has a document at, so that a typing error is not taken for an answer.
-fn ensure_known(
-    view: &mut View<'_>,
-    selection: &Selection,
-    route: &Route,
-    time_limit: Duration,
-) -> Result<()> {
-    if selection.as_str().is_empty() {
-        return Ok(());
-    }
-    let Some(mut scan) = view.scan(route, None, time_limit)? else { return Ok(()) };
-    if !matches!(scan.next(&Changes)?, Next::End) {
-        return Ok(());
-    }
-    let gaps = scan.gaps();
-    drop(scan);
-    if names_other_file(selection) || view.is_linked(selection.as_str())? {
-        Err(selection.out_of_scope())
-    } else if gaps.shallow || gaps.missing {
-        Ok(())
-    } else {
-        let path = text::inline(selection.as_str(), 200);
-        Err(Error::new(Code::NotFound, format!("no commit has a document at {path}"))
-            .with_hint("it may not be committed yet; check the path with `list_files`"))
+        if let Some(since) = since {
+            log = log.since(since);
+        }
+        if let Some(until) = until {
+            log = log.until(until);
+        }
+        if let Some(author) = given(&self.author) {
+            length_within("author", author, 1..=MAX_FILTER_CHARS)?;
+            log = log.author(author);
+        }
+        if let Some(message) = given(&self.message) {
+            length_within("message", message, 1..=MAX_FILTER_CHARS)?;
+            log = log.message(message);
+        }
+        Ok(log.glob(Glob::new(self.glob.iter().flatten())?))
     }
 }
 
-/// Whether a path that matched no document looks like a file of another type. The name alone
-/// decides, so the answer is the same whether or not there is such a file.
-pub(super) fn names_other_file(selection: &Selection) -> bool {
-    let name = selection.as_str().rsplit('/').next().unwrap_or_default();
-    name.contains('.') && !Scope::has_document_name(name)
+fn given(argument: &Option<String>) -> Option<&str> {
+    argument.as_deref().filter(|words| !words.is_empty())
+}
+
+fn bound(name: &str, argument: &Option<String>) -> Result<Option<DateBound>> {
+    given(argument).map(str::parse).transpose().map_err(|error: history::Error| {
+        let message = format!("`{name}`: {error}");
+        Error::from(error).with_message(message)
+    })
 }

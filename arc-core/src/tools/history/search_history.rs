@@ -5,27 +5,34 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::commit::{Commit, heading};
-use super::listing::{self, Arguments, Lister, Listing, Put, Turn};
-use super::paging::{self, Spot};
+use super::listing::{self, Arguments, Listing, Put, Slot, Source};
+use super::paging::{self, Position};
 use crate::budget::{Page, Placed};
-use crate::error::{Error, Result};
-use crate::history::{self, Needle, Scan};
+use crate::error::{Error, Remedy, Result};
+use crate::history::{self, Bookmark, CommitId};
+use crate::text;
 use crate::tools::arguments::length_within;
-use crate::tools::{Call, Effect, Needs, Reply, Spec, Tool, setters};
+use crate::tools::{Call, Effect, Needs, Note, Reply, Spec, Tool, setters};
 
 const MAX_TEXT_CHARS: usize = 10_000;
+const NO_MATCH: &str = "no commit added or removed a line with that text";
 
 /// `search_history`: the commits that added or removed a line holding a text, newest first.
 ///
 /// A line that was edited is both removed and added, so the text need only be a part of the line
-/// that stayed the same: `Release` finds every change to `Release: 3 May`. Merges are left out.
+/// that stayed the same: `Release` finds every change to `Release: 3 May`. A merge is found only for
+/// what it added or dropped itself.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct SearchHistory {
-    /// Literal and case-sensitive. A part of the line that did not change shows both old and new
+    /// Literal. An unchanged part of the line shows both old and new
     text: String,
-    /// A folder or a file
+    ignore_case: Option<bool>,
     path: Option<String>,
-    /// Default 20, at most 500
+    glob: Option<Vec<String>>,
+    since: Option<String>,
+    until: Option<String>,
+    author: Option<String>,
+    #[schemars(range(min = 1, max = 500))]
     limit: Option<usize>,
     cursor: Option<String>,
     #[serde(skip)]
@@ -35,13 +42,32 @@ pub struct SearchHistory {
 impl SearchHistory {
     /// Looks for `text`, exactly as it is spelled, in the history of every document.
     pub fn new(text: impl Into<String>) -> Self {
-        Self { text: text.into(), path: None, limit: None, cursor: None, time_limit: None }
+        Self {
+            text: text.into(),
+            ignore_case: None,
+            path: None,
+            glob: None,
+            since: None,
+            until: None,
+            author: None,
+            limit: None,
+            cursor: None,
+            time_limit: None,
+        }
     }
 
     setters! {
         /// Narrows the search to a folder, or to one file under all the names that it has had.
         path: impl Into<String>,
-        /// The most commits on one page: 20 unless set, and at most 500.
+        /// Whether to match in any letter case.
+        ignore_case: bool,
+        /// Only commits made at or after this. See [`DateBound`](crate::history::DateBound) for its forms.
+        since: impl Into<String>,
+        /// Only commits made at or before this.
+        until: impl Into<String>,
+        /// Only commits with this in their author's name or address, in any letter case.
+        author: impl Into<String>,
+        /// The most commits on one page, at most 500. Unless set it is 20, or with `since` as many as fit.
         limit: usize,
         /// Goes on from an earlier reply's `next_cursor`.
         cursor: impl Into<String>,
@@ -49,24 +75,31 @@ impl SearchHistory {
         /// set, and at most a minute.
         time_limit: Duration,
     }
+
+    /// Narrows it to the documents that these patterns choose. See [`Glob`](crate::Glob).
+    #[must_use]
+    pub fn glob(mut self, patterns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.glob = Some(patterns.into_iter().map(Into::into).collect());
+        self
+    }
 }
 
 /// The reply to [`SearchHistory`].
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct HistoryMatches {
     /// The commits on this page, newest first.
     pub commits: Vec<HistoryMatch>,
     /// What could not be searched, as in a shallow or partial clone.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
     /// Set when more remain, or the time was up before the end of the history.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub next_cursor: Option<String>,
 }
 
 /// A commit that added or removed lines holding the text.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct HistoryMatch {
     /// Who made it, when and why.
@@ -74,13 +107,16 @@ pub struct HistoryMatch {
     pub commit: Commit,
     /// The lines, in the order of the commit's patch.
     pub lines: Vec<ChangedLine>,
+    /// Whether the commit changed no word of these lines, and only wrapped or spaced them anew.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub rewrapped: bool,
     /// Whether the next page starts with more lines of this commit.
-    #[serde(skip_serializing_if = "Not::not")]
+    #[serde(default, skip_serializing_if = "Not::not")]
     pub continues: bool,
 }
 
 /// A line as it stood before the commit if it was removed, and after the commit if it was added.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ChangedLine {
     /// The document that held it.
@@ -92,12 +128,12 @@ pub struct ChangedLine {
     /// Its text, without the line ending.
     pub text: String,
     /// Whether the line goes on in the first item of the next page.
-    #[serde(skip_serializing_if = "Not::not")]
+    #[serde(default, skip_serializing_if = "Not::not")]
     pub continues: bool,
 }
 
 /// What a commit did with a line.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Sign {
     /// `+`
     #[serde(rename = "+")]
@@ -110,13 +146,10 @@ pub enum Sign {
 impl Tool for SearchHistory {
     type Output = HistoryMatches;
 
-    const SPEC: Spec = Spec::new(
-        "search_history",
-        "Find who changed a line and when: the commits in which a line with this text came or \
-                      went, with those lines.",
-    )
-    .needs(Needs::Repository)
-    .effect(Effect::ReadOnly);
+    const SPEC: Spec =
+        Spec::new("search_history", "Find the commits that added or removed a line with this text.")
+            .needs(Needs::Repository)
+            .effect(Effect::ReadOnly);
 
     async fn run(self, call: Call) -> Result<Reply<HistoryMatches>> {
         length_within("text", &self.text, 1..=MAX_TEXT_CHARS)?;
@@ -124,45 +157,76 @@ impl Tool for SearchHistory {
             return Err(Error::argument("text", "has more than one line").with_hint("search for one of them"));
         }
         call.blocking(move |call| {
-            let Self { text, path, limit, cursor, time_limit } = self;
-            let arguments = Arguments { path: path.as_deref(), limit, cursor: cursor.as_deref(), time_limit };
-            let Listing { text, commits, notes, next_cursor } =
-                listing::list(call, &arguments, (Self::SPEC.name, &text), &Needle::new(&text))?;
-            Ok(Reply::new(text, HistoryMatches { commits, notes, next_cursor }))
+            let Self { text, ignore_case, path, glob, since, until, author, limit, cursor, time_limit } =
+                self;
+            let arguments =
+                Arguments { path, glob, since, until, author, message: None, limit, cursor, time_limit };
+            let ignore_case = ignore_case.unwrap_or(false);
+            let search = |log: history::Log| log.search(&text).ignore_case(ignore_case);
+            let Listing { text, commits, gaps, mut notes, next_cursor } =
+                listing::list(call, &arguments, (Self::SPEC.name, &text, ignore_case), search)?;
+            if let Some(miss) =
+                notes.last_mut().filter(|note| note.text.starts_with(NO_MATCH) && !ignore_case)
+            {
+                miss.remedies.push(Remedy::repeat("try any letter case", "ignore_case", true));
+            }
+            Ok(Reply::new(text, HistoryMatches { commits, notes: gaps, next_cursor }).with_notes(notes))
         })
         .await
     }
 }
 
-impl Lister for Needle {
+impl Source for history::Search {
+    type Found = history::Match;
     type Entry = HistoryMatch;
 
-    const NOTHING: &'static str = "no commit added or removed a line with that text; letter case counts";
+    fn id(found: &history::Match) -> CommitId {
+        found.commit.id
+    }
 
-    fn put(&self, page: &mut Page, scan: &mut Scan<'_, '_>, turn: Turn<'_>) -> Result<Put<HistoryMatch>> {
-        let Turn { found, from, .. } = turn;
-        // A long subject must leave room for a line.
-        let title =
-            heading(&found.commit, page.limit() / 10) + if from.is_some() { " [continued]\n" } else { "\n" };
-        let mut draft = Draft { page: page.clone(), title, lines: Vec::new() };
-        let (start, mut offset) = from.map(|spot| spot.among(&found.deltas)).transpose()?.unwrap_or_default();
+    fn bookmark(&self) -> Option<Bookmark> {
+        self.bookmark()
+    }
+
+    fn time_limit(self, limit: Duration) -> Self {
+        self.time_limit(limit)
+    }
+
+    fn put(page: &mut Page, found: &history::Match, slot: Slot) -> Result<Put<HistoryMatch>> {
+        let (changes, rewrapped) = (&found.commit.changes, found.only_rewrapped()?);
+        let title = [
+            // A long subject must leave room for a line.
+            &*heading(&found.commit, page.limit() / 10),
+            if rewrapped { " [only rewrapped]" } else { "" },
+            if slot.from.is_some() { " [continued]\n" } else { "\n" },
+        ];
+        let mut draft = Draft { page: page.clone(), title: title.concat(), lines: Vec::new() };
+        let (start, mut offset) = slot.from.map(|from| from.among(changes)).transpose()?.unwrap_or_default();
         let mut rest = None;
-        for (index, delta) in found.deltas.iter().enumerate().skip(start) {
-            if let Some(offset) = draft.add(&scan.changed_lines(self, delta)?, std::mem::take(&mut offset))? {
-                rest = Some(Spot::new(index, offset, delta));
+        for (index, change) in changes.iter().enumerate().skip(start) {
+            if let Some(offset) = draft.add(&found.lines_of(index)?, std::mem::take(&mut offset))? {
+                rest = Some(Position::new(index, offset, change));
                 break;
             }
         }
-        if rest.is_some() && (draft.lines.is_empty() || turn.may_wait(page)) {
+        if rest.is_some() && (draft.lines.is_empty() || slot.may_wait(page)) {
             return Ok(Put::Nothing);
         }
         *page = draft.page;
-        let entry =
-            HistoryMatch { commit: Commit::of(&found.commit), lines: draft.lines, continues: rest.is_some() };
+        let entry = HistoryMatch {
+            commit: Commit::of(&found.commit),
+            lines: draft.lines,
+            rewrapped,
+            continues: rest.is_some(),
+        };
         Ok(match rest {
-            Some(spot) => Put::Part(entry, spot),
+            Some(position) => Put::Part(entry, position),
             None => Put::Whole(entry),
         })
+    }
+
+    fn nothing_found(filtered: bool) -> Note {
+        Note::new([NO_MATCH, if filtered { ", of those that pass these filters" } else { "" }].concat())
     }
 }
 
@@ -196,8 +260,8 @@ impl Draft {
     fn add_line(&mut self, changed: &history::ChangedLine, body: &str) -> Option<usize> {
         // The title and the path are part of a line's label, so neither is left alone at a page's end.
         let mut label = std::mem::take(&mut self.title);
-        if self.lines.last().is_none_or(|last| last.path != changed.path.as_str()) {
-            label += &format!("  {}\n", changed.path);
+        if self.lines.last().is_none_or(|last| last.path != changed.path) {
+            label += &format!("  {}\n", text::inline(&changed.path, usize::MAX));
         }
         let (sign, mark) = if changed.added { (Sign::Added, '+') } else { (Sign::Removed, '-') };
         label += &format!("  {mark}{}: ", changed.line);
@@ -207,7 +271,7 @@ impl Draft {
             Placed::Part(bytes) => bytes,
             Placed::Nothing => return Some(0),
         };
-        let (path, continues) = (changed.path.as_str().to_owned(), taken < body.len());
+        let (path, continues) = (changed.path.clone(), taken < body.len());
         self.lines.push(ChangedLine {
             path,
             sign,

@@ -1,0 +1,38 @@
+//! Opening the room's repository for one call.
+//!
+//! No file stays open between calls, so new commits and repacking need no watching.
+
+use crate::error::{Code, Result};
+use crate::history::{self, CommitId, Repository};
+use crate::tools::Call;
+
+/// The repository that holds the history of `path`.
+pub(super) fn at(call: &Call, path: &str) -> Result<Repository> {
+    let repository = Repository::open_at(call.scope()?, path)?;
+    Ok(repository.with_cancel(&call.cancel).with_cache(&call.room.history.cache()))
+}
+
+/// The same, with the commit that a cursor is pinned to, or else that `revision` names.
+pub(super) fn at_commit(
+    call: &Call,
+    path: &str,
+    revision: &str,
+    pin: Option<&str>,
+) -> Result<(Repository, CommitId)> {
+    let repository = at(call, path)?;
+    match resolve(&repository, revision, pin) {
+        Ok(commit) => Ok((repository, commit)),
+        // The folder may have been the outer repository's own when the commit was made.
+        Err(error) if repository.nested_at().is_some() && !revision.trim().starts_with("HEAD") => {
+            at_commit(call, "", revision, pin).map_err(|_| error)
+        }
+        Err(error) => Err(error),
+    }
+}
+
+pub(super) fn resolve(repository: &Repository, revision: &str, pin: Option<&str>) -> Result<CommitId> {
+    Ok(repository.resolve(pin.unwrap_or(revision)).map_err(|error| match (pin, error.code()) {
+        (Some(_), Code::InvalidRevision) => history::Error::StaleBookmark,
+        _ => error,
+    })?)
+}

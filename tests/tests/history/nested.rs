@@ -1,0 +1,80 @@
+//! Submodules, and other repositories inside the work folder.
+
+use arc_core::Code;
+use arc_core::tools::{FileAtCommit, GitLog, SearchHistory, ShowCommit};
+use arc_tests::Calls;
+use arc_tests::history::{Repo, Script};
+use serde_json::json;
+
+/// The outer repository has the inner one as the submodule `lib/vendor` and as the untracked clone `clone.d`.
+pub fn with_inner() -> (Repo, Repo) {
+    let mut script = Script::default();
+    script.commit("Write the guide", |files| {
+        files.put("guide.md", "Torque: 5\n").put("hr/pay.md", "Torque secret\n")
+    });
+    script.commit("A secret", |files| files.append("hr/pay.md", "More"));
+    let (outer, inner) = (crate::edits(1).build(), script.build());
+    let source = inner.folder.path().to_str().unwrap();
+    outer.folder.git(&["-c", "protocol.file.allow=always", "submodule", "add", "-q", source, "lib/vendor"]);
+    outer.folder.commit("Add a submodule");
+    outer.folder.git(&["clone", "-q", source, "clone.d"]);
+    (outer, inner)
+}
+
+#[tokio::test]
+async fn a_file_gets_the_history_of_its_own_repository() {
+    let (outer, inner) = with_inner();
+    outer.deny(&["/lib/vendor/hr/", "/clone.d/hr/"]).await;
+    for folder in ["lib/vendor", "clone.d"] {
+        let (file, hash) = (format!("{folder}/guide.md"), &inner.hashes[0]);
+        for path in [folder, &file] {
+            let log = outer.agent.call(GitLog::new().path(path)).await.unwrap();
+            let [entry] = &log.commits[..] else { panic!("{}", log.text) };
+            assert_eq!((&entry.commit.hash, &entry.files[0].path, entry.total_files), (hash, &file, 1));
+            assert!(log.text.contains("a repository of its own"));
+
+            let found = outer.agent.call(SearchHistory::new("Torque").path(path)).await.unwrap();
+            let shown = outer.agent.call(ShowCommit::new(hash).path(path)).await.unwrap();
+            assert!(
+                [&found.text, &shown.text]
+                    .iter()
+                    .all(|text| text.contains("Torque: 5") && !text.contains("secret"))
+            );
+        }
+        assert_eq!(
+            outer.agent.call(FileAtCommit::new(&file, hash)).await.unwrap().lines[0].text,
+            "Torque: 5"
+        );
+        let denied = outer.agent.refused("git_log", json!({"path": format!("{folder}/hr/pay.md")})).await;
+        assert_eq!(denied.code(), Code::OutOfScope);
+    }
+}
+
+#[tokio::test]
+async fn where_there_is_no_history_the_reason_is_true() {
+    let (outer, _inner) = with_inner();
+    std::os::unix::fs::symlink("clone.d", outer.folder.join("linked")).unwrap();
+    assert_eq!(
+        outer.agent.refused("git_log", json!({"path": "linked/guide.md"})).await.code(),
+        Code::OutOfScope
+    );
+
+    outer.folder.git(&["submodule", "deinit", "-q", "-f", "lib/vendor"]);
+    for (tool, arguments) in [
+        ("git_log", json!({"path": "lib/vendor/guide.md"})),
+        ("search_history", json!({"path": "lib/vendor", "text": "Torque"})),
+        ("file_at_commit", json!({"path": "lib/vendor/guide.md", "commit": "HEAD"})),
+    ] {
+        let error = outer.agent.refused(tool, arguments).await;
+        assert_eq!(error.message(), "lib/vendor is a submodule that is not checked out");
+    }
+}
+
+#[tokio::test]
+async fn a_folder_that_the_outer_repository_tracks_stays_its_own() {
+    let mut script = Script::default();
+    script.commit("Write", |files| files.put("docs/a.md", "A\n"));
+    let repo = script.build();
+    repo.folder.git(&["init", "-q", "docs"]);
+    assert_eq!(repo.numbers("git_log", json!({"path": "docs/a.md"})).await, [0]);
+}
