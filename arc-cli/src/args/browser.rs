@@ -37,6 +37,12 @@ pub enum Command {
         /// Only this element's subtree
         #[arg(long)]
         r#ref: Option<String>,
+        /// The same, by a description such as 'dialog "Share"'
+        #[arg(long, value_name = "DESCRIPTION", conflicts_with = "ref")]
+        on: Option<String>,
+        /// Add each node's place and size, and the shapes and colours of drawings
+        #[arg(long)]
+        boxes: bool,
         #[command(flatten)]
         paging: Paging,
     },
@@ -173,9 +179,10 @@ impl Command {
             Self::Open { url, width, height } => {
                 Plan::call("arc_browser_open", json!({ "url": url, "width": width, "height": height }))
             }
-            Self::Snapshot { find, r#ref, paging } => {
-                paging.call("arc_browser_snapshot", json!({ "find": find, "ref": r#ref }))
-            }
+            Self::Snapshot { find, r#ref, on, boxes, paging } => paging.call(
+                "arc_browser_snapshot",
+                json!({ "find": find, "ref": r#ref, "on": on, "boxes": boxes.then_some(true) }),
+            ),
             Self::Click { r#ref } => act("click", json!({ "ref": r#ref })),
             Self::Hover { r#ref } => act("hover", json!({ "ref": r#ref })),
             Self::Type(entry) => entry.act("type"),

@@ -3,10 +3,10 @@
 use std::io;
 use std::time::Duration;
 
-use super::Ref;
 use super::location::Dialog;
 use super::quote::{address, quoted};
 use super::refusal::Refusal;
+use super::tree::{Description, Ref};
 use crate::error::Code;
 use crate::text;
 
@@ -52,6 +52,29 @@ pub enum Error {
     /// The listing that was being read has ended.
     #[error("the snapshot that this cursor belongs to has ended")]
     StaleCursor,
+    /// No node matches the description.
+    #[error("nothing matches {}{}", shortened(description), listed("; the nearest lines are:", nearest))]
+    #[non_exhaustive]
+    NoMatch {
+        /// What was looked for.
+        description: Description,
+        /// The lines that come closest.
+        nearest: Vec<String>,
+    },
+    /// Several nodes match the description.
+    #[error("{count} nodes match {}{}", shortened(description), listed(":", lines))]
+    #[non_exhaustive]
+    Ambiguous {
+        /// What was looked for.
+        description: Description,
+        /// How many match.
+        count: usize,
+        /// The lines of the first of them, with refs that work.
+        lines: Vec<String>,
+    },
+    /// The page could not be read to its end in time, so nothing can be said of all of it.
+    #[error("the page is too large to read to its end in time")]
+    PageTooLarge,
     /// The element does not take the action.
     #[error("{target} {refusal}")]
     #[non_exhaustive]
@@ -165,6 +188,9 @@ impl Error {
             | Self::Interrupted => Code::Timeout,
             Self::StaleRef(_) => Code::StaleRef,
             Self::StaleCursor => Code::StaleCursor,
+            Self::NoMatch { .. } => Code::NoMatch,
+            Self::Ambiguous { .. } => Code::Ambiguous,
+            Self::PageTooLarge => Code::TooLarge,
             Self::Refused { refusal, .. } => match refusal {
                 Refusal::Gone | Refusal::Changed => Code::StaleRef,
                 Refusal::Forgotten => Code::StaleCursor,
@@ -182,10 +208,23 @@ impl Error {
         }
     }
 
+    /// Whether a dialog or a navigation halts the page, which can be read once that is over.
+    pub fn is_halt(&self) -> bool {
+        matches!(self, Self::DialogOpen(_) | Self::StillLoading(_))
+    }
+
     /// An `invalid_argument` that reads "`name` problem".
     pub(super) fn argument(name: &str, problem: impl std::fmt::Display) -> Self {
         crate::Error::argument(name, problem).into()
     }
+}
+
+fn shortened(description: &Description) -> String {
+    text::inline(&description.to_string(), 300)
+}
+
+fn listed(heading: &str, lines: &[String]) -> String {
+    if lines.is_empty() { String::new() } else { format!("{heading}\n{}", lines.join("\n")) }
 }
 
 fn printed(output: &str) -> String {

@@ -26,6 +26,7 @@
 
 // `launch` finds and starts the programs. `devtools` carries commands to the tabs, and keeps track of what they
 // report. `page` navigates, acts, waits, reads and captures. `script` is the code that runs inside pages.
+// `tree` is what has been read, and the functions over it.
 mod devtools;
 mod diagnostics;
 mod error;
@@ -36,13 +37,18 @@ mod quote;
 mod refusal;
 mod remedy;
 mod script;
+mod tree;
 
 pub use diagnostics::{ConsoleMessage, Diagnostics, EarlierPage, FailedRequest, Problems};
 pub use error::{CloseReason, Error, Result};
 pub use launch::{Browser, BrowserBuilder, BrowserInstall};
 pub(crate) use launch::{BrowserHandle, Owner, Started};
 pub use location::{Dialog, Location, Viewport};
-pub(crate) use page::{Action, Area, Chord, Cursor, Line, Listing, TreeQuery, Verb};
-pub use page::{Outcome, Page, Ref};
+pub(crate) use page::{Action, Area, Chord, Verb};
+pub use page::{Changes, Outcome, Page, TreeQuery};
 pub(crate) use quote::{address, quoted};
 pub use refusal::Refusal;
+pub use tree::{
+    Bounds, Change, Cover, Description, Line, LineId, Locator, Node, NodeState, ParseError, Ref, Role,
+    RowCount, Tree,
+};

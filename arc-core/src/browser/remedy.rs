@@ -46,6 +46,13 @@ fn remedies(error: &Error) -> Vec<Remedy> {
         Error::Busy => vec![act("give it time", "wait"), open("end a page that stays frozen")],
         Error::StaleRef(_) => vec![advice("every action and navigation ends a snapshot"), look("look again")],
         Error::StaleCursor => vec![look("start over")],
+        Error::NoMatch { .. } => {
+            vec![advice("a name matches whole"), look("look for a part of it").with("find", ())]
+        }
+        Error::Ambiguous { .. } => {
+            vec![advice(r#"use one of these refs, or add (in "…") or a position such as #2"#)]
+        }
+        Error::PageTooLarge => vec![look("get a ref")],
         Error::Refused { refusal, .. } => vec![for_refusal(refusal)],
         Error::PartlyFilled { .. } | Error::Interrupted => vec![look("look again")],
         Error::DialogOpen(_) => vec![act("answer it", "dialog")],

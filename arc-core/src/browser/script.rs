@@ -1,4 +1,4 @@
-//! The two programs that run inside pages. They are written as modules, so that they can be type
+//! The programs that run inside pages. They are written as modules, so that they can be type
 //! checked, and are joined here, so that they need no build step.
 
 macro_rules! modules {
@@ -11,19 +11,29 @@ macro_rules! modules {
 pub(super) const WATCHER_URL: &str = "arc-watcher";
 /// The function through which the watcher reports.
 pub(super) const BINDING: &str = "__arcReport";
+/// The isolated world of the reader and the announcer.
+pub(super) const WORLD: &str = "arc";
+
+/// What is needed to tell an element's role and text.
+const TEXT: &[&str] = modules!("reader": "dom", "spacing", "editors", "roles", "names", "rows");
 
 /// An expression for the object through which a document is read and aimed at.
 pub(super) fn reader() -> String {
-    join(
-        modules!("reader": "dom", "roles", "names", "clickable", "walk", "rows", "handles", "modal", "views",
-        "listing", "aim", "fields", "geometry", "main"),
-    )
+    let seeing: &[&str] = modules!("reader": "colours", "icons", "clickable", "items", "tables", "drawings", "describe",
+        "modal", "walk", "baseline", "outline", "handles", "records", "reading");
+    let acting: &[&str] = modules!("reader": "aim", "fields", "geometry", "main");
+    join(&[TEXT, seeing, acting].concat())
 }
 
 /// A script that starts to track a document's work.
 pub(super) fn watcher() -> String {
     let entry = join(modules!("watcher": "natives", "work", "sources", "marks", "console", "main"));
     format!("{entry}();\n//# sourceURL={WATCHER_URL}")
+}
+
+/// A script that starts to report a document's alerts, status messages and toasts.
+pub(super) fn announcer() -> String {
+    join(&[TEXT, modules!("announcer": "main")].concat()) + "();"
 }
 
 /// An expression for the modules' `entry`. They share one scope, and each follows those it imports.

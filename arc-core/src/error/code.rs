@@ -91,6 +91,10 @@ codes! {
     StateLocked = "state_locked",
     /// A bug in Arc.
     Internal = "internal",
+    /// No node of the page matches the description.
+    NoMatch = "no_match",
+    /// Several nodes of the page match the description.
+    Ambiguous = "ambiguous",
 }
 
 impl fmt::Display for Code {

@@ -8,6 +8,8 @@ mod location;
 #[cfg(feature = "preview")]
 pub(crate) mod previews;
 mod roster;
+#[cfg(feature = "browser")]
+pub(crate) mod seen;
 mod services;
 #[cfg(feature = "browser")]
 pub(crate) mod sessions;
@@ -77,14 +79,16 @@ impl RoomState {
         let feed = Feed::new(&id, Arc::clone(&services.bus));
         services.denials.set(&location.path, &settings.deny);
         let current = (settings.access == Access::Full).then(FullAccess::grant);
+        #[cfg(feature = "preview")]
+        let previews = previews::Previews::new(feed.clone());
         Self {
             documents: documents::Documents::default(),
             #[cfg(feature = "git")]
             history: history::History::default(),
-            #[cfg(feature = "preview")]
-            previews: previews::Previews::new(feed.clone()),
             #[cfg(feature = "browser")]
-            sessions: sessions::Sessions::new(&services.browsers, feed.clone()),
+            sessions: sessions::Sessions::new(&services.browsers, feed.clone(), previews.masker().clone()),
+            #[cfg(feature = "preview")]
+            previews,
             id,
             services,
             feed,

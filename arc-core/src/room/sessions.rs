@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{OwnedMutexGuard, OwnedSemaphorePermit, Semaphore};
 
+use super::seen::Seen;
 use crate::browser::{
     self, BrowserBuilder, BrowserHandle, CloseReason, Outcome, Owner, Page, Started, Viewport,
 };
@@ -16,6 +17,7 @@ use crate::environment::Environment;
 use crate::error::{Code, Error, Remedy, Result};
 use crate::event::{self, EventKind, Feed, SessionEnd};
 use crate::policy::{FullAccess, ReservedPorts};
+use crate::preview::Masker;
 
 const MAX_REMEMBERED_ENDS: usize = 64;
 
@@ -77,7 +79,7 @@ struct Session {
     started_at: String,
     browser: BrowserHandle,
     /// Locked for the length of a call, so that an agent's calls take turns.
-    page: Arc<tokio::sync::Mutex<Page>>,
+    page: Arc<tokio::sync::Mutex<(Page, Seen)>>,
     last_use: LastUse,
 }
 
@@ -92,21 +94,29 @@ impl Session {
 /// One call's turn with a session's page.
 #[derive(Debug)]
 pub(crate) struct PageGuard {
-    page: OwnedMutexGuard<Page>,
+    page: OwnedMutexGuard<(Page, Seen)>,
     last_use: LastUse,
+}
+
+impl PageGuard {
+    /// The page, and what its agent has been shown of it.
+    pub(crate) fn with_seen(&mut self) -> (&mut Page, &mut Seen) {
+        let (page, seen) = &mut *self.page;
+        (page, seen)
+    }
 }
 
 impl Deref for PageGuard {
     type Target = Page;
 
     fn deref(&self) -> &Page {
-        &self.page
+        &self.page.0
     }
 }
 
 impl DerefMut for PageGuard {
     fn deref_mut(&mut self) -> &mut Page {
-        &mut self.page
+        &mut self.page.0
     }
 }
 
@@ -177,12 +187,19 @@ impl Drop for CloseOnDrop {
 pub(crate) struct Sessions {
     browsers: Browsers,
     feed: Feed,
+    masker: Masker,
     table: Arc<Mutex<Table>>,
 }
 
 impl Sessions {
-    pub(crate) fn new(browsers: &Browsers, feed: Feed) -> Self {
-        Self { browsers: browsers.clone(), feed, table: Arc::default() }
+    pub(crate) fn new(browsers: &Browsers, feed: Feed, masker: Masker) -> Self {
+        Self { browsers: browsers.clone(), feed, masker, table: Arc::default() }
+    }
+
+    fn masked(&self, mut page: Page) -> Page {
+        let masker = self.masker.clone();
+        page.set_mask(move |text| masker.mask(text));
+        page
     }
 
     /// Whether there is no session, open or starting.
@@ -292,7 +309,12 @@ impl Sessions {
         };
         let (page, browser, started) =
             config.builder.clone().environment_of(environment).start(access, registration)?;
-        let session = Session { started_at: event::now(), browser, page: Arc::new(page.into()), last_use };
+        let session = Session {
+            started_at: event::now(),
+            browser,
+            page: Arc::new((self.masked(page), Seen::default()).into()),
+            last_use,
+        };
         table.ended.retain(|(name, _)| name != agent);
         table.live.insert(Arc::clone(agent), session.clone());
         Ok((session, Some(started)))

@@ -60,8 +60,7 @@ async fn controls_that_hide_from_a_plain_walk_get_refs_that_work() {
         elsewhere.url("frame.html")
     );
     let mut page = tab.show(&body).await;
-    assert!(tree(&page).contains("iframe \"Other\" unavailable (cross-origin)\n"), "{}", page.text);
-    assert_eq!(tree(&page).matches("In a frame").count(), 1);
+    assert_eq!(tree(&page).matches("In a frame").count(), 2, "{}", page.text);
     for control in ["Root open", "Root closed", "In a frame", "Only a listener", "Styled"] {
         page = tab.click(&page, control).await;
     }

@@ -99,6 +99,7 @@ impl BrowserState {
             Report::Omitted { level, count } => self.recorder.omit(route, level == "error", count),
             Report::Thrown { text } => self.recorder.thrown = Some(text),
             Report::Refused { url } => self.refuse(Some(route), &url),
+            Report::Announced { text } => self.recorder.announce(&text),
             Report::Download => self.denied = Some(Error::Download),
         }
     }

@@ -8,8 +8,9 @@ use url::Url;
 use super::json::{MAX_URL_BYTES, truncated};
 use super::outbox::{Outgoing, Route};
 use super::protocol::commands::{
-    AddBinding, AddScript, BringToFront, EnableLog, EnablePage, EnableRuntime, InterceptFileChooser,
-    Navigate, Reload, RunIfWaiting, SetAutoAttach, SetFocusEmulation, SetPrerenderingAllowed,
+    AddBinding, AddIsolatedScript, AddScript, BringToFront, EnableLog, EnablePage, EnableRuntime,
+    InterceptFileChooser, Navigate, Reload, RunIfWaiting, SetAutoAttach, SetFocusEmulation,
+    SetPrerenderingAllowed,
 };
 use super::protocol::remote::{Frame, TargetInfo};
 use super::state::BrowserState;
@@ -190,5 +191,7 @@ impl BrowserState {
         self.outbox.post(route, InterceptFileChooser { enabled: true });
         self.outbox.post(route, AddBinding { name: script::BINDING });
         self.outbox.post(route, AddScript { source: script::watcher(), run_immediately: true });
+        let (source, world_name) = (script::announcer(), script::WORLD);
+        self.outbox.post(route, AddIsolatedScript { source, world_name, run_immediately: true });
     }
 }

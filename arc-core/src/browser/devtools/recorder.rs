@@ -10,6 +10,8 @@ use crate::browser::diagnostics::{ConsoleMessage, Diagnostics, EarlierPage, Fail
 /// Of each kind, for one page.
 const MAX_ENTRIES: usize = 200;
 const MAX_EARLIER_PAGES: usize = 10;
+const MAX_ANNOUNCED: usize = 20;
+const MAX_ANNOUNCED_BYTES: usize = 2000;
 const MAX_EXAMPLES: usize = 3;
 const MAX_URL_BYTES: usize = 500;
 
@@ -17,6 +19,8 @@ const MAX_URL_BYTES: usize = 500;
 pub(in crate::browser) struct Recorder {
     /// Since they were last taken.
     pub diagnostics: Diagnostics,
+    /// Alerts, status messages and toasts since they were last taken, oldest first.
+    pub announced: Vec<String>,
     /// Since each tab's page loaded, by the tab's channel.
     problems: HashMap<Arc<str>, Problems>,
     /// The watcher's account of the object that is about to be reported as uncaught.
@@ -24,6 +28,16 @@ pub(in crate::browser) struct Recorder {
 }
 
 impl Recorder {
+    pub(super) fn announce(&mut self, text: &str) {
+        let text = truncated(text, MAX_ANNOUNCED_BYTES);
+        self.announced.retain(|earlier| *earlier != text);
+        if self.announced.len() == MAX_ANNOUNCED {
+            // The first messages hold the cause and the last the outcome, so the middle goes.
+            self.announced.remove(MAX_ANNOUNCED / 2);
+        }
+        self.announced.push(text);
+    }
+
     pub(super) fn problems(&self, route: &Route) -> Problems {
         self.problems.get(&route.channel).cloned().unwrap_or_default()
     }

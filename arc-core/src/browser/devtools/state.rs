@@ -99,7 +99,6 @@ impl BrowserState {
     }
 
     /// The way to a frame, if it runs in another process than its parent.
-    #[allow(dead_code)]
     pub(in crate::browser) fn frame_route(&self, frame: &str) -> Option<Route> {
         self.tabs.remote_frames.get(frame).cloned()
     }

@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::keys::Chord;
+use super::memory::Element;
 use super::outcome::Outcome;
-use super::refs::Handle;
-use super::refs::Ref;
 use super::state::Page;
+use crate::browser::Locator;
 use crate::browser::devtools::commands::{Command, Evaluated, InsertText, MouseEvent};
 use crate::browser::devtools::{Document, Pending, RESPONSE_TIMEOUT};
 use crate::browser::{Error, Result, quoted};
@@ -20,14 +20,14 @@ const MAX_MISMATCHES: usize = 5;
 
 /// An action whose arguments have been checked.
 pub(crate) enum Action {
-    Click(Ref),
-    Hover(Ref),
+    Click(Locator),
+    Hover(Locator),
     Back,
     Wait { limit: Duration, text: Option<String> },
     Dialog { accept: bool, text: Option<String> },
     Press(Chord),
-    Scroll { target: Option<Ref>, dx: Option<f64>, dy: Option<f64> },
-    Enter { verb: Verb, fields: Vec<(Ref, String)> },
+    Scroll { target: Option<Locator>, dx: Option<f64>, dy: Option<f64> },
+    Enter { verb: Verb, fields: Vec<(Locator, String)> },
 }
 
 /// Which kinds of field a value may go into.
@@ -97,24 +97,25 @@ impl Page {
         }
     }
 
-    async fn point_at(&mut self, target: Ref, clicks: bool) -> Result<Outcome> {
-        let (handle, document) = (self.resolve(target)?, self.document().await?);
+    async fn point_at(&mut self, target: Locator, clicks: bool) -> Result<Outcome> {
+        let (handle, document) = (self.locate(&target).await?, self.document().await?);
+        let target = std::slice::from_ref(&handle);
         let navigations = self.begin_work(&document);
         let aim = if clicks { "aimClick" } else { "aimHover" };
-        let Aim { mut point, scrolled } = self.call_reader(aim, json!([handle]), &[target]).await?;
+        let Aim { mut point, scrolled } = self.call_reader(aim, json!([handle]), target).await?;
         // A page answers a scroll in its next frame, in which a virtual list reuses its rows.
         if scrolled {
             self.round().await?;
-            point = self.call_reader::<Aim>(aim, json!([handle]), &[target]).await?.point;
+            point = self.call_reader::<Aim>(aim, json!([handle]), target).await?.point;
         }
         if !clicks {
             self.send(&document, [mouse("mouseMoved", point)]).await?;
             return self.settle(navigations).await;
         }
         self.send(&document, click(point)).await?;
-        let asked = self.send_to_reader(&document, "confirm", &json!([])).await;
+        let asked = self.send_to_reader(&document, "confirm", &json!([]), target).await;
         let outcome = self.settle(navigations).await;
-        self.confirm(&document, asked, target).await.and(outcome)
+        self.confirm(&document, asked, &handle).await.and(outcome)
     }
 
     async fn press(&mut self, chord: &Chord) -> Result<Outcome> {
@@ -125,12 +126,15 @@ impl Page {
         self.settle(navigations).await
     }
 
-    async fn scroll(&mut self, target: Option<Ref>, dx: Option<f64>, dy: Option<f64>) -> Result<Outcome> {
-        let handle = target.map(|target| self.resolve(target)).transpose()?;
+    async fn scroll(&mut self, target: Option<Locator>, dx: Option<f64>, dy: Option<f64>) -> Result<Outcome> {
+        let handle = match target {
+            Some(target) => Some(self.locate(&target).await?),
+            None => None,
+        };
         let document = self.document().await?;
         let navigations = self.begin_work(&document);
         let scrolled: Scrolled =
-            self.call_reader("scroll", json!([handle, dx, dy]), target.as_slice()).await?;
+            self.call_reader("scroll", json!([handle, dx, dy]), handle.as_slice()).await?;
         self.end_refs();
         if let Some(Point { x, y }) = scrolled.wheel {
             let (dx, dy) = (dx.unwrap_or_default(), dy.unwrap_or(if dx.is_some() { 0.0 } else { 500.0 }));
@@ -149,21 +153,21 @@ impl Page {
         Ok(Outcome { note: Some(note), ..self.settle(navigations).await? })
     }
 
-    async fn enter(&mut self, verb: Verb, fields: &[(Ref, String)]) -> Result<Outcome> {
-        let targets: Vec<_> = fields.iter().map(|(target, _)| *target).collect();
-        let entries = fields.iter().map(|(target, text)| Ok((self.resolve(*target)?, text.as_str())));
-        let entries = entries.collect::<Result<Vec<_>>>()?;
+    async fn enter(&mut self, verb: Verb, fields: &[(Locator, String)]) -> Result<Outcome> {
+        let mut entries = Vec::new();
+        for (target, text) in fields {
+            entries.push((self.locate(target).await?, text.as_str()));
+        }
+        let targets: Vec<_> = entries.iter().map(|(target, _)| target.clone()).collect();
         let document = self.document().await?;
         self.call_reader::<()>("checkFields", json!([entries, verb]), &targets).await?;
         let navigations = self.begin_work(&document);
-        for (filled, (&target, &(handle, text))) in targets.iter().zip(&entries).enumerate() {
+        for (filled, (target, text)) in entries.iter().enumerate() {
             let chose =
-                self.enter_one(&document, verb, target, handle, text).await.map_err(
-                    |error| match filled {
-                        0 => error,
-                        _ => Error::PartlyFilled { filled, source: Box::new(error) },
-                    },
-                )?;
+                self.enter_one(&document, verb, target, text).await.map_err(|error| match filled {
+                    0 => error,
+                    _ => Error::PartlyFilled { filled, source: Box::new(error) },
+                })?;
             // A choice may load or enable the fields after it.
             if chose && filled + 1 < entries.len() {
                 self.settle(navigations).await?;
@@ -177,10 +181,10 @@ impl Page {
     async fn mismatches(
         &mut self,
         document: &Document,
-        targets: &[Ref],
-        entries: &[(Handle, &str)],
+        targets: &[Element],
+        entries: &[(Element, &str)],
     ) -> Option<String> {
-        let asked = self.send_to_reader(document, "mismatches", &json!([entries])).await.ok()?;
+        let asked = self.send_to_reader(document, "mismatches", &json!([entries]), targets).await.ok()?;
         let held: Vec<Option<String>> = self.reader_response(document, asked, &[]).await.ok()?;
         let said =
             |(target, held): (_, Option<String>)| Some(format!("{target} now holds {}", quoted(&held?, 40)));
@@ -193,11 +197,12 @@ impl Page {
         &mut self,
         document: &Document,
         verb: Verb,
-        target: Ref,
-        handle: Handle,
+        target: &Element,
         text: &str,
     ) -> Result<bool> {
-        let input = self.call_reader("prepareField", json!([handle, text, verb]), &[target]).await?;
+        let input = self
+            .call_reader("prepareField", json!([target, text, verb]), std::slice::from_ref(target))
+            .await?;
         self.end_refs();
         match input {
             Input::Nothing => return Ok(true),
@@ -209,7 +214,7 @@ impl Page {
             }
             Input::Text { multiline } => return self.write(document, text, multiline).await.map(|()| false),
         }
-        let asked = self.send_to_reader(document, "confirm", &json!([])).await;
+        let asked = self.send_to_reader(document, "confirm", &json!([]), std::slice::from_ref(target)).await;
         self.confirm(document, asked, target).await.map(|()| true)
     }
 
@@ -237,9 +242,9 @@ impl Page {
         &self,
         document: &Document,
         asked: Result<Pending<Evaluated>>,
-        target: Ref,
+        target: &Element,
     ) -> Result<()> {
-        match async { self.reader_response(document, asked?, &[target]).await }.await {
+        match async { self.reader_response(document, asked?, std::slice::from_ref(target)).await }.await {
             // Only input that arrived can have led to a dialog or a navigation.
             Err(Error::Interrupted | Error::Rejected(_)) => Ok(()),
             confirmed => confirmed,

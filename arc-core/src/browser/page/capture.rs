@@ -6,8 +6,8 @@ use base64::Engine;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::refs::Ref;
 use super::state::Page;
+use crate::browser::Locator;
 use crate::browser::devtools::Document;
 use crate::browser::devtools::commands::{CaptureScreenshot, Clip};
 use crate::browser::{Error, Result};
@@ -17,11 +17,11 @@ const MAX_PIXELS: f64 = 64e6;
 /// Drawing a tall page takes seconds, and the page has just shown that it is not frozen.
 const CAPTURE_TIMEOUT: Duration = Duration::from_secs(30);
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub(crate) enum Area {
     Viewport,
     FullPage,
-    Element(Ref),
+    Element(Locator),
 }
 
 #[derive(Debug)]
@@ -58,10 +58,13 @@ impl Page {
     pub(crate) async fn capture(&mut self, area: Area, max_bytes: usize) -> Result<Capture> {
         self.begin_call().await?;
         let document = self.document().await?;
-        let target = if let Area::Element(target) = area { Some(target) } else { None };
-        let handle = target.map(|target| self.resolve(target)).transpose()?;
+        let target = if let Area::Element(target) = &area { Some(target) } else { None };
+        let handle = match target {
+            Some(target) => Some(self.find_element(target).await?),
+            None => None,
+        };
         let is_whole = matches!(area, Area::FullPage);
-        let measures = self.call_reader("measure", json!([handle, is_whole]), target.as_slice()).await?;
+        let measures = self.call_reader("measure", json!([handle, is_whole]), handle.as_slice()).await?;
         let capture = self.draw(&document, area, measures, max_bytes).await?;
         if is_whole {
             self.call_reader::<()>("scrollBack", json!([]), &[]).await?;

@@ -2,11 +2,15 @@
 
 mod act;
 mod capture;
+mod frames;
 mod keys;
+mod locate;
 mod look;
+mod memory;
 mod navigate;
 mod outcome;
 mod reader;
+mod records;
 mod refs;
 mod settle;
 mod state;
@@ -14,8 +18,7 @@ mod state;
 pub(crate) use act::{Action, Verb};
 pub(crate) use capture::Area;
 pub(crate) use keys::Chord;
-pub(crate) use look::{Cursor, Line, Listing, TreeQuery};
+pub use look::{Changes, TreeQuery};
 pub use outcome::Outcome;
-pub use refs::Ref;
 pub(super) use state::Ids;
 pub use state::Page;

@@ -2,8 +2,6 @@
 
 use std::time::Duration;
 
-use serde::Deserialize;
-use serde_json::json;
 use tokio::time::Instant;
 
 use super::outcome::Outcome;
@@ -23,12 +21,6 @@ const COMMIT_TIMEOUT: Duration = Duration::from_secs(9);
 const PROBE_TIMEOUT: Duration = Duration::from_secs(4);
 const START_TIMEOUT: Duration = Duration::from_secs(45);
 const TEXT_POLL: Duration = Duration::from_millis(50);
-
-#[derive(Deserialize)]
-struct Showing {
-    shown: bool,
-    suspects: bool,
-}
 
 impl Page {
     /// Gets a session that has been used ready to leave its page, or fails if it must be replaced.
@@ -146,7 +138,7 @@ impl Page {
         loop {
             let asked = Instant::now();
             if let Some(text) = text
-                && self.shows(text).await?
+                && self.shows(text, true).await?
             {
                 break;
             }
@@ -166,17 +158,6 @@ impl Page {
         let outcome = self.settle_within(Duration::ZERO, navigations).await;
         self.deadline = Instant::now() + SETTLE_LIMIT / 6;
         outcome
-    }
-
-    async fn shows(&mut self, text: &str) -> Result<bool> {
-        match self.call_reader("showing", json!([text]), &[]).await {
-            Ok(Showing { shown: false, suspects: true }) => {
-                self.open_closed_roots().await.or(Ok(false)).map(|_| false)
-            }
-            Ok(Showing { shown, .. }) => Ok(shown),
-            Err(Error::DialogOpen(_) | Error::StillLoading(_) | Error::Interrupted) => Ok(false),
-            Err(error) => Err(error),
-        }
     }
 
     async fn route(&self) -> Result<Route> {

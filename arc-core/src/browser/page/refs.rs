@@ -1,84 +1,115 @@
 //! Refs, and the snapshot for whose length they work.
 
 use std::collections::HashMap;
-use std::fmt;
 use std::sync::atomic::Ordering;
 
+use serde_json::json;
+
+use super::memory::{Handle, RefTable};
+use super::records::{Details, Need};
 use super::state::Page;
+use crate::browser::tree::node::{for_each_mut, preorder};
+use crate::browser::tree::{Line, Node, Ref, Tree};
 use crate::browser::{Error, Result};
-use crate::text;
 
 /// A snapshot that has grown to this many refs ends, and the next tree starts another.
 const MAX_REFS: usize = 200_000;
-
-/// A name for one node, such as `@e12`, that lasts until the next action or navigation.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Ref(u64);
-
-/// The page script's name for a node.
-pub(super) type Handle = u64;
-
-#[derive(Debug, Default)]
-pub(super) struct RefTable {
-    /// The tab's count of navigations when it began.
-    navigations: u64,
-    names: HashMap<Handle, Ref>,
-    shown: HashMap<Ref, Handle>,
-    /// A cursor into an earlier listing than this one is stale.
-    pub first_listing: u64,
-}
-
-impl Ref {
-    /// The `@` may be left out.
-    pub(crate) fn parse(argument: &str, given: &str) -> crate::Result<Self> {
-        let bare = given.trim();
-        let digits = bare.strip_prefix('@').unwrap_or(bare).strip_prefix('e');
-        digits.and_then(|digits| digits.parse().ok()).map(Self).ok_or_else(|| {
-            crate::Error::argument(
-                argument,
-                format!("must look like @e12, not \"{}\"", text::inline(given, 60)),
-            )
-            .with_hint("take a ref from the newest snapshot")
-        })
-    }
-}
-
-impl fmt::Display for Ref {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "@e{}", self.0)
-    }
-}
+/// The reader is asked about no more nodes at once, so that it never looks frozen.
+const DETAILS_AT_ONCE: usize = 2000;
 
 impl Page {
-    /// The ref for a line's node. It works only once it has been [shown](Self::show).
-    pub(crate) fn name(&mut self, handle: Handle) -> Ref {
-        let issue = || Ref(self.ids.refs.fetch_add(1, Ordering::Relaxed) + 1);
-        *self.refs.get_or_insert_default().names.entry(handle).or_insert_with(issue)
+    /// Whether a tree's refs still work: no action or navigation has come since it was read.
+    pub fn is_current(&mut self, tree: &Tree) -> bool {
+        self.ref_table().is_some_and(|table| table.snapshot == tree.snapshot)
     }
 
-    /// Notes that the agent has been given the ref of this node.
-    pub(crate) fn show(&mut self, handle: Handle) {
-        let name = self.name(handle);
-        self.refs.get_or_insert_default().shown.insert(name, handle);
+    /// Gets lines of a [partial reading](Self::read) ready for their refs, and gives them their rows.
+    pub async fn prepare(&mut self, lines: &mut [Line]) -> Result<()> {
+        let lacking = |node: &Node| node.source.takes_ref && node.source.handle.is_none();
+        let keys = lines.iter().map(|line| &line.node).filter(|node| lacking(node)).map(key_of).collect();
+        let mut details = self.details(keys, Need::Line).await?;
+        for Line { node, .. } in lines.iter_mut().filter(|line| lacking(&line.node)) {
+            details.remove(&key_of(node)).into_iter().for_each(|found| found.add_to(node, &self.memory.mask));
+        }
+        Ok(())
     }
 
-    /// The current snapshot, unless an action or a navigation has ended it.
-    pub(super) fn snapshot(&mut self) -> Option<&mut RefTable> {
+    /// Gives a [prepared](Self::prepare) node its ref, if it is a control or a region.
+    pub fn assign_ref(&mut self, node: &mut Node) {
+        if node.source.takes_ref {
+            self.force_ref(node);
+        }
+    }
+
+    /// Gives a ref to any node that has a handle.
+    pub(super) fn force_ref(&mut self, node: &mut Node) {
+        let Some(number) = node.source.handle else { return };
+        let handle = Handle { id: node.source.id, number };
+        // A navigation since the reading has ended this table too, which is found when the ref is used.
+        let Some(table) = &mut self.refs else { return };
+        let reference = *table
+            .refs
+            .entry(handle)
+            .or_insert_with(|| Ref(self.ids.refs.fetch_add(1, Ordering::Relaxed) + 1));
+        table.handles.insert(reference, handle);
+        node.reference = Some(reference);
+    }
+
+    /// Works out more of the nodes that are `wanted`.
+    pub(super) async fn add_details(
+        &mut self,
+        nodes: &mut [Node],
+        need: Need,
+        wanted: impl Fn(&Node) -> bool,
+    ) -> Result<()> {
+        let keys = preorder(nodes).filter(|node| wanted(node)).map(key_of).collect();
+        let mut details = self.details(keys, need).await?;
+        for_each_mut(nodes, &mut |node| {
+            details.remove(&key_of(node)).into_iter().for_each(|found| found.add_to(node, &self.memory.mask));
+        });
+        Ok(())
+    }
+
+    async fn details(&mut self, keys: Vec<(u64, u64)>, need: Need) -> Result<HashMap<(u64, u64), Details>> {
+        let mut details = HashMap::with_capacity(keys.len());
+        for batch in keys.chunk_by(|a, b| a.0 == b.0).flat_map(|run| run.chunks(DETAILS_AT_ONCE)) {
+            let numbers: Vec<_> = batch.iter().map(|(_, key)| key).collect();
+            let world = self.world(batch[0].0).ok_or(Error::Interrupted)?;
+            let found: Vec<Details> =
+                self.call_world(&world, "details", &json!([numbers, need]), &[]).await?;
+            details.extend(batch.iter().copied().zip(found));
+        }
+        Ok(details)
+    }
+
+    /// The refs of the current snapshot, unless an action or a navigation has ended it.
+    pub(super) fn ref_table(&mut self) -> Option<&mut RefTable> {
         let navigations = self.connection.state().navigations();
-        self.refs.take_if(|snapshot| snapshot.navigations != navigations || snapshot.names.len() > MAX_REFS);
+        self.refs.take_if(|table| table.navigations != navigations || table.refs.len() > MAX_REFS);
         self.refs.as_mut()
     }
 
-    /// Starts a snapshot with this listing, unless there is one for it to join.
-    pub(super) fn join_snapshot(&mut self, first_listing: u64) {
-        self.snapshot();
+    /// The number of the current snapshot, which is started if there is none.
+    pub(super) fn join_snapshot(&mut self) -> u64 {
+        self.ref_table();
         let navigations = self.connection.state().navigations();
-        self.refs.get_or_insert_with(|| RefTable { navigations, first_listing, ..RefTable::default() });
+        let start = || RefTable {
+            snapshot: self.ids.snapshots.fetch_add(1, Ordering::Relaxed) + 1,
+            navigations,
+            refs: HashMap::new(),
+            handles: HashMap::new(),
+        };
+        self.refs.get_or_insert_with(start).snapshot
     }
 
-    pub(super) fn resolve(&mut self, target: Ref) -> Result<Handle> {
-        self.snapshot()
-            .and_then(|snapshot| snapshot.shown.get(&target).copied())
-            .ok_or(Error::StaleRef(target))
+    pub(super) fn resolve(&mut self, reference: Ref) -> Result<Handle> {
+        self.ref_table()
+            .and_then(|table| table.handles.get(&reference).copied())
+            .ok_or(Error::StaleRef(reference))
     }
+}
+
+/// A node's reader, and that reader's name for it in its reading.
+pub(super) fn key_of(node: &Node) -> (u64, u64) {
+    (node.source.id.world, node.source.key)
 }

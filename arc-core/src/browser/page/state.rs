@@ -5,8 +5,7 @@ use std::sync::atomic::AtomicU64;
 
 use tokio::time::Instant;
 
-use super::reader::World;
-use super::refs::RefTable;
+use super::memory::{Memory, RefTable};
 use crate::browser::devtools::Connection;
 use crate::browser::diagnostics::{Diagnostics, Problems};
 use crate::browser::error::CloseReason;
@@ -16,7 +15,7 @@ use crate::browser::location::{Dialog, Location, Viewport};
 #[derive(Debug, Default)]
 pub(in crate::browser) struct Ids {
     pub(super) refs: AtomicU64,
-    pub(super) listings: AtomicU64,
+    pub(super) snapshots: AtomicU64,
 }
 
 /// The current tab of a [`Browser`](crate::browser::Browser), which it owns. A popup becomes the current tab.
@@ -28,7 +27,7 @@ pub struct Page {
     pub(super) connection: Arc<Connection>,
     pub(super) ids: Arc<Ids>,
     pub(super) refs: Option<RefTable>,
-    pub(super) world: Option<World>,
+    pub(super) memory: Memory,
     /// Until when a navigation is waited for.
     pub(super) deadline: Instant,
     /// Whether a URL has been opened.
@@ -37,7 +36,7 @@ pub struct Page {
 
 impl Page {
     pub(in crate::browser) fn new(connection: Arc<Connection>, ids: Arc<Ids>) -> Self {
-        Self { connection, ids, refs: None, world: None, deadline: Instant::now(), used: false }
+        Self { connection, ids, refs: None, memory: Memory::default(), deadline: Instant::now(), used: false }
     }
 
     /// The address, title and status, as of the last call.

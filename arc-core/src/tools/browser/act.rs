@@ -5,8 +5,9 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::view::View;
 use super::{WebPage, diagnostics, reply};
-use crate::browser::{Action, Chord, Ref, TreeQuery, Verb};
+use crate::browser::{Action, Chord, Locator, Verb};
 use crate::error::{Error, Result};
 use crate::tools::arguments::{length_within, within};
 use crate::tools::{Call, Effect, Needs, Reply, Spec, Tool};
@@ -77,7 +78,7 @@ impl Tool for Act {
         let mut tab = call.room.sessions.page(&call.caller.name).await?;
         call.progress("waiting for the page");
         let outcome = tab.act(action).await.map_err(|error| diagnostics::with_server_log(&call, error))?;
-        let view = (wants_tree || outcome.navigated).then(TreeQuery::default);
+        let view = if wants_tree || outcome.navigated { View::Tree } else { View::None };
         reply::compose(&call, &mut tab, outcome, view).await
     }
 }
@@ -101,8 +102,10 @@ impl Act {
     fn checked(self) -> Result<Action> {
         self.refuse_strays()?;
         let Self { action, target, text, key, dx, dy, seconds, accept, fields, .. } = self;
-        let target =
-            target.filter(|given| !given.is_empty()).map(|given| Ref::parse("ref", &given)).transpose()?;
+        let target = target
+            .filter(|given| !given.is_empty())
+            .map(|given| Locator::parse("ref", &given))
+            .transpose()?;
         length_within("text", text.as_deref().unwrap_or_default(), 0..=MAX_TEXT_CHARS)?;
         let distance =
             |name, by: Option<f64>| by.map(|by| within(name, by, -MAX_SCROLL..=MAX_SCROLL)).transpose();
@@ -145,7 +148,7 @@ impl Act {
     }
 }
 
-fn checked_fields(fields: Vec<Field>) -> Result<Vec<(Ref, String)>> {
+fn checked_fields(fields: Vec<Field>) -> Result<Vec<(Locator, String)>> {
     if !(1..=MAX_FIELDS).contains(&fields.len()) {
         return Err(Error::argument(
             "fields",
@@ -154,7 +157,7 @@ fn checked_fields(fields: Vec<Field>) -> Result<Vec<(Ref, String)>> {
     }
     let checked = |(index, Field { target, text })| {
         length_within(&format!("fields[{index}].text"), &text, 0..=MAX_TEXT_CHARS)?;
-        Ok((Ref::parse(&format!("fields[{index}].ref"), &target)?, text))
+        Ok((Locator::parse(&format!("fields[{index}].ref"), &target)?, text))
     };
     fields.into_iter().enumerate().map(checked).collect()
 }

@@ -2,13 +2,17 @@
 
 mod act;
 mod actions;
+mod changes;
 mod close;
+mod content;
 mod diagnostics;
+mod fold;
 mod open;
 mod reply;
 mod screenshot;
 mod snapshot;
 mod tree;
+mod view;
 
 pub use actions::{AnswerDialog, Click, Fill, GoBack, Hover, PressKey, Scroll, SelectOption, TypeText, Wait};
 pub use close::{CloseBrowser, ClosedBrowser};
@@ -17,6 +21,7 @@ pub use open::OpenPage;
 pub use reply::WebPage;
 pub use screenshot::Screenshot;
 pub use snapshot::Snapshot;
+pub use view::View;
 
 use super::registry::Entry;
 pub use crate::browser::{ConsoleMessage, Dialog, FailedRequest};

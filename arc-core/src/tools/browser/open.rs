@@ -1,8 +1,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::view::View;
 use super::{WebPage, diagnostics, reply};
-use crate::browser::{TreeQuery, Viewport};
+use crate::browser::Viewport;
 use crate::error::Result;
 use crate::event::EventKind;
 use crate::policy::LoopbackUrl;
@@ -71,7 +72,7 @@ impl Tool for OpenPage {
         let opened =
             room.sessions.open(agent, url.as_str(), viewport, &call.caller.environment, &access).await;
         let (mut tab, outcome) = opened.map_err(|error| diagnostics::with_server_log(&call, error))?;
-        let reply = reply::compose(&call, &mut tab, outcome, Some(TreeQuery::default())).await?;
+        let reply = reply::compose(&call, &mut tab, outcome, View::Tree).await?;
         let (url, title) = (reply.url.clone(), reply.title.clone());
         room.feed.post(EventKind::PageOpened { agent: agent.to_string(), url, title });
         Ok(reply)

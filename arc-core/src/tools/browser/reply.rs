@@ -2,11 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::content::{Content, Written};
 use super::diagnostics::{self, ServerLog};
-use super::tree::{self, Tree};
-use crate::browser::{ConsoleMessage, Dialog, FailedRequest, Outcome, Page, TreeQuery, address, quoted};
+use super::view::View;
+use crate::browser::{ConsoleMessage, Dialog, FailedRequest, Outcome, Page, address, quoted};
 use crate::budget;
 use crate::error::{Error, Result};
+use crate::room::sessions::PageGuard;
 use crate::tools::arguments::length_within;
 use crate::tools::{Call, Reply};
 
@@ -52,12 +54,18 @@ pub struct WebPage {
     /// Set when the tree goes on. Pass it to [`Snapshot::cursor`](super::Snapshot::cursor).
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_cursor: Option<String>,
+    /// In place of the tree: the lines added (`+`) and removed (`-`) since the agent last saw the page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changes: Option<String>,
+    /// Alerts, status messages and toasts since the agent's last reply, even if they have gone.
+    pub announced: Vec<String>,
 }
 
 impl WebPage {
-    /// The ref on the first line of the tree that has a ref and contains `text`, such as `button "Add"`.
+    /// The ref on the first line of the tree or the changes that has a ref and contains `text`, such as `button "Add"`.
     pub fn find_ref(&self, text: &str) -> Option<&str> {
-        let lines = self.snapshot.as_deref()?.lines().filter(|line| line.contains(text));
+        let lines =
+            self.snapshot.as_deref().or(self.changes.as_deref())?.lines().filter(|line| line.contains(text));
         // A page's text never spells a ref, so whatever looks like one is one.
         let is_ref =
             |word: &&str| word.strip_prefix("@e").is_some_and(|number| number.parse::<u64>().is_ok());
@@ -77,32 +85,31 @@ pub(super) fn sought(name: &str, text: String) -> Result<String> {
     length_within(name, &text, 1..=MAX_SOUGHT_CHARS).map(|()| text)
 }
 
-/// Reports the page, with a tree if there is a `view`.
+/// Reports the page, and shows as much of it as `view` says.
 pub(super) async fn compose(
     call: &Call,
-    tab: &mut Page,
+    tab: &mut PageGuard,
     outcome: Outcome,
-    view: Option<TreeQuery>,
+    view: View,
 ) -> Result<Reply<WebPage>> {
-    let listing = match &view {
-        Some(view) => tab.list(view, call.allowance).await?,
-        None => tab.read_title().await.map(|()| None)?,
-    };
+    let content = Content::read(call, tab, view).await?;
+    compose_with(call, tab, outcome, content).await
+}
+
+/// Reports the page, with what has been read of it.
+pub(super) async fn compose_with(
+    call: &Call,
+    tab: &mut PageGuard,
+    outcome: Outcome,
+    content: Content,
+) -> Result<Reply<WebPage>> {
     let mut page = call.page();
     let mut data = head(call, tab, outcome, &mut page);
     diagnostics::report(call, tab.take_diagnostics(), &mut page, &mut data).await;
-
-    let (Some(view), Some(listing)) = (view, listing) else {
-        return Ok(Reply::new(page.finish(""), data));
-    };
-    let mut tree = Tree::fit(tab, page.clone(), &listing);
-    // The reader can only guess at tokens.
-    if tree::needs_viewport_first(&view, &listing, &tree) {
-        let again = tab.list(&TreeQuery { viewport_first: true, ..view }, call.allowance).await?;
-        tree = Tree::fit(tab, page, &again.unwrap_or_default());
-    }
-    let text = tree.finish(tab, &mut data);
-    Ok(Reply::new(text, data))
+    let Written { snapshot, changes, announced, next_cursor, notes } =
+        content.write(call, tab, &mut page).await?;
+    Ok(Reply::new(page.finish(""), WebPage { snapshot, changes, announced, next_cursor, ..data })
+        .with_notes(notes))
 }
 
 /// Where the browser is, and what it is waiting for.

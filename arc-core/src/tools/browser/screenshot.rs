@@ -2,7 +2,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::browser::{Area, Ref};
+use crate::browser::{Area, Locator};
 use crate::error::{Error, Result};
 use crate::store::MAX_IMAGE_BYTES;
 use crate::tools::evidence::{Evidence, replay, save};
@@ -51,8 +51,8 @@ impl Tool for Screenshot {
     async fn run(self, call: Call) -> Result<Reply<Receipt>> {
         let Self { alt, description, full_page, element, request_id } = self;
         let (full_page, element) =
-            (full_page == Some(true), element.map(|given| Ref::parse("ref", &given)).transpose()?);
-        let area = match (element, full_page) {
+            (full_page == Some(true), element.map(|given| Locator::parse("ref", &given)).transpose()?);
+        let area = match (element.clone(), full_page) {
             (None, false) => Area::Viewport,
             (None, true) => Area::FullPage,
             (Some(element), false) => Area::Element(element),

@@ -30,6 +30,7 @@ commands! {
     "Browser.setDownloadBehavior" SetDownloadBehavior { behavior: &'static str };
     "Browser.setPermission" SetPermission { permission: Permission, setting: &'static str };
 
+    "DOM.describeNode" DescribeNode { object_id: String } -> Described;
     "DOM.resolveNode" ResolveNode { backend_node_id: u64, execution_context_id: u64 } -> Resolved;
 
     "Emulation.setDeviceMetricsOverride" SetDeviceMetrics {
@@ -81,6 +82,7 @@ commands! {
     "Network.setCacheDisabled" SetCacheDisabled { cache_disabled: bool };
 
     "Page.addScriptToEvaluateOnNewDocument" AddScript { source: String, run_immediately: bool };
+    "Page.addScriptToEvaluateOnNewDocument" AddIsolatedScript { source: String, world_name: &'static str, run_immediately: bool };
     "Page.bringToFront" BringToFront {};
     "Page.captureScreenshot" CaptureScreenshot {
         format: &'static str,
@@ -177,6 +179,18 @@ pub(in crate::browser) enum TargetFilter {
 #[serde(rename_all = "camelCase")]
 pub(in crate::browser) struct Attached {
     pub session_id: String,
+}
+
+#[derive(Debug, Deserialize)]
+pub(in crate::browser) struct Described {
+    pub node: DescribedNode,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(in crate::browser) struct DescribedNode {
+    /// The frame that it holds, if it is a frame's element.
+    pub frame_id: Option<String>,
 }
 
 #[derive(Debug, Deserialize)]

@@ -112,6 +112,9 @@ pub(in crate::browser::devtools) struct Response {
 #[derive(Debug, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub(in crate::browser::devtools) enum Report {
+    Announced {
+        text: String,
+    },
     /// A console message that it held back during a flood.
     Console {
         level: String,

@@ -1,19 +1,34 @@
 // What a ref stands for: one node, for as long as it is what the agent was shown.
 
-import { contains, isAttached } from "./dom.js";
+import { contains, isAttached, isText, parentOf } from "./dom.js";
+import { forgetEditors } from "./editors.js";
 import { forgetLabels, nameOf } from "./names.js";
 import { CONTROLS, REGIONS, roleOf } from "./roles.js";
 import { markedRowOf, textOf, valuesIn } from "./rows.js";
+import { forgetTables } from "./tables.js";
 
-/** @typedef {{ el: HTMLElement, row: Node[], inRow: boolean, control: boolean, identity: string }} Held */
+/**
+ * @typedef {object} Held
+ * @property {HTMLElement} el
+ * @property {Text} [text] Set if the node is a text, of which `el` is the parent.
+ * @property {Node[]} row
+ * @property {boolean} inRow
+ * @property {boolean} byText It is known by its text, having no name of its own.
+ * @property {boolean} control
+ * @property {string} identity
+ */
 
-/** Clocks and "3 s ago" change while a row stays the same row. */
-const PASSING_TIME = /\d+:\d\d(:\d\d)?|\d+ ?[a-z]+ ago/gi;
+/** Clocks, "3 s ago" and blinking cursors change while a row stays the same row. */
+const PASSING = /\d+:\d\d(:\d\d)?|\d+ ?[a-z]+ ago|[\s|_│❘-❚▁-▏▮]/gi;
+/** Less than is read of a row, so that what blinks in it does not move the end. */
+const COMPARED_CHARS = 200;
 
 /** @type {Map<number, Held>} */
 const held = new Map();
-/** @type {WeakMap<Element, number>} */
-const handleByElement = new WeakMap();
+/** @type {WeakMap<Node, number>} */
+const handleByNode = new WeakMap();
+/** The text that was meant, for the element that was last asked for. @type {WeakMap<Element, Text | undefined>} */
+export const meantText = new WeakMap();
 let lastHandle = 0;
 
 /** Ends a call with a reason that the host puts into words. */
@@ -29,34 +44,50 @@ export class Refusal {
 
 export const releaseAll = () => held.clear();
 
-/** @param {Pick<Held, "el" | "row" | "control">} held */
-function identityOf({ el, row, control }) {
+/** Call this before reading a document that may have changed. */
+export function forgetLookups() {
+  forgetLabels();
+  forgetEditors();
+  forgetTables();
+}
+
+/** @type {(text: string) => string} */
+const steady = (text) => text.replace(PASSING, "").slice(0, COMPARED_CHARS);
+
+/** @type {(nodes: Node[]) => string} */
+const steadyTextOf = (nodes) =>
+  steady(textOf(nodes, (inner) => inner.localName === "time" || roleOf(inner) === "timer"));
+
+/**
+ * @param {Omit<Held, "identity">} held
+ * @param {string} [name] The name that was read, which may be older than this call.
+ */
+function identityOf({ el, text, row, byText, control }, name) {
+  if (text) return [steady(text.data), steadyTextOf(row)].join("\n");
   const role = roleOf(el);
-  // Something that is merely clickable is known by its text.
-  const known = control && !CONTROLS.has(role) && !REGIONS.has(role) ? [el, ...row] : row;
-  const steady = (/** @type {Node[]} */ nodes) =>
-    textOf(nodes, (inner) => inner.localName === "time" || roleOf(inner) === "timer").replace(
-      PASSING_TIME,
-      "",
-    );
   // A control that needs no row to tell it apart still belongs to one, in which a number may be ticking.
   const around = control && row.length === 0 ? markedRowOf(el) : null;
-  const text = around ? steady([around]).replace(/\d+/g, "") : "";
-  return [role, nameOf(el, role), steady(known), text, valuesIn(row, el)].join("\n");
+  const context = around ? steadyTextOf([around]).replace(/\d+/g, "") : "";
+  const known = steadyTextOf(byText ? [el, ...row] : row);
+  return [role, steady(name ?? nameOf(el, role)), known, context, valuesIn(row, el)].join("\n");
 }
 
 /**
- * @param {HTMLElement} el
- * @param {boolean} control
+ * @param {import("./items.js").Item} item
  * @param {Node[]} row
  */
-export function hold(el, control, row) {
-  const identity = identityOf({ el, row, control });
-  let handle = handleByElement.get(el) ?? 0;
+export function hold({ node, role, name, control = false }, row) {
+  const text = isText(node) ? node : undefined;
+  const el = /** @type {HTMLElement | null} */ (text ? parentOf(text) : node);
+  if (!el) return ++lastHandle;
+  const byText = !CONTROLS.has(role) && !REGIONS.has(role);
+  const found = { el, text, row, inRow: row.length === 1 && contains(row[0], el), byText, control };
+  const identity = identityOf(found, CONTROLS.has(role) && role !== "option" ? name : undefined);
+  let handle = handleByNode.get(node) ?? 0;
   if (held.get(handle)?.identity !== identity) {
     handle = ++lastHandle;
-    held.set(handle, { el, row, inRow: row.length === 1 && contains(row[0], el), control, identity });
-    handleByElement.set(el, handle);
+    held.set(handle, { ...found, identity });
+    handleByNode.set(node, handle);
   }
   return handle;
 }
@@ -64,8 +95,9 @@ export function hold(el, control, row) {
 /** The element, if it is still in the page. @param {number} handle */
 export function attached(handle) {
   const found = held.get(handle);
-  if (!found || !isAttached(found.el)) throw new Refusal("gone");
-  forgetLabels();
+  if (!found || !isAttached(found.el) || found.text?.isConnected === false) throw new Refusal("gone");
+  meantText.set(found.el, found.text);
+  forgetLookups();
   return found;
 }
 
@@ -73,7 +105,8 @@ export function attached(handle) {
 export function unchanged(handle) {
   const found = attached(handle);
   const left =
-    found.row.some((node) => !node.isConnected) || (found.inRow && !contains(found.row[0], found.el));
+    found.row.some((node) => !node.isConnected && steady(node.textContent ?? "")) ||
+    (found.inRow && !contains(found.row[0], found.el));
   if (left || identityOf(found) !== found.identity) throw new Refusal("changed");
   return found.el;
 }

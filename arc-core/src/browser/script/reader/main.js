@@ -7,7 +7,8 @@ import { closedRoots } from "./dom.js";
 import { checkFields, confirmChoice, plan, mismatches } from "./fields.js";
 import { measure, scroll, scrollBack } from "./geometry.js";
 import { attached, Refusal, unchanged } from "./handles.js";
-import { list, showing } from "./listing.js";
+import { read } from "./reading.js";
+import { details, frameWithId } from "./records.js";
 
 /** @typedef {import("./fields.js").Verb} Verb */
 
@@ -16,8 +17,8 @@ const optional = (handle) => (handle === null ? null : unchanged(handle));
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const calls = {
-  list,
-  showing,
+  read,
+  details,
   title: () => document.title.slice(0, 1000),
   aimClick: (handle) => aimClick(unchanged(handle)),
   aimHover: (handle) => {
@@ -40,6 +41,7 @@ const calls = {
 
 export const entry = {
   takeSuspects,
+  frameWithId,
   /** @param {ShadowRoot[]} roots */
   adopt(...roots) {
     for (const root of roots) closedRoots.set(root.host, root);

@@ -1,39 +1,49 @@
-// What can be used while a modal is open.
+// Which parts of the page can be used: those on top, while something lies over the rest.
 
 import {
   attr,
-  boxOf,
+  childrenOf,
   closest,
   contains,
   documentOf,
   elementAt,
   focused,
   inViewport,
+  isElement,
   isRendered,
   matches,
+  parentOf,
+  rectOf,
+  tagOf,
 } from "./dom.js";
 
 const MODAL = 'dialog:modal, [aria-modal="true"]';
-/** Frameworks put a modal's menus and toasts at the end of the body. */
 const FLOATING = ["alert", "dialog", "listbox", "menu", "status", "tooltip"].map((role) => `[role=${role}]`);
+const MAX_SEARCHED_FOR_POPUPS = 300;
+/** Where in a box to look for what lies on it. */
+const PROBES = [0.02, 0.26, 0.5, 0.74, 0.98];
 
-/** @param {Element} el */
-function isOnTop(el) {
-  const box = boxOf(el);
-  const middle = (/** @type {number} */ from, /** @type {number} */ to, /** @type {number} */ size) =>
-    (Math.max(from, 0) + Math.min(to, size)) / 2;
-  return contains(
-    el,
-    elementAt(middle(box.left, box.right, innerWidth), middle(box.top, box.bottom, innerHeight)),
-  );
+/** What the pointer would reach at some points of a box. @type {(box: DOMRect, spots: number[]) => Element[]} */
+function hitsIn(box, spots) {
+  const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
+  const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
+  if (width <= 0 || height <= 0) return [];
+  return spots.flatMap((x) => spots.flatMap((y) => elementAt(left + x * width, top + y * height) ?? []));
 }
+
+/** @type {(el: Element) => boolean} */
+const isOnTop = (el) => hitsIn(rectOf(el), [0.5]).some((hit) => contains(el, hit));
+
+/** @type {(el: Element) => boolean} */
+const isDrawn = (el) =>
+  Element.prototype.checkVisibility.call(el, { visibilityProperty: true, opacityProperty: true });
 
 /** @type {(el: Element) => boolean} */
 const isOpen = (el) =>
   documentOf(el) === document &&
-  el.checkVisibility({ visibilityProperty: true, opacityProperty: true }) &&
-  inViewport(boxOf(el)) &&
-  !closest(el, (at) => attr(at, "aria-hidden") === "true");
+  isDrawn(el) &&
+  inViewport(rectOf(el)) &&
+  (isOnTop(el) || !closest(el, (at) => attr(at, "aria-hidden") === "true"));
 
 /** The topmost open modal. One in a shadow root is found by where the focus and the pointer would be. */
 export function openModal() {
@@ -43,15 +53,60 @@ export function openModal() {
   return open.findLast(isOnTop) ?? open.at(-1);
 }
 
+/** @type {(el: Element) => boolean} */
+const floats = (el) => /absolute|fixed/.test(getComputedStyle(el).position);
+
 /**
- * The modal, and what floats above it.
+ * The modal, and what floats above it. Frameworks put its menus and toasts at the end of the body.
  * @param {Element} modal
  */
 export function modalRoots(modal) {
-  const roots = [modal];
-  for (const el of document.querySelectorAll(FLOATING.join())) {
-    const apart = roots.every((root) => !contains(root, el) && !contains(el, root));
-    if (apart && isRendered(el) && isOnTop(el)) roots.push(el);
+  const candidates = [...document.querySelectorAll(FLOATING.join())];
+  const searched = childrenOf(document.body ?? document.documentElement)
+    .filter(isElement)
+    .reverse();
+  for (let at = 0; at < searched.length && at < MAX_SEARCHED_FOR_POPUPS; at++) {
+    const el = searched[at];
+    if (el === modal || getComputedStyle(el).display === "none") continue;
+    if (floats(el) && !contains(el, modal) && isOnTop(el)) candidates.push(el);
+    else searched.push(...childrenOf(el).filter(isElement).slice(-MAX_SEARCHED_FOR_POPUPS).reverse());
   }
-  return roots;
+  for (const hit of hitsIn(rectOf(modal), PROBES)) {
+    const over = contains(modal, hit) ? null : closest(hit, floats);
+    if (over) candidates.push(over);
+  }
+  const popups = [...new Set(candidates)].filter(
+    (el) => !contains(modal, el) && !contains(el, modal) && isRendered(el) && isOnTop(el) && !isBackdrop(el),
+  );
+  return [modal, ...popups.filter((el) => !popups.some((outer) => outer !== el && contains(outer, el)))];
+}
+
+/** @type {(el: Element) => boolean} */
+const isBackdrop = (el) => !el.firstElementChild && !el.textContent?.trim();
+
+/**
+ * Pages hide their content from screen readers while a menu is open, and some forget to undo it.
+ * Such a part is read if it can be used. Anything smaller is decoration.
+ * @param {Element} el It is marked `aria-hidden`.
+ * @returns {"read" | "covered" | undefined}
+ */
+export function hiddenPart(el) {
+  if (!el.firstElementChild || tagOf(el) === "svg") return undefined;
+  const box = rectOf(el);
+  const parent = parentOf(el);
+  const isTopLevel = parent === document.body && !floats(el);
+  if (!isTopLevel && box.width * box.height < (innerWidth * innerHeight) / 4) return undefined;
+  const content = el.querySelectorAll("a[href], button, input, select, textarea, h1, h2, h3, main");
+  if (!inViewport(box) || ![...content].some(isDrawn)) return undefined;
+  return hitsIn(box, PROBES).some((hit) => contains(el, hit)) ? "read" : "covered";
+}
+
+/** What is drawn in the viewport, with its ancestors, whose own boxes may lie elsewhere. */
+export function drawnOnScreen() {
+  /** @type {Set<Element>} */
+  const drawn = new Set();
+  for (const hit of hitsIn(new DOMRect(0, 0, innerWidth, innerHeight), [0.02, 0.5, 0.98])) {
+    for (let el = /** @type {Element | null} */ (hit); el; el = parentOf(el)) drawn.add(el);
+  }
+  return drawn;
 }

@@ -13,7 +13,9 @@ import {
   tagOf,
   words,
 } from "./dom.js";
+import { drawnText, viewOf } from "./editors.js";
 import { CELLS, CONTROLS, isEditableRoot, roleOf } from "./roles.js";
+import { isLoneLetter, legible, Spacer } from "./spacing.js";
 
 const MAX_NAME_WORK = 2000;
 const MAX_NAME_DEPTH = 100;
@@ -66,6 +68,8 @@ export function isSecret(el) {
 export function contentOf(el, role) {
   if (isSecret(el)) return "";
   if (is(el, "select")) return [...el.selectedOptions].map((option) => option.label).join(", ");
+  const view = role === "textbox" ? viewOf(el) : undefined;
+  if (view) return drawnText(view);
   if (is(el, "textarea")) return el.value;
   if (is(el, "input")) return NAMED_BY_CONTENT.has(role) ? "" : el.value;
   if (is(el, "progress") || is(el, "meter")) return attr(el, "value") ?? "";
@@ -80,6 +84,7 @@ export function contentOf(el, role) {
  * @property {boolean} followed Inside `aria-labelledby` or a label, which are not followed twice.
  * @property {boolean} hidden Inside a hidden label, whose hidden parts count.
  * @property {number} depth
+ * @property {Spacer} spacer
  */
 
 /**
@@ -87,14 +92,14 @@ export function contentOf(el, role) {
  * @param {string} role
  */
 export function nameOf(el, role) {
-  const naming = { subject: el, followed: false, hidden: false, depth: 0 };
+  const naming = { subject: el, followed: false, hidden: false, depth: 0, spacer: new Spacer() };
   const name =
-    givenName(el, naming) ||
-    squeeze(NAMED_BY_CONTENT.has(role) ? innerName(el, naming) : "") ||
+    legible(givenName(el, naming)).trim() ||
+    legible(NAMED_BY_CONTENT.has(role) ? innerName(el, naming) : "").trim() ||
     attr(el, "title")?.trim() ||
     attr(el, "placeholder") ||
     attr(el, "aria-placeholder");
-  return squeeze(name ?? "");
+  return squeeze(legible(name ?? ""));
 }
 
 /**
@@ -138,7 +143,7 @@ function buttonText(input) {
  * @param {Naming} naming
  */
 function labelText(label, naming) {
-  const inside = { ...naming, followed: true, hidden: !isShownLabel(label) };
+  const inside = { ...naming, followed: true, hidden: !isShownLabel(label), spacer: new Spacer() };
   return label === naming.subject
     ? givenName(label, inside) || innerName(label, inside)
     : partOf(label, inside);
@@ -170,20 +175,25 @@ function innerName(el, naming) {
   if (naming.depth > MAX_NAME_DEPTH || is(el, "textarea")) return "";
   const deeper = { ...naming, depth: naming.depth + 1 };
   const visible = naming.hidden || getComputedStyle(el).visibility === "visible";
-  let text = generated(el, "::before");
+  const { spacer } = naming;
+  let text = spacer.next(generated(el, "::before"));
   for (const child of childrenOf(el)) {
     if (text.length > MAX_NAME_WORK) break;
-    if (isText(child) && visible) text += child.data.slice(0, MAX_NAME_WORK);
+    if (isText(child) && visible) text += spacer.next(child.data.slice(0, MAX_NAME_WORK), child);
     if (!isElement(child) || child === naming.subject || UNSEEN.has(tagOf(child))) continue;
     const { display } = getComputedStyle(child);
     if (!naming.hidden && (display === "none" || attr(child, "aria-hidden") === "true")) continue;
     // The items below a tree's item are not part of its name.
     if (/^(group|menu|tree)$/.test(attr(child, "role") ?? "") && !naming.followed) continue;
-    const joins = (display === "inline" || display === "contents") && !is(child, "br") && !is(child, "wbr");
-    const gap = joins ? "" : " ";
+    const inline = display === "inline" || display === "contents";
+    const inLine = inline || display.startsWith("inline") || isLoneLetter(child);
+    const breaks = is(child, "br") || is(child, "wbr") || !inLine;
+    spacer.cross(!inline);
+    const gap = breaks ? spacer.next(" ") : "";
     text += gap + partOf(child, deeper) + gap;
+    spacer.cross(!inline);
   }
-  return text + generated(el, "::after");
+  return text + spacer.next(generated(el, "::after"));
 }
 
 /**

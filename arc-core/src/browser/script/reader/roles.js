@@ -5,6 +5,9 @@ import { attr, closest, is, matches, parentOf, tagOf, words } from "./dom.js";
 export const CONTROLS = words(`button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio
   option radio searchbox slider spinbutton switch tab textbox treeitem`);
 
+/** They hold a value, and are labelled from outside. */
+export const FIELDS = words("combobox listbox searchbox slider spinbutton textbox");
+
 export const TOGGLES = words("checkbox menuitemcheckbox menuitemradio radio switch");
 
 /** They get a ref, so that a subtree or a screenshot can be asked for. */
@@ -134,6 +137,10 @@ export function statesOf(el, role) {
   if (is(el, "input") && /^(color|date|datetime-local|file|month|time|week)$/.test(el.type)) {
     states.push(el.type);
   }
+  if (is(el, "textarea") || aria("multiline")) states.push("multiline");
+  if (is(el, "select") ? el.multiple : aria("multiselectable")) states.push("multiple");
+  if (role.startsWith("menuitem") && aria("haspopup")) states.push("submenu");
+  else if (role !== "combobox" && aria("haspopup")) states.push("haspopup");
   const details = is(el, "summary") ? parentOf(el) : null;
   if (details) states.push(attr(details, "open") === null ? "collapsed" : "expanded");
   else if (attr(el, "aria-expanded") !== null) states.push(aria("expanded") ? "expanded" : "collapsed");

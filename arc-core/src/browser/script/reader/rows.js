@@ -1,9 +1,9 @@
-// The row of a control: what tells one "Delete" from the next.
+// The row of a node: what tells one "Delete" from the next. Where that is in doubt there is no row,
+// since a neighbour's text would send a click to the wrong place.
 
 import {
   attr,
   childrenOf,
-  clip,
   closest,
   contains,
   isElement,
@@ -11,49 +11,63 @@ import {
   isText,
   matches,
   parentOf,
+  rectOf,
   squeeze,
   tagOf,
 } from "./dom.js";
 import { contentOf, UNSEEN } from "./names.js";
-import { roleOf } from "./roles.js";
+import { CELLS, FIELDS, REGIONS, roleOf, TOGGLES } from "./roles.js";
+import { legible, Spacer } from "./spacing.js";
 
-/** @typedef {import("./walk.js").Item} Item */
-/** @typedef {{ text: string, nodes: Node[] }} Row */
+/** @typedef {import("./items.js").Item} Item */
+/** @typedef {{ label: string, nodes: Node[] }} Row */
 
-const MAX_ROW_TEXT = 80;
-const MAX_ROW_NODES = 300;
-const MAX_CLIMB = 8;
+const MAX_ROW_TEXT = 400;
+const MAX_ROW_NODES = 400;
+const MAX_CLIMB = 10;
+const MAX_ROW_SIBLINGS = 6;
 
 /** The roles and names that have been seen twice in this document. @type {Set<string>} */
 const repeated = new Set();
 
 /** Each repeated control's neighbours of the same role and name. @type {WeakMap<Node, Node[]>} */
-const twins = new WeakMap();
+let twins = new WeakMap();
 
 /** @type {(item: Item) => string} */
-const likeness = (item) => `${item.role} ${item.name}`;
+const likeness = (item) => `${item.role} ${item.name}${item.icon ?? ""}`;
 
 /** @param {Item[]} items */
 export function noteRepeats(items) {
-  /** @type {Map<string, Node>} */
+  /** @type {Map<string, Item>} */
   const last = new Map();
   /** @param {Item} item */
   const note = (item) => {
-    const before = item.control ? last.get(likeness(item)) : undefined;
-    if (before && before !== item.node) {
-      repeated.add(likeness(item));
-      twins.set(before, [...(twins.get(before) ?? []).slice(-1), item.node]);
-      twins.set(item.node, [before]);
+    if (item.control) {
+      const before = last.get(likeness(item));
+      item.twins = before && before.node !== item.node ? [before.node] : [];
+      if (item.twins.length > 0) repeated.add(likeness(item));
+      before?.twins?.push(item.node);
+      twins.set(item.node, item.twins);
+      last.set(likeness(item), item);
     }
-    if (item.control) last.set(likeness(item), item.node);
     item.children.forEach(note);
   };
   if (repeated.size > 10_000) repeated.clear();
+  twins = new WeakMap();
   items.forEach(note);
 }
 
-/** The row or the list's item around a node. @type {(node: Node) => HTMLElement | null} */
-export const markedRowOf = (node) => closest(parentOf(node), (el) => /^(listitem|row)$/.test(roleOf(el)));
+/** Whether an item's line needs its row to tell it from others. @param {Item} item */
+export function needsRow(item) {
+  const unnamed = !/[\p{L}\p{N}]/u.test(item.name) && item.children.length === 0;
+  return !!item.control && !CELLS.has(item.role) && (unnamed || repeated.has(likeness(item)));
+}
+
+/** @type {(el: Element) => boolean} */
+const isMarkedRow = (el) => /^(article|listitem|row)$/.test(roleOf(el));
+
+/** The row, the list's item or the article around a node. @type {(node: Node) => HTMLElement | null} */
+export const markedRowOf = (node) => closest(parentOf(node), isMarkedRow);
 
 /**
  * What the text fields of a row hold, which may be all that tells it from the next. They count only for its other controls.
@@ -66,83 +80,159 @@ export function valuesIn(nodes, control) {
     .filter(isElement)
     .flatMap((el) => [el, ...Element.prototype.querySelectorAll.call(el, "input")]);
   const fields = inputs.filter((el) => roleOf(el) === "textbox" && isRendered(el)).slice(0, 5);
-  return squeeze(fields.map((el) => contentOf(el, "textbox").slice(0, MAX_ROW_TEXT)).join(" "));
+  return squeeze(fields.map((el) => contentOf(el, "textbox").slice(0, 2000)).join(" "));
 }
 
+/** All that a row says, less the rows inside it. @type {(row: Row, node: Node) => string} */
+export const wordsOf = ({ nodes }, node) =>
+  `${textOf(nodes, (el) => isMarkedRow(el) && !nodes.includes(el) && !contains(el, node))} ${valuesIn(nodes, node)}`;
+
+/** Elements of one kind come from one template. @type {(el: Element) => string} */
+const kindOfElement = (el) => `${tagOf(el)} ${attr(el, "class")?.trim().split(" ")[0] ?? ""}`;
+
+/** Whether an element is one of several of its kind that stand above each other. @param {Element} el */
+function isStacked(el) {
+  const box = rectOf(el);
+  return [el.previousElementSibling, el.nextElementSibling].some((other) => {
+    if (!other || kindOfElement(other) !== kindOfElement(el) || !other.textContent?.trim()) return false;
+    const { top, bottom, height } = rectOf(other);
+    return height > 0 && (top >= box.bottom - 1 || bottom <= box.top + 1);
+  });
+}
+
+/** @type {(el: Element) => boolean} */
+const endsRows = (el) =>
+  tagOf(el) === "body" || (REGIONS.has(roleOf(el)) && !/^(figure|form)$/.test(roleOf(el)));
+
 /**
- * The row of a control that is unnamed or repeated.
  * @param {Item} item
  * @returns {Row | undefined}
  */
-export function rowOf(item) {
-  const unnamed = !/[\p{L}\p{N}]/u.test(item.name) && item.children.length === 0;
-  if (!item.control || !(unnamed || repeated.has(likeness(item)))) return undefined;
-  const others = twins.get(item.node) ?? [];
-  const holdsTwin = (/** @type {Node} */ node) => others.some((twin) => contains(node, twin));
-  const isAside = (/** @type {Element} */ el) =>
-    el === item.node || (twins.has(el) && !contains(el, item.node));
-  /** @type {(nodes: Node[]) => Row | undefined} */
-  const row = (nodes) => {
-    const text = textOf(nodes, (el) => isAside(el) || roleOf(el) === "button");
-    const shown = text || textOf(nodes, (el) => isAside(el)) || valuesIn(nodes, item.node);
-    return shown ? { text: clip(shown, MAX_ROW_TEXT), nodes } : undefined;
+export function rowOf({ node, role, twins: others = [] }) {
+  const holdsTwin = (/** @type {Node} */ outer) => others.some((twin) => contains(outer, twin));
+  /** @type {(nodes: Node[], certain: boolean) => Row | undefined} */
+  const row = (nodes, certain) => {
+    const label = labelOf(nodes, node, certain && !FIELDS.has(role));
+    return label ? { label, nodes } : undefined;
   };
-  const marked = markedRowOf(item.node);
-  const found = marked && (roleOf(marked) === "row" || !holdsTwin(marked)) && row([marked]);
-  if (found) return found;
-  let inner = item.node;
+  if (isElement(node) && isMarkedRow(node)) return { label: labelOf([node], null, true), nodes: [node] };
+  const marked = markedRowOf(node);
+  if (marked && !others.some((twin) => markedRowOf(twin) === marked)) {
+    const found = row([marked], true);
+    // An item with nothing else in it may be one of a list of actions, which lies in the real row.
+    if (found || roleOf(marked) === "row") return found;
+  }
+  /** @type {Row | undefined} */
+  let nearest;
+  /** @type {Node} */
+  let inner = node;
   for (let climbed = 0, outer = parentOf(inner); outer && climbed < MAX_CLIMB; climbed++) {
-    // Where rows have no element of their own, a row is what lies between two twins.
-    const shared = holdsTwin(outer) || outer.localName === "body";
-    const around = shared ? besides(inner, holdsTwin).map(row).find(Boolean) : row([outer]);
-    if (around || shared) return around;
+    if (holdsTwin(outer) || endsRows(outer)) {
+      const isCard = isElement(inner) && inner !== node && hasCounterpart(inner, others);
+      const shared = nearest || inner !== node ? undefined : besides(node, others);
+      const card = isCard ? row([inner], true) : undefined;
+      const inTable = marked && roleOf(marked) === "row" ? [marked] : undefined;
+      return card ?? nearest ?? (shared && row(shared, false)) ?? (inTable && row(inTable, true));
+    }
+    const isItem = isElement(inner) && inner !== node && !isMarkedRow(inner) && isStacked(inner);
+    if (isItem && (nearest || attr(/** @type {Element} */ (inner), "class"))) return nearest;
+    nearest ??= row([outer], false);
+    if (nearest && (others.length === 0 || isMarkedRow(outer))) return nearest;
     [inner, outer] = [outer, parentOf(outer)];
   }
-  return undefined;
+  return nearest;
 }
 
 /**
- * The few siblings before a node, and those after it, as far as a twin. Text belongs before its
- * button and after its checkbox.
- * @param {Node} node
- * @param {(node: Node) => boolean} holdsTwin
+ * Whether a twin lies in a sibling of the same kind.
+ * @param {Element} el
+ * @param {Node[]} others
  */
-function besides(node, holdsTwin) {
+function hasCounterpart(el, others) {
+  const parent = parentOf(el);
+  const siblings = others.flatMap((twin) => closest(twin, (at) => parentOf(at) === parent) ?? []);
+  return siblings.some((sibling) => sibling !== el && kindOfElement(sibling) === kindOfElement(el));
+}
+
+/**
+ * What a row says beside one of its nodes, less what every row says.
+ * @param {Node[]} nodes
+ * @param {Node | null} node
+ * @param {boolean} withButtons A button's text will do if there is no other.
+ */
+function labelOf(nodes, node, withButtons) {
+  const list = parentOf(nodes[0]);
+  /** @param {Element} el */
+  const isAside = (el) => {
+    if (el === node) return true;
+    const isCommon = !!list && !!twins.get(el)?.some((twin) => contains(list, twin));
+    return (isCommon || (isMarkedRow(el) && !nodes.includes(el))) && !contains(el, node);
+  };
+  const plain = textOf(nodes, (el) => isAside(el) || (roleOf(el) === "button" && !contains(el, node)), node);
+  const text =
+    plain || (withButtons ? textOf(nodes, isAside, node) : "") || (node ? valuesIn(nodes, node) : "");
+  return /[^\s|·•,/-]/.test(text) ? text : "";
+}
+
+/**
+ * Where rows have no element of their own, a row is what shares a line with the node. On a line
+ * with several, text belongs before its button and after its checkbox.
+ * @param {Node} node
+ * @param {Node[]} others
+ */
+function besides(node, others) {
+  if (!isElement(node)) return undefined;
+  const box = rectOf(node);
   /** @param {"previousSibling" | "nextSibling"} way */
   const run = (way) => {
     const nodes = [];
-    for (let at = node[way]; at && nodes.length < 6 && !holdsTwin(at); at = at[way]) {
-      const breaks = isElement(at) && (at.localName === "br" || getComputedStyle(at).display === "block");
-      if (breaks && textOf(nodes, () => false)) break;
-      nodes.push(at);
-      if (breaks && textOf([at], () => false)) break;
+    for (let at = node[way]; at && nodes.length < MAX_ROW_SIBLINGS; at = at[way]) {
+      const sibling = at;
+      const range = new Range();
+      range.selectNode(sibling);
+      const { top, bottom, height } = range.getBoundingClientRect();
+      const apart = height > 0 && (top >= box.bottom || bottom <= box.top);
+      if (others.some((twin) => contains(sibling, twin))) return { nodes, shared: !apart };
+      if (apart || (isElement(sibling) && tagOf(sibling) === "br")) break;
+      nodes.push(sibling);
     }
-    return nodes;
+    return { nodes, shared: false };
   };
-  const sides = [run("previousSibling").reverse(), run("nextSibling")];
-  const toggles = isElement(node) && /^(checkbox|radio)$/.test(roleOf(node));
-  return toggles ? sides.reverse() : sides;
+  const [before, after] = [run("previousSibling"), run("nextSibling")];
+  before.nodes.reverse();
+  const [usual, other] = TOGGLES.has(roleOf(node)) ? [after, before] : [before, after];
+  const says = (/** @type {Node[]} */ nodes) => textOf(nodes, () => false) !== "";
+  if (says(usual.nodes)) return usual.shared && says(other.nodes) && !other.shared ? undefined : usual.nodes;
+  return says(other.nodes) && !other.shared ? other.nodes : undefined;
 }
 
 /**
  * The start of the text that shows in these nodes. It reads no field.
  * @param {Node[]} nodes
  * @param {(el: Element) => boolean} skips
+ * @param {Node | null} [omitted]
  */
-export function textOf(nodes, skips) {
+export function textOf(nodes, skips, omitted = null) {
   let [text, left] = ["", MAX_ROW_NODES];
+  const spacer = new Spacer();
   /** @param {Node} node */
   const read = (node) => {
-    if (left-- < 0 || text.length > 4 * MAX_ROW_TEXT) return;
-    if (isText(node)) text += node.data.slice(0, 2000).replace(/\s+/g, " ");
+    if (left-- < 0 || text.length > MAX_ROW_TEXT || node === omitted) return;
+    if (isText(node)) text += spacer.next(node.data.slice(0, 2000).replace(/\s+/g, " "), node);
     if (!isElement(node) || UNSEEN.has(tagOf(node)) || matches(node, "select, textarea")) return;
     const { display, visibility } = getComputedStyle(node);
-    if (display === "none" || visibility !== "visible" || skips(node)) return;
-    const gap = display === "inline" && node.localName !== "br" ? "" : " ";
-    text += gap + (node.localName === "img" ? (attr(node, "alt") ?? "") : "");
+    if (display === "none" || visibility !== "visible") return;
+    if (skips(node)) return spacer.cross(true);
+    const breaks = !display.startsWith("inline") || /^(br|button|img)$/.test(tagOf(node));
+    const edge = () => {
+      spacer.cross(display !== "inline");
+      if (breaks) text += spacer.next(" ");
+    };
+    edge();
+    if (tagOf(node) === "img") text += attr(node, "alt") ?? "";
     childrenOf(node).forEach(read);
-    text += gap;
+    edge();
   };
   nodes.forEach(read);
-  return squeeze(text);
+  return squeeze(legible(text));
 }

@@ -1,10 +1,10 @@
 // Turns the rendered document into a tree of items: controls, text, and the structure worth a line.
 
 import { delegatesOf, hasArea, hoverTargets, listens, noteIfSuspect } from "./clickable.js";
+import { containerItem, controlItem, withIcon } from "./describe.js";
 import {
   attr,
   childrenOf,
-  clip,
   documentOf,
   focused,
   inViewport,
@@ -16,193 +16,250 @@ import {
   matches,
   rectOf,
   scrolls,
+  shadowOf,
   squeeze,
   tagOf,
-  unspaced,
 } from "./dom.js";
-import { contentOf, isSecret, NAMED_BY_CONTENT, nameOf, UNSEEN } from "./names.js";
-import { CELLS, CONTROLS, isEditableRoot, REGIONS, roleOf, statesOf, TOGGLES } from "./roles.js";
+import { isDrawing, shapesOf } from "./drawings.js";
+import { editorViews } from "./editors.js";
+import {
+  beyond,
+  hasControl,
+  leastTokens,
+  MAX_CLICKABLE_ITEMS,
+  MAX_NAME,
+  nameByText,
+  simplified,
+  sizeOf,
+  withoutDuplicates,
+} from "./items.js";
+import { drawnOnScreen, hiddenPart } from "./modal.js";
+import { NAMED_BY_CONTENT, nameOf, UNSEEN } from "./names.js";
+import { CELLS, CONTROLS, isEditableRoot, roleOf, TOGGLES } from "./roles.js";
+import { isLoneLetter, legible, Spacer } from "./spacing.js";
+import { asCell, flattenedRow } from "./tables.js";
 
-export const MAX_NAME = 200;
-const MAX_TEXT = 400;
-const MAX_OPTIONS = 25;
 const MAX_DEPTH = 400;
-/** Something with a listener and more items than this is taken to listen on their behalf. */
-const MAX_CLICKABLE_ITEMS = 12;
 const MAX_WALK_MS = 4000;
+/** No more of a list's options than this are on its line. */
+const MAX_LISTED_OPTIONS = 25;
 
 /**
- * @typedef {object} Item
- * @property {string} role Empty for text.
- * @property {string} name
- * @property {Node} node
- * @property {number} [part] Which piece of a long text this is.
- * @property {boolean} [ref]
- * @property {boolean} [control] Something to operate, unlike a region.
- * @property {string[]} [states]
- * @property {string} [value]
- * @property {string[]} [options]
- * @property {number} [unlisted] How many more options there are.
- * @property {Item[]} children
+ * @typedef {import("./items.js").Item} Item
+ * @typedef {import("./baseline.js").Baseline} Baseline
  *
  * @typedef {object} Flow The items of one parent, and the run of text that has yet to become one.
  * @property {Item[]} items
  * @property {string} text
- * @property {Node | null} start
+ * @property {Spacer} spacer
+ * @property {{ node: Text, context: Context } | null} start
  *
- * @typedef {object} Inherited
+ * @typedef {object} Context What an element inherits from those around it.
  * @property {number} depth
  * @property {boolean} [visible]
+ * @property {boolean} [transparent]
  * @property {boolean} [verbatim] White space is kept.
+ * @property {boolean} [flex] The parent lays its children out as a flex box.
  * @property {boolean} [pointer] An ancestor shows the hand already.
  * @property {boolean} [muted] The text is that of a label, and stands in its control's line.
  * @property {boolean} [owned] Inside a control, which takes the clicks.
- * @property {boolean} [whole] Not to be pruned to the viewport.
+ * @property {boolean} [whole] Nothing in it is skipped.
+ * @property {boolean} [framed] Inside a frame, whose boxes are not in the viewport's coordinates.
+ * @property {boolean} [offScreen]
+ * @property {boolean} [unread] The baseline has skipped it.
+ * @property {boolean} [restyled] An ancestor's attributes have changed since the baseline.
  */
-
-/** Fewer tokens than a line can have, so that a walk never stops before its reply is full. */
-export const leastTokens = (/** @type {string} */ text) => 2 + text.length / 6;
-
-/** @type {(items: Item[]) => boolean} */
-const hasControl = (items) => items.some((item) => item.control || hasControl(item.children));
-
-/** @type {(items: Item[]) => number} */
-export const sizeOf = (items) => items.reduce((size, item) => size + 1 + sizeOf(item.children), 0);
-
-/**
- * Cuts text into items that each fit a line, between words where it can.
- * @param {string} text
- * @param {Node} node
- */
-function textItems(text, node) {
-  /** @type {Item[]} */
-  const items = [];
-  for (let start = 0; start < text.length; ) {
-    let piece = text.slice(start, start + MAX_TEXT);
-    const continues = start + MAX_TEXT < text.length;
-    const gap = Math.max(piece.lastIndexOf(" "), piece.lastIndexOf("\n"));
-    if (continues)
-      piece = gap > MAX_TEXT / 2 ? piece.slice(0, gap + 1) : piece.replace(/[\ud800-\udbff]$/, "");
-    start += piece.length;
-    const states = continues ? ["continues"] : undefined;
-    items.push({ role: "", name: piece, node, part: items.length, states, children: [] });
-  }
-  return items;
-}
 
 export class Walk {
-  /** Set once the budget or the time has run out. */
-  stopped = false;
+  /** Set once the time has run out. */
+  timedOut = false;
+  /** How many blocks were skipped. */
+  skipped = 0;
+  /** What became of a large part that the page marks `aria-hidden`. @type {"read" | "covered" | undefined} */
+  hidden;
+  /** The least tokens of what has been read. */
+  tokens = 0;
+  #tokensOnScreen = 0;
   #deadline = performance.now() + MAX_WALK_MS;
-  #focused = focused();
+  #focused = document.hasFocus() ? focused() : null;
   #hoverTargets = hoverTargets();
+  #drawn = drawnOnScreen();
   /** @type {Set<Element>} */
   #delegates = new Set();
-  #verbatim = false;
+  /** What editors draw their text in. @type {Set<Element>} */
+  #views = new Set();
 
   /**
-   * @param {number} budget The tokens after which to stop.
-   * @param {Set<Element>} [onScreen] Keeps to the viewport, and to these elements wherever their boxes lie.
+   * @param {Baseline} baseline Keeps what is read, and gives back what cannot have changed.
+   * @param {number} limit The tokens after which only the viewport is read, up to as many again.
+   * @param {boolean} drawings
    */
-  constructor(budget, onScreen) {
-    this.budget = budget;
-    this.onScreen = onScreen;
+  constructor(baseline, limit, drawings) {
+    this.baseline = baseline;
+    this.limit = limit;
+    this.drawings = drawings;
   }
 
   /** @param {Element[]} roots */
   items(roots) {
+    this.#enter(document);
     return this.#flow(roots, { depth: 0 });
+  }
+
+  /** @param {Document | ShadowRoot} root */
+  #enter(root) {
+    this.baseline.noteRoot(root);
+    for (const [field, view] of editorViews(root)) {
+      this.#views.add(view);
+      this.baseline.noteVolatile(field);
+    }
   }
 
   /**
    * @param {Node[]} nodes
-   * @param {Inherited} inherited
+   * @param {Context} context
    */
-  #flow(nodes, inherited) {
+  #flow(nodes, context) {
     /** @type {Flow} */
-    const flow = { items: [], text: "", start: null };
-    this.#nodes(nodes, flow, inherited);
+    const flow = { items: [], text: "", spacer: new Spacer(), start: null };
+    this.#nodes(nodes, flow, context);
     this.#flush(flow);
-    return flow.items;
+    return flow.items.length > 1 ? withoutDuplicates(flow.items) : flow.items;
   }
 
   /**
    * @param {Node[]} nodes
    * @param {Flow} flow
-   * @param {Inherited} inherited
+   * @param {Context} context
    */
-  #nodes(nodes, flow, inherited) {
+  #nodes(nodes, flow, context) {
     for (const node of nodes) {
-      if (this.stopped) return;
-      if (isElement(node)) this.#element(node, flow, inherited);
-      else if (isText(node) && inherited.visible && !inherited.muted) {
-        if (!flow.start && node.data.trim()) [flow.start, this.#verbatim] = [node, !!inherited.verbatim];
-        flow.text += node.data;
+      if (this.timedOut) return;
+      if (isElement(node)) this.#element(node, flow, context);
+      else if (isText(node) && context.visible && !context.muted) {
+        const { data } = node;
+        if (!flow.start && data.trim()) flow.start = { node, context };
+        if (flow.start) flow.text += flow.spacer.next(data, node);
       }
     }
   }
 
   /** @param {Flow} flow */
   #flush(flow) {
-    if (flow.start) {
-      const text = this.#verbatim ? flow.text.trim() : squeeze(flow.text);
-      for (const item of textItems(text, flow.start)) flow.items.push(item);
-      this.budget -= leastTokens(text);
-    }
+    if (!flow.start) return;
+    const { node, context } = flow.start;
+    const name = context.verbatim ? legible(flow.text).trim() : squeeze(legible(flow.text));
+    const states = context.transparent ? ["transparent"] : undefined;
+    if (name) flow.items.push(this.#count({ role: "text", name, node, states, children: [] }, context));
     [flow.text, flow.start] = ["", null];
+    flow.spacer.next(" ");
+  }
+
+  /**
+   * @param {Item} item
+   * @param {Context} context
+   */
+  #count(item, { offScreen }) {
+    const options = is(item.node, "select") ? Math.min(item.children.length, MAX_LISTED_OPTIONS) : 0;
+    const tokens = leastTokens(item.name.slice(0, item.control ? MAX_NAME : undefined)) + options;
+    this.tokens += tokens + (item.control ? 3 : 0);
+    if (!offScreen) this.#tokensOnScreen += tokens;
+    item.offScreen = offScreen;
+    return item;
   }
 
   /**
    * @param {HTMLElement} el
    * @param {Flow} flow
-   * @param {Inherited} outer
+   * @param {Context} outer
    */
   #element(el, flow, outer) {
-    if (UNSEEN.has(tagOf(el)) || attr(el, "aria-hidden") === "true" || attr(el, "inert") !== null) return;
+    const tag = tagOf(el);
+    // A script's text is never drawn, but an element that was put in one may be.
+    if (tag === "script" ? !el.firstElementChild : UNSEEN.has(tag)) return;
+    if (attr(el, "inert") !== null || this.#views.has(el) || this.#isHidden(el, outer)) return;
     const style = getComputedStyle(el);
     const { display } = style;
     if (display === "none") return;
     const inline = display === "inline" || display === "contents";
-    const block = is(el, "br") || !(inline || display.startsWith("inline"));
-    if (block) {
-      this.#flush(flow);
-      if (display !== "table-cell" && this.#leavesOut(el, outer)) return;
-    }
-    noteIfSuspect(el);
-    /** @type {Inherited} */
+    const boxed = !inline && (display.startsWith("inline") || (!!outer.flex && isLoneLetter(el)));
     const inner = {
       ...outer,
       depth: outer.depth + 1,
-      visible: style.visibility === "visible",
-      verbatim: style.whiteSpace.startsWith("pre"),
-      pointer: style.cursor === "pointer",
+      restyled: outer.restyled || this.baseline.restyled(el),
     };
+    if (tag !== "br" && (inline || boxed)) {
+      flow.spacer.cross(boxed);
+      this.#contents(el, style, flow, outer, inner);
+      flow.spacer.cross(boxed);
+      return;
+    }
+    this.#flush(flow);
+    const skippable = !outer.whole && !outer.owned && display !== "table-cell";
+    const box = skippable && !outer.framed ? rectOf(el) : undefined;
+    if (box && box.width > 0 && box.height > 0 && !this.#drawn.has(el)) inner.offScreen ||= !inViewport(box);
+    const known = skippable ? this.#instead(el, box, inner) : undefined;
+    const [start, skipped] = [flow.items.length, this.skipped];
+    if (known) for (const item of known) flow.items.push(item);
+    else this.#contents(el, style, flow, outer, inner);
+    this.#flush(flow);
+    if (box && !known) this.baseline.keep(el, box, flow.items.slice(start), this.skipped > skipped);
+  }
+
+  /**
+   * @param {Element} el
+   * @param {Context} outer
+   */
+  #isHidden(el, outer) {
+    if (attr(el, "aria-hidden") !== "true" || (this.drawings && isDrawing(el))) return false;
+    const part = outer.owned || outer.framed ? undefined : hiddenPart(el);
+    if (part && this.hidden !== "covered") this.hidden = part;
+    return part !== "read";
+  }
+
+  /**
+   * What stands for a block that is not to be read now.
+   * @param {Element} block
+   * @param {DOMRect | undefined} box
+   * @param {Context} context
+   */
+  #instead(block, box, context) {
+    this.timedOut = performance.now() > this.#deadline;
+    const spent = (context.offScreen ? this.tokens : this.#tokensOnScreen) > this.limit;
+    const items =
+      spent || this.timedOut ? this.baseline.skip(block) : this.baseline.recall(block, box, context);
+    if (items?.[0]?.role === "unread") this.skipped++;
+    return items;
+  }
+
+  /**
+   * @param {HTMLElement} el
+   * @param {CSSStyleDeclaration} style
+   * @param {Flow} flow
+   * @param {Context} outer
+   * @param {Context} inner
+   */
+  #contents(el, style, flow, outer, inner) {
+    noteIfSuspect(el);
+    inner.visible = style.visibility === "visible";
+    inner.transparent ||= style.opacity === "0";
+    inner.verbatim = style.whiteSpaceCollapse !== "collapse";
+    inner.pointer = /^(pointer|grab|move)$/.test(style.cursor);
+    inner.flex = style.display.endsWith("flex");
     if (outer.depth > MAX_DEPTH) {
       this.#flush(flow);
       flow.items.push({ role: "group", name: "", node: el, ref: true, states: ["unread"], children: [] });
       return;
     }
-    const children = () => (style.contentVisibility === "hidden" ? [] : childrenOf(el));
+    const root = shadowOf(el);
+    if (root) this.#enter(root);
+    const children = () => {
+      if (style.contentVisibility === "hidden") return [];
+      return is(el, "script") ? childrenOf(el).filter(isElement) : childrenOf(el);
+    };
     const items = inner.visible ? this.#own(el, style, children, outer, inner, flow) : null;
-    if (items) {
-      for (const item of items) flow.items.push(item);
-      return;
-    }
-    if (!inline) flow.text += " ";
-    this.#nodes(children(), flow, inner);
-    if (block) this.#flush(flow);
-    else if (!inline) flow.text += " ";
-  }
-
-  /**
-   * @param {Element} block
-   * @param {Inherited} outer
-   */
-  #leavesOut(block, outer) {
-    this.stopped = (this.budget < 0 && !outer.owned) || performance.now() > this.#deadline;
-    if (this.stopped || !this.onScreen || outer.whole || this.onScreen.has(block)) return this.stopped;
-    const box = rectOf(block);
-    return box.width > 0 && box.height > 0 && !inViewport(box);
+    if (items) for (const item of items) flow.items.push(item);
+    else this.#nodes(children(), flow, inner);
   }
 
   /**
@@ -210,13 +267,14 @@ export class Walk {
    * @param {HTMLElement} el
    * @param {CSSStyleDeclaration} style
    * @param {() => Node[]} children
-   * @param {Inherited} outer
-   * @param {Inherited} inner
+   * @param {Context} outer
+   * @param {Context} inner
    * @param {Flow} flow
    * @returns {Item[] | null}
    */
   #own(el, style, children, outer, inner, flow) {
-    const role = roleOf(el);
+    const drawing = this.drawings && isDrawing(el);
+    const role = roleOf(el) || (drawing ? "img" : "");
     const labelled = is(el, "label") ? el.control : null;
     if (labelled && !role) {
       const kind = roleOf(labelled);
@@ -234,149 +292,100 @@ export class Walk {
     const listening = free && listens(el);
     if (listening) for (const item of delegatesOf(el)) this.#delegates.add(item);
     const marked = (inner.pointer && !outer.pointer) || this.#hoverTargets.has(el) || this.#delegates.has(el);
-    const clickable = listening || (free && marked);
+    const clickable = listening || (free && (marked || attr(el, "draggable") === "true"));
     const scrollable = el !== documentOf(el).documentElement && scrolls(el, style);
     if (!role && !clickable && !scrollable) return null;
     this.#flush(flow);
     if (CONTROLS.has(role)) return [this.#control(el, role, children, inner)];
     if (isFrame(el)) return [this.#frame(el, inner)];
     const item = this.#container(el, role, children, inner);
-    if (scrollable) Object.assign(item, { role: role || "group", ref: true, states: ["scrollable"] });
-    if (!clickable || !this.#takesClicks(item, inner)) return simplified(item);
-    return [asClickable((role === "row" && flattenedRow(item)[0]) || item)];
+    if (drawing) item.children = item.children.concat(shapesOf(el));
+    if (scrollable) {
+      Object.assign(item, {
+        role: role || "group",
+        ref: true,
+        states: [...(item.states ?? []), "scrollable"],
+      });
+    }
+    const flat = role === "row" ? flattenedRow(item) : [item];
+    if (clickable && this.#takesClicks(item, style, inner)) {
+      const control = Object.assign(flat[0] ?? item, {
+        role: item.role || "clickable",
+        ref: true,
+        control: true,
+      });
+      return [withIcon(nameByText(control))];
+    }
+    if (CELLS.has(role)) return [asCell(item)];
+    return role === "row" ? flat : simplified(item);
   }
 
   /**
    * @param {HTMLElement} el
    * @param {string} role
    * @param {() => Node[]} children
-   * @param {Inherited} inner
+   * @param {Context} inner
    */
   #control(el, role, children, inner) {
-    const name = clip(nameOf(el, role), MAX_NAME);
-    const [states, value] = [statesOf(el, role), contentOf(el, role)];
-    /** @type {Item} */
-    const item = { role, name, node: el, ref: true, control: true, states, children: [] };
-    if (isSecret(el))
-      states.push("password", /** @type {HTMLInputElement} */ (el).value ? "filled" : "empty");
-    if (el === this.#focused) states.push("focused");
-    if (value.length > MAX_NAME) item.children = textItems(value, el);
-    else if (value) item.value = value;
-    if (is(el, "select")) {
-      item.options = [...el.options].slice(0, MAX_OPTIONS).map((option) => clip(option.label, 60));
-      item.unlisted = el.options.length - item.options.length;
-    } else if (!is(el, "textarea") && !isEditableRoot(el)) {
-      const owned = NAMED_BY_CONTENT.has(role);
-      item.children = beyond(name, this.#flow(children(), { ...inner, owned, whole: owned, muted: false }));
+    const item = controlItem(el, role, el === this.#focused);
+    if (is(el, "input") || is(el, "select") || is(el, "textarea")) this.baseline.noteField(el);
+    if (!is(el, "select") && !is(el, "textarea") && !isEditableRoot(el)) {
+      const context = { ...inner, owned: NAMED_BY_CONTENT.has(role), muted: false };
+      item.children = beyond(item.name.slice(0, MAX_NAME), this.#flow(children(), context));
     }
-    this.budget -= 3 + leastTokens(name);
-    return item;
+    return this.#count(withIcon(item), inner);
   }
 
   /**
    * @param {HTMLIFrameElement} el
-   * @param {Inherited} inner
-   * @returns {Item}
+   * @param {Context} inner
    */
   #frame(el, inner) {
-    const [name, root] = [clip(nameOf(el, "iframe"), MAX_NAME), el.contentDocument?.documentElement];
-    const item = { role: "iframe", name, node: el, children: [] };
-    if (!root) return { ...item, states: ["unavailable", "(cross-origin)"] };
-    return { ...item, ref: true, children: this.#flow([root], { depth: inner.depth, whole: true }) };
+    const [name, page] = [nameOf(el, "iframe"), el.contentDocument];
+    this.baseline.noteVolatile(el);
+    if (page) this.#enter(page);
+    const { depth, offScreen } = inner;
+    const children = page?.documentElement
+      ? this.#flow([page.documentElement], { depth, offScreen, framed: true })
+      : [];
+    return this.#count({ role: "iframe", name, node: el, ref: true, foreign: !page, children }, inner);
   }
 
   /**
    * @param {HTMLElement} el
    * @param {string} role
    * @param {() => Node[]} children
-   * @param {Inherited} inner
-   * @returns {Item}
+   * @param {Context} inner
    */
   #container(el, role, children, inner) {
-    const name = CELLS.has(role) ? "" : clip(nameOf(el, role), MAX_NAME);
-    const opaque = matches(el, "audio, video, img, progress, meter") || (role === "img" && name !== "");
-    const items = opaque
-      ? []
-      : this.#flow(children(), { ...inner, whole: inner.whole || role === "heading" });
-    const states = ["selected", "expanded", "busy", "modal"].filter(
-      (is) => attr(el, `aria-${is}`) === "true",
-    );
-    const value = role === "progressbar" || role === "meter" ? clip(contentOf(el, role), MAX_NAME) : "";
-    const ref = REGIONS.has(role) && !inner.owned;
-    return {
-      role,
-      name,
-      node: el,
-      ref,
-      states,
-      value,
-      children: role === "heading" ? beyond(name, items) : items,
-    };
+    const item = containerItem(el, role);
+    const { name } = item;
+    item.offScreen = inner.offScreen;
+    item.ref &&= !inner.owned;
+    if (inner.transparent && /^(alert|heading|status|tooltip)$/.test(role)) item.states?.push("transparent");
+    const labelledPicture = role === "img" && name !== "" && !this.drawings;
+    if (labelledPicture || matches(el, "audio, video, img, progress, meter")) return item;
+    const isRow = (role === "row" || role === "listitem") && rectOf(el).height <= innerHeight;
+    const items = this.#flow(children(), { ...inner, whole: inner.whole || isRow || role === "heading" });
+    const isCaption = items[0]?.role === "text" && items[0].name === name;
+    if (role === "heading" || CELLS.has(role)) item.children = name ? beyond(name, items) : items;
+    else item.children = isCaption ? items.slice(1) : items;
+    return role === "heading" ? this.#count(item, inner) : item;
   }
 
   /**
    * Whether a click is meant for the item itself, rather than for what is inside it.
    * @param {Item} item
-   * @param {Inherited} inner
+   * @param {CSSStyleDeclaration} style
+   * @param {Context} inner
    */
-  #takesClicks({ node, children }, inner) {
-    if (children.length === 0) return hasArea(/** @type {Element} */ (node));
+  #takesClicks({ node, children }, style, inner) {
+    const el = /** @type {Element} */ (node);
+    if (children.length === 0) return hasArea(el) && !style.cursor.endsWith("resize");
     if (!hasControl(children)) return inner.pointer || sizeOf(children) <= MAX_CLICKABLE_ITEMS;
     // A list's listener is there for its items' own controls, if they have any.
-    if (this.#delegates.has(/** @type {Element} */ (node)) && !inner.pointer) return false;
+    if (this.#delegates.has(el) && !inner.pointer) return false;
     const wraps = children.every((child) => child.control);
-    const hovered = this.#hoverTargets.has(/** @type {Element} */ (node));
-    return !wraps && !hovered && sizeOf(children) <= MAX_CLICKABLE_ITEMS;
+    return !wraps && !this.#hoverTargets.has(el) && sizeOf(children) <= MAX_CLICKABLE_ITEMS;
   }
-}
-
-/**
- * The items that say more than their parent's name does.
- * @param {string} name
- * @param {Item[]} items
- * @returns {Item[]}
- */
-function beyond(name, items) {
-  return items.flatMap((item) => {
-    if (item.control) return [item];
-    return unspaced(name).includes(unspaced(item.name)) ? beyond(name, item.children) : [item];
-  });
-}
-
-/** @param {Item} item */
-function asClickable(item) {
-  const [only, ...others] = item.children;
-  if (!item.name && only && !only.role && others.length === 0 && only.name.length <= MAX_NAME) {
-    [item.name, item.children] = [only.name, []];
-  }
-  return Object.assign(item, { role: item.role || "clickable", ref: true, control: true });
-}
-
-/**
- * Drops the lines that would say nothing.
- * @param {Item} item
- * @returns {Item[]}
- */
-function simplified(item) {
-  const { role, name, children } = item;
-  if (role === "row") return flattenedRow(item);
-  if (CELLS.has(role) || item.states?.length || item.value) return [item];
-  if (!role || (!name && (role === "list" || role === "group"))) return children;
-  if (!name && role === "listitem" && children.length === 1) return children;
-  return name || children.length > 0 || /^(audio|canvas|img|progressbar|video)$/.test(role) ? [item] : [];
-}
-
-/**
- * A row of plain cells is one line. In any other, the cells' items stand directly in the row.
- * @param {Item} row
- */
-function flattenedRow(row) {
-  const isCell = (/** @type {Item} */ item) => CELLS.has(item.role) && !item.ref;
-  const plain = row.children.every((cell) => isCell(cell) && cell.children.every((item) => !item.role));
-  const cells = plain ? row.children.map((cell) => cell.children.map((text) => text.name).join(" ")) : [];
-  const joined = cells.join(" | ");
-  if (plain && !row.name && joined.length <= MAX_TEXT) {
-    return cells.some(Boolean) ? [{ ...row, name: joined, children: [] }] : [];
-  }
-  return [{ ...row, children: row.children.flatMap((cell) => (isCell(cell) ? cell.children : [cell])) }];
 }

@@ -1,0 +1,100 @@
+// Rows and cells, in which a value's column must be plain from its place.
+
+import { attr, is, matches, parentOf } from "./dom.js";
+import { nameByText } from "./items.js";
+import { CELLS } from "./roles.js";
+
+/** @typedef {import("./items.js").Item} Item */
+
+const MAX_ROW_LINE = 400;
+const MAX_SPAN = 50;
+
+/** For each table, how many columns before each cell others reach into. @type {Map<Element, Map<Node, number>>} */
+const gapsByTable = new Map();
+
+/** Call this before reading a document that may have changed. */
+export const forgetTables = () => gapsByTable.clear();
+
+/** @param {HTMLTableElement} table */
+function gapsIn(table) {
+  /** @type {Map<Node, number>} */
+  const gaps = new Map();
+  /** The row up to which each column is taken. @type {number[]} */
+  const taken = [];
+  [...(table.querySelector("[rowspan], [colspan]") ? table.rows : [])].forEach((row, index) => {
+    let [column, expected] = [0, 0];
+    for (const cell of row.cells) {
+      while (taken[column] > index) column++;
+      if (column > expected) gaps.set(cell, Math.min(column - expected, MAX_SPAN));
+      expected = column + 1;
+      for (let span = 0; span < cell.colSpan; span++) taken[column++] = index + cell.rowSpan;
+    }
+  });
+  return gaps;
+}
+
+/** A row's cells, with an empty one for each column that a spanning cell takes. @param {Item} row */
+function columnsOf(row) {
+  const table = is(row.node, "tr") ? row.node.closest("table") : null;
+  if (!table) return row.children;
+  const gaps = gapsByTable.get(table) ?? gapsIn(table);
+  gapsByTable.set(table, gaps);
+  return row.children.flatMap((cell) => {
+    const empty = () => ({
+      role: "cell",
+      name: "",
+      node: cell.node,
+      offScreen: cell.offScreen,
+      children: [],
+    });
+    return [...Array.from({ length: gaps.get(cell.node) ?? 0 }, empty), cell];
+  });
+}
+
+/** A grid's cell that takes the focus is a control, unless it only holds others. @param {Item} cell */
+export function asCell(cell) {
+  const el = /** @type {Element} */ (cell.node);
+  const inGrid = cell.role === "gridcell" || parentOf(el)?.closest("[role=grid], [role=treegrid]");
+  const operable = matches(el, "button, a[href]") || (inGrid && attr(el, "tabindex") !== null);
+  const wraps = cell.children.length > 0 && cell.children.every((child) => child.control);
+  if (operable && (!wraps || cell.states?.length)) Object.assign(cell, { ref: true, control: true });
+  return cell.ref || cell.states?.length ? nameByText(cell) : cell;
+}
+
+/**
+ * A row of plain cells is one line. In any other, the cells' items stand directly in the row.
+ * @param {Item} row
+ * @returns {Item[]}
+ */
+export function flattenedRow(row) {
+  const isCell = (/** @type {Item} */ item) => CELLS.has(item.role) && !item.ref && !item.states?.length;
+  const columns = columnsOf(row);
+  if (columns.every((cell) => isCell(cell) && cell.children.length === 0))
+    return row.name ? [{ ...row, children: [] }] : [];
+  const plain = columns.every((cell) => isCell(cell) && cell.children.every((item) => item.role === "text"));
+  const joined = plain
+    ? columns.map((cell) => cell.children.map((text) => text.name).join(" ")).join(" | ")
+    : "";
+  if (plain && !row.name && joined.length <= MAX_ROW_LINE) return [{ ...row, name: joined, children: [] }];
+  const contents = (/** @type {Item} */ cell) => {
+    if (!isCell(cell)) return [cell];
+    return cell.children.length > 0 ? cell.children : [{ ...cell, role: "cell" }];
+  };
+  return [{ ...row, children: columns.flatMap(contents) }];
+}
+
+/**
+ * How many rows or items are in the page, if it says that there are more.
+ * @param {Element} el
+ * @param {string} role
+ * @returns {Item["rows"]}
+ */
+export function unrenderedRows(el, role) {
+  const isTable = /^(grid|table|treegrid)$/.test(role);
+  if (!isTable && role !== "list" && role !== "listbox") return undefined;
+  const sized = isTable ? el : el.querySelector(":scope > [aria-setsize], :scope > * > [aria-setsize]");
+  const total = sized ? Number(attr(sized, isTable ? "aria-rowcount" : "aria-setsize")) : 0;
+  if (!Number.isSafeInteger(total) || total <= 0) return undefined;
+  const rendered = el.querySelectorAll(isTable ? "tr, [role=row]" : "[aria-setsize]").length;
+  return rendered < total ? [rendered, total] : undefined;
+}

@@ -1,0 +1,51 @@
+//! What an agent has been shown of its page, so that the next reply can go on from there.
+
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crate::browser::{Line, Tree};
+
+/// The page's reader keeps as many.
+const MAX_LISTINGS: usize = 8;
+
+/// One count for the process, so that no cursor can be taken for another session's.
+static LISTINGS_MADE: AtomicU64 = AtomicU64::new(0);
+
+/// The lines that replies take from, in the order in which they do.
+#[derive(Debug)]
+pub(crate) struct Listing {
+    pub id: u64,
+    /// The reading that they came from.
+    pub tree: Tree,
+    pub lines: Vec<Line>,
+    pub boxes: bool,
+}
+
+impl Listing {
+    pub(crate) fn new(tree: Tree, lines: Vec<Line>, boxes: bool) -> Self {
+        Self { id: LISTINGS_MADE.fetch_add(1, Ordering::Relaxed), tree, lines, boxes }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Seen {
+    /// Those that did not fit one reply.
+    listings: VecDeque<Listing>,
+    /// The depth and text of each line of the page as the agent knows it, without refs.
+    pub page: Vec<(usize, String)>,
+}
+
+impl Seen {
+    pub(crate) fn keep(&mut self, listing: Listing) {
+        self.listings.truncate(MAX_LISTINGS - 1);
+        self.listings.push_front(listing);
+    }
+
+    pub(crate) fn take(&mut self, id: u64) -> Option<Listing> {
+        self.listings.remove(self.listings.iter().position(|listing| listing.id == id)?)
+    }
+
+    pub(crate) fn retain(&mut self, mut current: impl FnMut(&Tree) -> bool) {
+        self.listings.retain(|listing| current(&listing.tree));
+    }
+}

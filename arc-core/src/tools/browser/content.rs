@@ -1,0 +1,141 @@
+//! What a reply has of the page itself: its tree or its changes, and what it has announced.
+
+use super::changes;
+use super::tree::{self, Body, Style};
+use super::view::View;
+use crate::browser::{self, Changes, Line, Tree, TreeQuery, quoted};
+use crate::budget;
+use crate::error::Result;
+use crate::room::seen::Listing;
+use crate::room::sessions::PageGuard;
+use crate::tools::{Call, Note};
+
+const ANNOUNCED_CHARS: usize = 300;
+/// What announcements may take of a reply.
+const ANNOUNCED_SHARE: usize = 8;
+
+/// What has been read for a reply.
+#[derive(Debug)]
+pub(super) enum Content {
+    Nothing,
+    Tree(Tree, Style),
+    Changes(Vec<Line>, Option<Tree>),
+    /// A listing, and how many of its lines have been shown.
+    More(Listing, usize),
+}
+
+/// The end of a reply, for its data.
+#[derive(Debug, Default)]
+pub(super) struct Written {
+    pub snapshot: Option<String>,
+    pub changes: Option<String>,
+    pub announced: Vec<String>,
+    pub next_cursor: Option<String>,
+    pub notes: Vec<Note>,
+}
+
+const WHOLE_PAGE: Style = Style { whole_page: true, fold: false, boxes: false };
+const FOLDED: Style = Style { fold: true, ..WHOLE_PAGE };
+
+impl Content {
+    pub(super) async fn read(call: &Call, tab: &mut PageGuard, view: View) -> Result<Self> {
+        Self::unless_halted(match view {
+            View::None => tab.read_title().await.map(|()| Self::Nothing),
+            View::Tree => tab.read(overview(call)).await.map(|tree| Self::Tree(tree, WHOLE_PAGE)),
+            View::Changes => tab.changes(call.allowance).await.map(|Changes { lines, tree }| match lines {
+                Some(lines) => Self::Changes(lines, tree),
+                None => Self::Tree(tree.unwrap_or_default(), FOLDED),
+            }),
+        })
+    }
+
+    /// While a dialog or a navigation halts the page, the reply says so and has nothing of it.
+    pub(super) fn unless_halted(read: browser::Result<Self>) -> Result<Self> {
+        match read {
+            Err(error) if error.is_halt() => Ok(Self::Nothing),
+            read => Ok(read?),
+        }
+    }
+
+    /// Ends a reply. `page` keeps room for the notes, and does not get them.
+    pub(super) async fn write(
+        self,
+        call: &Call,
+        tab: &mut PageGuard,
+        page: &mut budget::Page,
+    ) -> Result<Written> {
+        let announced = fitting(call, tab.take_announced(), page.limit() / ANNOUNCED_SHARE);
+        let tree = match &self {
+            Self::Tree(tree, _) | Self::Changes(_, Some(tree)) | Self::More(Listing { tree, .. }, _) => tree,
+            Self::Nothing | Self::Changes(_, None) => &Tree::default(),
+        };
+        let notes: String = tree::longest_notes(tree).iter().map(|note| format!("{note}\n")).collect();
+        page.reserve(
+            &announced
+                .iter()
+                .map(|text| announcement(text) + "\n")
+                .chain([notes.clone()])
+                .collect::<String>(),
+        );
+
+        let mut written = Written::default();
+        let mut body = Body::default();
+        if let Some((lines, are_changes)) = self.write_lines(call, tab, page).await? {
+            *(if are_changes { &mut written.changes } else { &mut written.snapshot }) =
+                Some(lines.text.clone());
+            body = lines;
+        }
+        page.reserve(&notes);
+        let bare = |text: &str| text.split_whitespace().collect::<String>();
+        let visible = body.lines.iter().filter(|line| !line.node.is(browser::NodeState::Transparent));
+        let shown: String =
+            visible.filter(|_| !announced.is_empty()).map(|line| bare(&line.node.name)).collect();
+        // What the reply has just shown is not said twice.
+        written.announced = announced;
+        written.announced.retain(|text| shown.contains(&bare(text)) || page.push(&announcement(text)));
+        Ok(Written { next_cursor: body.next_cursor, notes: body.notes, ..written })
+    }
+
+    /// The lines, and whether they are changes.
+    async fn write_lines(
+        self,
+        call: &Call,
+        tab: &mut PageGuard,
+        page: &mut budget::Page,
+    ) -> Result<Option<(Body, bool)>> {
+        let (tree, style) = match self {
+            Self::Nothing => return Ok(None),
+            Self::More(listing, offset) => {
+                return Ok(Some((tree::go_on(tab, page, listing, offset).await?, false)));
+            }
+            Self::Tree(tree, style) => (tree, style),
+            Self::Changes(lines, tree) => {
+                match (changes::write(tab, page, lines, tree.as_ref()).await?, tree) {
+                    (Some(body), _) => return Ok(Some((body, true))),
+                    (None, Some(tree)) => (tree, FOLDED),
+                    (None, None) => (tab.read(overview(call)).await?, FOLDED),
+                }
+            }
+        };
+        Ok(Some((tree::start(tab, page, tree, style).await?, false)))
+    }
+}
+
+/// As much of the page as one reply could hold.
+pub(super) fn overview(call: &Call) -> TreeQuery {
+    TreeQuery::new().limit(call.allowance)
+}
+
+fn announcement(text: &str) -> String {
+    format!("announced {}", quoted(text, ANNOUNCED_CHARS))
+}
+
+/// The newest announcements that fit in `tokens`, oldest first.
+fn fitting(call: &Call, mut announced: Vec<String>, tokens: usize) -> Vec<String> {
+    let mut text = String::new();
+    let fit = announced.iter().rev().take_while(|next| {
+        text += &(announcement(next) + "\n");
+        call.room.services.counter.fits(&text, tokens)
+    });
+    announced.split_off(announced.len() - fit.count())
+}
