@@ -27,7 +27,9 @@ pub fn build() {
         return;
     }
     let complaint = String::from_utf8_lossy(&output.stderr);
-    assert!(variable("TARGET") != variable("HOST"), "the keeper did not compile:\n{complaint}");
+    let only_linking_failed = variable("TARGET") != variable("HOST")
+        && rustc.arg("--emit=metadata").output().is_ok_and(|check| check.status.success());
+    assert!(only_linking_failed, "the keeper did not compile:\n{complaint}");
     // `cargo check --target …` works with no linker for that target, and must go on working.
     println!("cargo::warning=the keeper was not linked, so this build cannot start previews or a browser");
     complaint.lines().take(5).for_each(|line| println!("cargo::warning={line}"));
