@@ -8,6 +8,7 @@ use std::os::unix::ffi::OsStringExt;
 pub use std::os::unix::fs::symlink;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::Path;
+use std::sync::LazyLock;
 
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::fs::{Access, Mode};
@@ -52,6 +53,21 @@ pub fn check_writable(folder: &Path) -> io::Result<()> {
 /// held on to a pipe would keep the pipe's reader waiting.
 pub fn withhold_descriptors() {
     close_fds::set_fds_cloexec_threadsafe(3, &[]);
+}
+
+#[allow(clippy::useless_conversion, reason = "a mode has 16 bits on macOS")]
+pub fn umask() -> u32 {
+    // It can be read only by setting it, so that is done once, and to a mask that gives nothing away.
+    static UMASK: LazyLock<Mode> = LazyLock::new(|| {
+        let umask = rustix::process::umask(Mode::from_raw_mode(0o077));
+        rustix::process::umask(umask);
+        umask
+    });
+    UMASK.as_raw_mode().into()
+}
+
+pub fn nice() -> Option<i32> {
+    rustix::process::getpriority_process(Some(rustix::process::getpid())).ok()
 }
 
 /// Leaves the starter's terminal. It fails for a process that already leads its group, as when run by

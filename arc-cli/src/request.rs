@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::sync::Arc;
 
 use arc_core::tools::{self, Needs};
-use arc_core::{Code, Envelope, Error, Host, Result, Room};
+use arc_core::{Agent, Code, Envelope, Error, Host, Result, Room};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -31,6 +31,11 @@ pub struct Caller {
     pub budgeted: bool,
     /// Left empty for the tools that start no process.
     pub environment: Vec<(OsText, OsText)>,
+    /// The umask and the nice value for its targets, likewise.
+    #[serde(default)]
+    pub umask: Option<u32>,
+    #[serde(default)]
+    pub nice: Option<i32>,
 }
 
 /// A path or a variable, which is nearly always UTF-8.
@@ -59,18 +64,23 @@ pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'stat
 impl Request {
     /// A tool call on behalf of this process.
     pub fn call(room: RoomName, name: String, budgeted: bool, tool: String, arguments: Value) -> Self {
-        let variables =
-            (needs(&tool) == Some(Needs::FullAccess)).then(std::env::vars_os).into_iter().flatten();
+        let starts_processes = needs(&tool) == Some(Needs::FullAccess);
+        let variables = starts_processes.then(std::env::vars_os).into_iter().flatten();
         let environment = variables.map(|(name, value)| (name.into(), value.into())).collect();
-        Self::Call { room, caller: Caller { name, budgeted, environment }, tool, arguments }
+        let (umask, nice) =
+            (starts_processes.then(platform::umask), starts_processes.then(platform::nice).flatten());
+        Self::Call { room, caller: Caller { name, budgeted, environment, umask, nice }, tool, arguments }
     }
 
     pub async fn answer(self, host: &Arc<Host>, progress: impl Fn(&str) + Send + Sync + 'static) -> Envelope {
         let answer = async {
             Ok(match self {
-                Self::Call { room, caller: Caller { name, budgeted, environment }, tool, arguments } => {
+                Self::Call { room, caller, tool, arguments } => {
+                    let Caller { name, budgeted, environment, umask, nice } = caller;
                     let room = room.open(host).await?;
                     let agent = if budgeted { room.agent(&name) } else { room.agent_without_budget(&name) };
+                    let agent = umask.into_iter().fold(agent, Agent::with_umask);
+                    let agent = nice.into_iter().fold(agent, Agent::with_nice);
                     agent
                         .with_environment(environment)
                         .with_progress(progress)

@@ -35,7 +35,7 @@ pub enum Command {
         #[arg(long, value_name = "STATUS")]
         health_status: Option<u64>,
         /// How long it may take to become healthy [default: 30, or 600 with --wait]
-        #[arg(long = "timeout", alias = "timeout-seconds", value_name = "SECONDS")]
+        #[arg(long = "timeout", visible_alias = "timeout-seconds", value_name = "SECONDS")]
         timeout_seconds: Option<u64>,
         #[command(flatten)]
         wait: Wait,
@@ -85,7 +85,7 @@ pub enum Command {
 #[derive(Debug, Args)]
 pub struct Wait {
     /// Wait at most this long for the start, which then goes on
-    #[arg(long = "wait", alias = "wait-seconds", value_name = "SECONDS")]
+    #[arg(long = "wait", visible_alias = "wait-seconds", value_name = "SECONDS")]
     wait_seconds: Option<f64>,
 }
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use arc_core::preview::{Command, ErrorKind, Masker, ServerState, Supervisor};
 use arc_core::{Code, FullAccess};
-use arc_tests::preview::{SERVER, get, processes_in, server_folder};
+use arc_tests::preview::{SERVER, get, processes_in, server_folder, stat};
 use arc_tests::{Folder, eventually, free_port};
 
 fn command(folder: &Folder) -> Command {
@@ -87,4 +87,16 @@ async fn the_umask_and_nice_value_are_the_commands_and_masking_is_by_choice() {
     assert_eq!(plain.output().unwrap(), ["0027", "19", "dummy-4711"]);
     let masked = supervisor.masker(&Masker::new()).start(command).await.unwrap_err();
     assert_eq!(masked.output().unwrap()[2], "[masked]");
+}
+
+/// Which of the two happens depends on this process's privileges.
+#[tokio::test]
+async fn a_lower_nice_value_is_granted_or_warned_of() {
+    let folder = server_folder();
+    let server = Supervisor::new(&FullAccess::grant()).start(command(&folder).nice(-3)).await.unwrap();
+    let status = server.status();
+    let nice = stat(status.pid.unwrap()).unwrap().remove(16);
+    let warning = format!("it runs at nice {nice}, not -3");
+    assert_eq!(status.warnings.iter().any(|text| text.starts_with(&warning)), nice != "-3", "{status:?}");
+    server.stop().await.unwrap();
 }

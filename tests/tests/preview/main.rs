@@ -1,6 +1,7 @@
 //! Preview targets, against real servers.
 
 mod arguments;
+mod command_line;
 mod endings;
 mod engine;
 mod health;

@@ -180,6 +180,9 @@ mod tests {
         assert_eq!(masked("KEY", key, "[api] second line of it"), "[api] [masked]");
         assert_eq!(masked("KEY", "dummy-4711", "a dum\nmy-4711 b"), "a [masked]\n[masked] b");
         assert_eq!(masked("KEY", "dummy-4711", "dummy-47… dummy-47 dummy"), "[masked]… dummy-47 dummy");
+        assert_eq!(masked("KEY", "dummy-4711-0815-42", "dummy-4711-08\nnext"), "[masked]\nnext");
+        let trace = "in /srv/the-project/app\n at /srv/the-project/app/main.js";
+        assert_eq!(masked("KEY_FILE", "/srv/the-project/app/key.pem", trace), trace);
         assert_eq!(masked("KEY", "changeme", "change me"), "change me");
     }
 }

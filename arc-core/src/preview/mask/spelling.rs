@@ -8,10 +8,11 @@ use percent_encoding::percent_decode_str;
 pub(super) const ESCAPES: [u8; 3] = *b"\\%&";
 /// How many bytes one byte may become when it is escaped, as in `\u003c` or `&quot;`.
 pub(super) const MAX_GROWTH: usize = 6;
-/// So much of a secret's start is no coincidence,
-const LONG_START: usize = 16;
-/// and neither is so much before an ellipsis.
-const CUT_START: usize = 6;
+/// How many of a secret's first characters count as the secret: before an ellipsis, at the end of a
+/// line, and anywhere. A path or a URL shares its start with others, so the end of a line is no sign for it.
+const BEFORE_ELLIPSIS: usize = 6;
+const AT_LINE_END: usize = 12;
+const ANYWHERE: usize = 100;
 /// The backslashes before a quote that has been escaped three times.
 const MAX_BACKSLASHES: usize = 7;
 
@@ -40,12 +41,20 @@ fn compare(secret: &str, text: &str, take: fn(&str, char) -> Option<&str>) -> Op
             };
         }
         let Some(after) = take(next, wanted) else {
-            let is_cut = rest.starts_with('…') || rest.starts_with("...");
-            return (matched >= if is_cut { CUT_START } else { LONG_START }).then(|| text.len() - rest.len());
+            let is_cut = matched >= ANYWHERE
+                || matched >= BEFORE_ELLIPSIS && (rest.starts_with('…') || rest.starts_with("..."))
+                || matched >= AT_LINE_END
+                    && (rest.is_empty() || rest.starts_with('\n'))
+                    && !is_location(secret);
+            return is_cut.then(|| text.len() - rest.len());
         };
         (rest, matched, after_gap) = (after, matched + 1, false);
     }
     (matched > 0).then(|| text.len() - rest.len())
+}
+
+fn is_location(secret: &str) -> bool {
+    secret.starts_with('/') || secret.contains("://")
 }
 
 fn literal(text: &str, wanted: char) -> Option<&str> {
