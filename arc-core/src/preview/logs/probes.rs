@@ -33,6 +33,7 @@ pub(super) struct Probes {
 
 struct Line {
     shape: u64,
+    /// It names the request, or the error with which it was answered.
     names_request: bool,
     /// In how many probes in a row it came, and at no time between them.
     streak: u32,
@@ -78,14 +79,16 @@ impl Probes {
             }
             return None;
         }
-        let shape = shape(text);
+        let (shape, has_status) = shape(text);
         if !is_during {
             self.seen.retain(|line| line.names_request || line.shape != shape);
             return None;
         }
         let mut line = match self.expected.iter().position(|line| line.shape == shape) {
             Some(index) => self.expected.remove(index),
-            None => Line { shape, names_request: self.names_request(text), streak: 0, position },
+            None => {
+                Line { shape, names_request: has_status || self.names_request(text), streak: 0, position }
+            }
         };
         let is_repeat = line.streak >= if line.names_request { 1 } else { STREAK };
         line.streak = line.streak.saturating_add(1);
@@ -106,26 +109,31 @@ impl Probes {
     fn names_request(&self, text: &[u8]) -> bool {
         let has = |word: &str| memmem::find(text, word.as_bytes()).is_some();
         let mut words = text.split(|byte| b" \t\"'".contains(byte));
-        let is_path = |word: &[u8]| self.paths.iter().any(|path| path.as_bytes() == word);
-        has("arc-health") || has("GET") && words.any(is_path)
+        // A lone slash means too many things.
+        let is_path = |word: &[u8]| {
+            self.paths.iter().any(|path| path.as_bytes() == word && (path != "/" || has("GET")))
+        };
+        has("arc-health") || words.any(is_path)
     }
 }
 
-/// A hash of the line without its times, durations and ids. A status other than success counts.
-fn shape(text: &[u8]) -> u64 {
+/// A hash of the line without its times, durations and ids. A status other than success is part of it,
+/// and the flag says whether there is one.
+fn shape(text: &[u8]) -> (u64, bool) {
     let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || b".-_".contains(byte) || !byte.is_ascii();
-    let (mut hasher, mut at) = (DefaultHasher::new(), 0);
+    let (mut hasher, mut at, mut has_status) = (DefaultHasher::new(), 0, false);
     for word in text.chunk_by(|a, b| is_word(a) && is_word(b)) {
         let (before, after) = (&text[..at], &text[at + word.len()..]);
         at += word.len();
         let is_status = matches!(word, [b'3'..=b'5', b'0'..=b'9', b'0'..=b'9'])
             && !before.ends_with(b",")
             && !after.starts_with(b" ms");
+        has_status |= is_status;
         if word != b" " {
             hasher.write(if word.iter().any(u8::is_ascii_digit) && !is_status { b"0" } else { word });
         }
     }
-    hasher.finish()
+    (hasher.finish(), has_status)
 }
 
 #[cfg(test)]
@@ -155,6 +163,7 @@ mod tests {
         for format in [
             r#"127.0.0.1 - - [26/Dec/2026 09:15:N] "GET / HTTP/1.1" 200 -"#,
             " GET / 200 in N.5ms",
+            "[09:15:N] code 404, message File not found",
             "2026-12-26 09:15:02,4N GET / 200 3N ms",
             r#"{"id":"ab-cN","agent":"arc-health","status":200}"#,
         ] {
