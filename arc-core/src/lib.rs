@@ -77,12 +77,12 @@ pub mod preview;
 #[cfg(feature = "preview")]
 mod process;
 mod room;
-mod search;
+pub mod search;
 #[cfg(feature = "store")]
 mod store;
 mod text;
 pub mod tools;
-mod workspace;
+pub mod workspace;
 
 #[cfg(feature = "browser")]
 pub use browser::BrowserInstall;

@@ -90,6 +90,14 @@ pub(crate) fn nfc(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// The text with Unicode's full case folding, in NFC.
+pub(crate) fn fold_case(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    unicase::UniCase::new(text.nfd().collect::<String>()).to_folded_case().nfc().collect()
+}
+
 /// The text as pairs of an ASCII run and the run of other characters after it, either of which may
 /// be empty. Most text is mostly ASCII, which can be handled many bytes at a time.
 pub(crate) fn runs(mut text: &str) -> impl Iterator<Item = (&str, &str)> {
@@ -159,6 +167,12 @@ pub(crate) fn shorten(words: &str, max: usize) -> String {
         Some((end, _)) => format!("{}…", &words[..end]),
         None => words.to_owned(),
     }
+}
+
+/// A part of a line, with a mark at each end where the line goes on.
+pub(crate) fn elided(line: &str, part: std::ops::Range<usize>) -> String {
+    let mark = |is_cut: bool| if is_cut { "…" } else { "" };
+    [mark(part.start > 0), &line[part.clone()], mark(part.end < line.len())].concat()
 }
 
 pub(crate) fn hex(bytes: &[u8]) -> String {

@@ -3,6 +3,7 @@
 mod commonmark;
 mod peers;
 mod quality;
+mod questions;
 mod speed;
 mod stopwatch;
 
@@ -17,10 +18,16 @@ use crate::{Row, Setup};
 pub fn run(setup: &Setup) -> Vec<Row> {
     // Memory is measured first, before anything else has left free space in the heap.
     let speed = speed::run(setup);
-    [commonmark::run(setup), quality::cranfield(setup), quality::japanese(setup), speed]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        commonmark::run(setup),
+        quality::cranfield(setup),
+        quality::japanese(setup),
+        questions::run(setup),
+        speed,
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 /// A new host with one room, called as an embedding application would.

@@ -157,6 +157,8 @@ pub enum Plan {
         arguments: Value,
         then: Then,
     },
+    /// One after another, until one is refused.
+    InTurn(Vec<Plan>),
     Tools,
     /// One of `Host::operate`'s operations, on the command's room.
     Operate(Value),
@@ -187,6 +189,10 @@ pub enum Plan {
 pub enum Then {
     Nothing,
     FollowCursor,
+    /// Exits with 1 if nothing was found. With `all` it follows the cursor too.
+    FailOnMiss {
+        all: bool,
+    },
     /// Copies the image that the receipt is for.
     SaveImage(PathBuf),
 }
@@ -208,7 +214,7 @@ impl Command {
     /// Reads stdin or a file if the command calls for it.
     pub fn plan(self, globals: &mut Globals) -> Result<Plan> {
         Ok(match self {
-            Self::Documents(command) => command.plan(),
+            Self::Documents(command) => command.plan(globals)?,
             Self::History(command) => command.plan(),
             Self::Preview(command) => command.plan(globals)?,
             Self::Browser(command) => command.plan(),

@@ -92,6 +92,12 @@ async fn carry_out(plan: Plan, globals: &Globals, output: &Output) -> Result<()>
                 Request::call(room()?, globals.agent().into(), globals.agent() != SHELL, tool, arguments);
             once::call(&home, request, then, output).await
         }
+        Plan::InTurn(plans) => {
+            for plan in plans {
+                Box::pin(carry_out(plan, globals, output)).await?;
+            }
+            Ok(())
+        }
         Plan::Tools => send(Request::Tools { room: room()? }).await,
         Plan::Operate(operation) => send(Request::Operate { room: Some(room()?), operation }).await,
         Plan::OperateOnHost(operation) => send(Request::Operate { room: None, operation }).await,

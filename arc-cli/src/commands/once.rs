@@ -19,6 +19,8 @@ pub async fn call(home: &Home, mut request: Request, then: Then, output: &Output
     let is_filter = matches!(&request, Request::Call { tool, .. } if reads_folder(tool));
     let output = &if is_filter { output.with_notes_apart() } else { *output };
     let (mut host, mut earlier) = (None, Vec::new());
+    let fails_on_miss = matches!(then, Then::FailOnMiss { .. });
+    let then = if then == (Then::FailOnMiss { all: true }) { Then::FollowCursor } else { then };
     loop {
         let envelope = send_with(&mut host, home, request.clone(), output).await?;
         match (&then, &mut request, envelope.data()) {
@@ -38,11 +40,22 @@ pub async fn call(home: &Home, mut request: Request, then: Then, output: &Output
                 earlier.push(envelope.into_result()?);
                 return output.reply(pages::join(earlier));
             }
+            (.., data) if fails_on_miss && is_miss(data) => {
+                output.reply(envelope)?;
+                std::process::exit(1);
+            }
             (Then::SaveImage(to), _, receipt) if envelope.is_ok() => copy(receipt, to)?,
             _ => {}
         }
         return output.reply(envelope);
     }
+}
+
+/// Whether the data is that of a search with no match, or of a missing quote.
+fn is_miss(data: &Value) -> bool {
+    data["total"] == 0
+        || data["hits"].as_array().is_some_and(Vec::is_empty)
+        || data["results"][0]["status"] == "missing"
 }
 
 /// Writes the image only if it still has its receipt's hash.

@@ -7,9 +7,8 @@ use super::Room;
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::tools::{Context, Reply, StartingContext};
-use crate::workspace::{self, Kind};
 
-const WALK_DEADLINE: Duration = Duration::from_secs(60);
+const WALK_TIMEOUT: Duration = Duration::from_secs(60);
 
 impl Room {
     /// Has every document tool see `text` as the document at `path`, until the buffer is closed.
@@ -29,33 +28,22 @@ impl Room {
     /// ```
     pub fn open_buffer(&self, path: &str, text: impl Into<String>) -> Result<()> {
         self.state.ensure_open()?;
-        let scope = self.state.scope()?;
-        let path = scope.document(path)?;
-        let path = match workspace::locate(&scope, path.as_str()) {
-            Ok((spelled, Kind::File | Kind::Missing)) => scope.admit(&spelled).unwrap_or(path),
-            Ok((_, Kind::Folder | Kind::Link | Kind::Special)) => return Err(path.out_of_scope()),
-            // The editor's text is good even while the disk cannot be read.
-            Err(_) => path,
-        };
-        self.state.documents.buffers.set(path, text.into())
+        Ok(self.state.workspace()?.open_buffer(path, text)?)
     }
 
     /// Has the tools see the disk again. It is no error if the document has no buffer.
     pub fn close_buffer(&self, path: &str) -> Result<()> {
-        // Not checked against `deny`, which may have changed since the buffer was opened.
-        self.state.documents.buffers.remove(&self.state.scope()?.relative(path)?);
-        Ok(())
+        Ok(self.state.workspace()?.close_buffer(path)?)
     }
 
     /// The paths of the documents that `list_files` covers, in order, whatever the folder switch says.
     ///
     /// It reads no document, so it also names those that `list_files` would report as skipped.
     pub async fn documents(&self) -> Result<Vec<String>> {
-        let (room, cancel) = (Arc::clone(&self.state), Cancel::after(WALK_DEADLINE));
+        let (room, cancel) = (Arc::clone(&self.state), Cancel::after(WALK_TIMEOUT));
         let _stop = cancel.raise_on_drop();
-        let walk = move || workspace::paths(&room.scope()?, &room.documents.buffers, &cancel);
-        let paths = tokio::task::spawn_blocking(walk).await.map_err(Error::internal)??;
-        Ok(paths.iter().map(|path| path.as_str().to_owned()).collect())
+        let walk = move || Ok(room.workspace()?.with_cancel(cancel).paths()?);
+        tokio::task::spawn_blocking(walk).await.map_err(Error::internal)?
     }
 
     /// What to put before a model together with a question. It is charged to that agent's budget.

@@ -9,7 +9,7 @@ mod scope;
 
 pub use access::FullAccess;
 pub(crate) use access::Hold;
-pub(crate) use deny::{Deny, DenyRule};
+pub(crate) use deny::{Deny, DenyRule, escape_braces};
 pub use glob::Glob;
 pub use language::Language;
 pub use loopback::ReservedPort;

@@ -111,6 +111,17 @@ impl Scope {
         is_plain(folder) && !self.deny.covers(folder, true)
     }
 
+    /// [`admit`](Self::admit) for an entry of a folder that was entered. It checks no folder again.
+    pub(crate) fn admit_entry(&self, path: &str) -> Option<DocPath> {
+        (Self::has_document_name(path) && self.shows_entry(path, false)).then(|| DocPath(path.into()))
+    }
+
+    /// Whether an entry of a folder that was entered is neither hidden nor denied.
+    pub(crate) fn shows_entry(&self, path: &str, is_folder: bool) -> bool {
+        is_plain(path.rsplit_once('/').map_or(path, |(_, name)| name))
+            && !self.deny.covers_entry(path, is_folder)
+    }
+
     /// The refusal for a path that turned out to lead through a link, or to no regular file.
     pub(crate) fn refusal(path: &str) -> Error {
         out_of_scope(path)
@@ -274,6 +285,26 @@ mod tests {
         }
         assert!(scope.admit("keep.draft.md").is_some() && scope.admit("x/top.md").is_some());
         assert!(scope.selection(Some("résumé")).is_err());
+    }
+
+    #[test]
+    fn braces_hide_both_their_readings_and_case_is_folded_fully() {
+        let globs = ["{{app}}/", "*.{a,b}.md", "half{/", "[{]x.md", "Straße/", "ﬁle.md", "ΟΔΟΣ*"];
+        let scope = scope(&[("", &globs)]);
+        for denied in ["{{app}}/k.md", "app/k.md", "1.a.md", "1.{a,b}.md", "half{/k.md", "{x.md"] {
+            assert_eq!(scope.admit(denied), None, "{denied}");
+        }
+        for denied in ["STRASSE/k.md", "straẞe/k.md", "File.md", "οδοσα.md"] {
+            assert_eq!(scope.admit(denied), None, "{denied}");
+        }
+        assert!(scope.admit("1.c.md").is_some() && scope.admit(r"\x.md").is_some());
+    }
+
+    #[test]
+    fn an_exception_has_one_reading() {
+        let scope = scope(&[("", &["*.md", "!{a,b}.md", "!maße.md"])]);
+        assert!(scope.admit("a.md").is_some() && scope.admit("Maße.md").is_some());
+        assert_eq!((scope.admit("{a,b}.md"), scope.admit("masse.md")), (None, None));
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! A room's editor buffers, and the cache of its folder: the text and the index.
+//! A room's workspace and index, and how long their caches are kept.
 //!
 //! Buffers, text and index each have a lock of their own. So reading a file waits for nothing, and
 //! listing or scanning never waits for the index.
@@ -6,136 +6,113 @@
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use tokio::task::JoinHandle;
 
 use super::RoomState;
 use crate::cancel::Cancel;
 use crate::error::Result;
-use crate::policy::{Language, Scope, Selection};
+use crate::policy::{Language, Scope};
 use crate::search::Index;
-use crate::workspace::{Buffers, Job, Mirror, Snapshot};
+use crate::workspace::{Workspace, parallel};
 
 /// A cache that has not been used for this long is let go.
-const IDLE_LIMIT: Duration = Duration::from_secs(10 * 60);
+const IDLE_TIMEOUT: Duration = Duration::from_secs(10 * 60);
 /// How often a cache is checked for that, and compared with the disk.
-const TENDING_PERIOD: Duration = Duration::from_secs(30);
+const REFRESH_INTERVAL: Duration = Duration::from_secs(30);
 
 #[derive(Debug, Default)]
 pub(crate) struct Documents {
-    pub buffers: Buffers,
-    held: Mutex<Option<Held>>,
+    /// Made on first use, since that needs the scope.
+    workspace: Mutex<Option<Workspace>>,
+    cached: Mutex<Option<Cached>>,
 }
 
 #[derive(Debug)]
-struct Held {
-    cache: Arc<Cache>,
+struct Cached {
+    index: Arc<Mutex<Index>>,
     last_used: Instant,
-    tender: Option<JoinHandle<()>>,
-}
-
-#[derive(Debug)]
-struct Cache {
-    mirror: Mutex<Mirror>,
-    index: Mutex<Index>,
+    refresher: Option<JoinHandle<()>>,
 }
 
 impl Documents {
     pub(crate) fn has_buffers(&self) -> bool {
-        !self.buffers.is_empty()
+        self.workspace.lock().as_ref().is_some_and(Workspace::has_buffers)
     }
 
-    /// The relative path and the bytes of a file of any type that is not hidden, denied or behind a link.
-    #[cfg(feature = "store")]
-    pub(crate) fn read_visible(
-        &self,
-        scope: &Scope,
-        given: &str,
-        max_bytes: u64,
-    ) -> Result<(String, Vec<u8>)> {
-        crate::workspace::read_bytes(scope, &self.buffers, &scope.visible_file(given)?, max_bytes)
-    }
-
-    /// Lets go of the index and its watches, without blocking.
+    /// Lets go of the text, the index and the watches, without blocking.
     pub(crate) fn release(&self) {
-        let Some(Held { cache, tender, .. }) = self.held.lock().take() else { return };
-        tender.inspect(|tender| tender.abort());
+        let Some(Cached { index, refresher, .. }) = self.cached.lock().take() else { return };
+        refresher.inspect(|refresher| refresher.abort());
+        let text = self.workspace.lock().as_ref().map(Workspace::take_cache);
         // Freeing a large folder's text takes a while. Without a thread it is freed here.
-        let _ = std::thread::Builder::new().name("arc-release".into()).spawn(move || drop(cache));
+        let _ = std::thread::Builder::new().name("arc-release".into()).spawn(move || drop((index, text)));
     }
 }
 
 impl RoomState {
-    /// The selected documents as they are now.
-    pub(crate) fn snapshot(
-        self: &Arc<Self>,
-        scope: &Arc<Scope>,
-        selection: &Selection,
-        job: Job,
-    ) -> Result<Arc<Snapshot>> {
-        lock(&self.cache()?.mirror, job.cancel)?.snapshot(scope, &self.documents.buffers, selection, job)
+    /// The room's documents and buffers, under its scope as that is now.
+    ///
+    /// Before a listing or a search, call [`keep_documents`](Self::keep_documents), or the cache is never let go.
+    pub(crate) fn workspace(&self) -> Result<Workspace> {
+        let scope = Scope::clone(&*self.scope()?);
+        let new = || Workspace::unchecked(scope.clone()).with_watching(self.services.watch_folders);
+        let workspace = self.documents.workspace.lock().get_or_insert_with(new).clone();
+        Ok(workspace.with_scope(scope))
     }
 
     /// Runs `work` on the index of all the documents as they are now.
     pub(crate) fn with_index<T>(
         self: &Arc<Self>,
-        scope: &Arc<Scope>,
+        workspace: &Workspace,
         language: Language,
-        job: Job,
-        work: impl FnOnce(&Index, &Snapshot) -> T,
+        cancel: &Cancel,
+        work: impl FnOnce(&Index) -> T,
     ) -> Result<T> {
-        let cache = self.cache()?;
-        let mut index = lock(&cache.index, job.cancel)?;
-        let snapshot = self.snapshot(scope, &Selection::default(), job)?;
-        index.update(&snapshot, language, job)?;
-        Ok(work(&index, &snapshot))
+        let index = self.keep_documents()?;
+        let mut index = parallel::lock(&index, cancel)?;
+        if index.language() != language {
+            *index = Index::new(language);
+        }
+        index.update(workspace)?;
+        Ok(work(&index))
     }
 
-    fn cache(self: &Arc<Self>) -> Result<Arc<Cache>> {
-        let mut held = self.documents.held.lock();
+    /// Has the caches kept and refreshed until they have been idle for a while.
+    pub(crate) fn keep_documents(self: &Arc<Self>) -> Result<Arc<Mutex<Index>>> {
+        let mut cached = self.documents.cached.lock();
         self.ensure_open()?;
-        let held = held.get_or_insert_with(|| {
-            let mirror = Mutex::new(Mirror::new(self.services.watch_folders));
-            Held {
-                cache: Arc::new(Cache { mirror, index: Mutex::default() }),
-                last_used: Instant::now(),
-                tender: None,
-            }
+        let cached = cached.get_or_insert_with(|| Cached {
+            index: Arc::default(),
+            last_used: Instant::now(),
+            refresher: None,
         });
-        held.last_used = Instant::now();
+        cached.last_used = Instant::now();
         // A task ends with its runtime, and the next call may come on another.
-        if held.tender.as_ref().is_none_or(JoinHandle::is_finished) {
+        if cached.refresher.as_ref().is_none_or(JoinHandle::is_finished) {
             let runtime = tokio::runtime::Handle::try_current().ok();
-            held.tender =
-                runtime.map(|runtime| runtime.spawn(tend(Arc::downgrade(self), TENDING_PERIOD, IDLE_LIMIT)));
+            cached.refresher = runtime.map(|runtime| runtime.spawn(refresh_until_idle(Arc::downgrade(self))));
         }
-        Ok(Arc::clone(&held.cache))
+        Ok(Arc::clone(&cached.index))
     }
 }
 
-/// Audits the cache now and then, until it has been idle for long enough to be let go.
-async fn tend(room: Weak<RoomState>, period: Duration, idle_limit: Duration) {
+async fn refresh_until_idle(room: Weak<RoomState>) {
     loop {
-        tokio::time::sleep(period).await;
+        tokio::time::sleep(REFRESH_INTERVAL).await;
         let Some(room) = room.upgrade() else { return };
-        let in_use = |held: &&Held| held.last_used.elapsed() < idle_limit;
-        let cache = room.documents.held.lock().as_ref().filter(in_use).map(|held| Arc::clone(&held.cache));
-        let (Some(cache), Ok(scope)) = (cache, room.scope()) else { return room.documents.release() };
-        drop(room);
-        let cancel = Cancel::after(period);
+        let cancel = Cancel::after(REFRESH_INTERVAL);
         let _stop = cancel.raise_on_drop();
-        // What an audit leaves undone, the next call does.
-        let audit = move || cache.mirror.try_lock().map(|mut mirror| mirror.audit(&scope, &cancel));
-        let _ = tokio::task::spawn_blocking(audit).await;
-    }
-}
-
-/// Waits for another call's work on the same folder, but not past this call's own end.
-fn lock<'a, T>(mutex: &'a Mutex<T>, cancel: &Cancel) -> Result<MutexGuard<'a, T>> {
-    loop {
-        if let Some(guard) = mutex.try_lock_for(Duration::from_millis(50)) {
-            return Ok(guard);
-        }
-        cancel.check()?;
+        let refresh = move || {
+            let in_use =
+                room.documents.cached.lock().as_ref().is_some_and(|c| c.last_used.elapsed() < IDLE_TIMEOUT);
+            match room.workspace().ok().filter(|_| in_use) {
+                // What this leaves undone, the next call does.
+                Some(workspace) => drop(workspace.with_cancel(cancel).refresh()),
+                // That ends this task too.
+                None => room.documents.release(),
+            }
+        };
+        let _ = tokio::task::spawn_blocking(refresh).await;
     }
 }

@@ -10,6 +10,8 @@ use crate::policy::Language;
 
 /// Longer words are cut, and longer compounds are known only by their parts.
 const MAX_TERM_BYTES: usize = 128;
+/// Real text has far fewer distinct words. Past this the stems are forgotten, to bound their memory.
+const MAX_MEMOIZED_WORDS: usize = 400_000;
 /// Keeps the stop word "will" apart from the stem of "wills".
 pub(super) const STOP_MARK: char = '~';
 
@@ -48,6 +50,9 @@ impl Analyzer {
     }
 
     pub(super) fn terms(&mut self, chunk: &str, emit: &mut Emit) {
+        if self.words.len() > MAX_MEMOIZED_WORDS {
+            (self.words, self.stem_of, self.stems) = Default::default();
+        }
         let chunk = words::clean(chunk);
         let mut joined = Vec::new();
         for mut atom in words::atoms(&chunk) {

@@ -1,97 +1,65 @@
-//! Finding exact text, with NFC and NFD alike. It needs no index.
+//! Finding exact text, with NFC and NFD alike.
 
 use std::ops::Range;
 
 use memchr::memmem::Finder;
+use unicode_normalization::char::is_combining_mark;
 
-use crate::cancel::Cancel;
-use crate::error::Result;
 use crate::text;
-use crate::workspace::{Document, Snapshot, parallel};
 
-/// About a millisecond of scanning, which is worth a thread.
-const DOCUMENTS_PER_TASK: usize = 1024;
-
-#[derive(Debug)]
-pub(crate) struct Literal {
+#[derive(Debug, Clone)]
+pub(super) struct Literal {
     finder: Finder<'static>,
     ignore_case: bool,
+    word: bool,
 }
 
 impl Literal {
-    /// `needle` is not empty, and is one line.
-    pub(crate) fn new(needle: &str, ignore_case: bool) -> Self {
-        let mut scratch = String::new();
-        Self {
-            finder: Finder::new(comparable(needle, false, ignore_case, &mut scratch)).into_owned(),
-            ignore_case,
+    /// `needle` is not empty.
+    pub(super) fn new(needle: &str, ignore_case: bool, word: bool) -> Self {
+        let finder = Finder::new(comparable(needle, false, ignore_case, &mut String::new())).into_owned();
+        Self { finder, ignore_case, word }
+    }
+
+    /// The first match from an offset on, in a text that is [`comparable`].
+    pub(super) fn find(&self, text: &str, mut from: usize) -> Option<Range<usize>> {
+        let in_word = |c: char| c.is_alphanumeric() || c == '_' || is_combining_mark(c);
+        loop {
+            let start = from + self.finder.find(text.as_bytes().get(from..)?)?;
+            let end = start + self.finder.needle().len();
+            if !self.word || !(text[..start].ends_with(in_word) || text[end..].starts_with(in_word)) {
+                return Some(start..end);
+            }
+            // No match can start before the word that this one starts in has ended.
+            from = start + text[start..].find(|c| !in_word(c))? + 1;
         }
     }
 
-    /// How many lines match in each of the snapshot's documents.
-    pub(crate) fn count(&self, snapshot: &Snapshot, cancel: &Cancel) -> Result<Vec<usize>> {
-        let count = |scratch: &mut String, document: &std::sync::Arc<Document>| {
-            self.offsets(comparable(&document.text, document.is_nfc(), self.ignore_case, scratch)).count()
-        };
-        let counts =
-            parallel::map_batched(&snapshot.documents, DOCUMENTS_PER_TASK, cancel, String::new, count)
-                .collect();
-        cancel.check().map(|()| counts)
-    }
-
-    /// The numbers of the lines that match.
-    pub(crate) fn lines(&self, document: &Document) -> Vec<usize> {
-        let mut scratch = String::new();
-        let text = comparable(&document.text, document.is_nfc(), self.ignore_case, &mut scratch);
-        let (mut line, mut counted) = (1, 0);
-        let number = |offset: usize| {
-            line += text::newlines(&text[std::mem::replace(&mut counted, offset)..offset]);
-            line
-        };
-        self.offsets(text).map(number).collect()
-    }
-
     pub(super) fn is_in(&self, text: &str, scratch: &mut String) -> bool {
-        self.finder.find(comparable(text, false, self.ignore_case, scratch).as_bytes()).is_some()
+        self.find(comparable(text, false, self.ignore_case, scratch), 0).is_some()
     }
+}
 
-    /// Where in a line, as it is written, the first match is.
-    pub(crate) fn find(&self, line: &str) -> Option<Range<usize>> {
-        let mut scratch = String::new();
-        let start = self.finder.find(comparable(line, false, self.ignore_case, &mut scratch).as_bytes())?;
-        Some(self.written_offset(line, start)..self.written_offset(line, start + self.finder.needle().len()))
-    }
-
-    /// Undoes the change in length that normalising and folding made before `offset`.
-    fn written_offset(&self, line: &str, mut offset: usize) -> usize {
+/// Where a range of the comparable form of a line is in the line as it is written.
+pub(super) fn written_range(line: &str, range: Range<usize>, fold: bool) -> Range<usize> {
+    let written = |mut offset: usize| {
         let (mut start, mut step, mut scratch) = (0, 1 << 16, String::new());
         while step > 0 && start < line.len() {
             let mut end = line.ceil_char_boundary(start + step);
             // A mark stays with its letter.
-            end += line[end..].find(|c| !unicode_normalization::char::is_combining_mark(c)).unwrap_or(0);
-            match offset
-                .checked_sub(comparable(&line[start..end], false, self.ignore_case, &mut scratch).len())
-            {
+            end += line[end..].find(|c| !is_combining_mark(c)).unwrap_or(line.len() - end);
+            match offset.checked_sub(comparable(&line[start..end], false, fold, &mut scratch).len()) {
                 Some(rest) => (start, offset) = (end, rest),
                 None => step /= 16,
             }
         }
         start
-    }
-
-    /// The offset of the first match on each line that has one.
-    fn offsets(&self, text: &str) -> impl Iterator<Item = usize> {
-        let (bytes, mut from) = (text.as_bytes(), 0);
-        std::iter::from_fn(move || {
-            let found = from + self.finder.find(bytes.get(from..)?)?;
-            from = memchr::memchr(b'\n', &bytes[found..]).map_or(usize::MAX, |end| found + end + 1);
-            Some(found)
-        })
-    }
+    };
+    written(range.start)..written(range.end)
 }
 
 /// The text in NFC, and with its case folded if asked. It has the same lines as before.
-fn comparable<'a>(text: &'a str, is_nfc: bool, fold: bool, scratch: &'a mut String) -> &'a str {
+pub(super) fn comparable<'a>(text: &'a str, is_nfc: bool, fold: bool, scratch: &'a mut String) -> &'a str {
     let normal = if is_nfc { text.into() } else { text::nfc(text) };
     if fold {
         scratch.clear();

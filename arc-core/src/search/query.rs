@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use super::analyzer::{Analyzer, Role};
-use super::rank::K1;
+use super::literal::Literal;
+use super::score::{K1, Term};
+use super::segments::Segments;
 use super::words::{self, is_paired};
-use super::{Index, Literal};
 
 /// What the parts of an identifier weigh when the whole of it can be found.
 const PART_WEIGHT: f32 = 0.2;
@@ -15,25 +16,15 @@ const HYPHENATED_WEIGHT: f32 = 0.25;
 const MAX_LOOKUP_WORDS: usize = 4;
 const MAX_PHRASES: usize = 4;
 
-pub(crate) struct Query {
-    pub(super) analyzer: Analyzer,
+pub(super) struct Query {
+    pub analyzer: Analyzer,
     /// Those that some section has, in the order of the query.
-    pub(super) terms: Vec<Term>,
+    pub terms: Vec<Term>,
     /// What the index holds only in pieces, such as `"two words"`, `fs::read` or 東京都, with the bonus for a
     /// section that has it whole.
-    pub(super) phrases: Vec<(Literal, f32)>,
+    pub phrases: Vec<(Literal, f32)>,
     /// The chunks that no section has as they are.
-    pub(super) unknown: Vec<Unknown>,
-}
-
-#[derive(Debug)]
-pub(super) struct Term {
-    pub text: String,
-    /// Its inverse document frequency, times its weight in the query.
-    pub weight: f32,
-    /// What a section gets for having it at all. For an identifier this is as much as its parts
-    /// could ever score, so that no section that only shares them comes first.
-    pub floor: f32,
+    pub unknown: Vec<Unknown>,
 }
 
 #[derive(Debug)]
@@ -50,11 +41,11 @@ struct Chunk<'a> {
 }
 
 impl Query {
-    pub(crate) fn new(text: &str, index: &Index) -> Self {
+    pub(super) fn new(text: &str, index: &Segments) -> Self {
         let mut analyzer = Analyzer::new(index.language);
         let chunks = read(text, &mut analyzer);
         let mut query = Self { analyzer, terms: Vec::new(), phrases: Vec::new(), unknown: Vec::new() };
-        let (sections, mut known) = (index.sections() as f32, HashMap::new());
+        let (sections, mut known) = (index.section_count as f32, HashMap::new());
         let mut rarity = |term: &str| {
             *known.entry(term.to_owned()).or_insert_with(|| match index.frequency(term) as f32 {
                 0.0 => 0.0,
@@ -65,7 +56,7 @@ impl Query {
             chunks.iter().map(|chunk| query.add(chunk, chunks.len() == 1, &mut rarity)).collect();
         for phrase in phrases(text, &chunks).take(MAX_PHRASES) {
             let inside = chunks.iter().zip(&ceilings).filter(|(chunk, _)| is_part_of(chunk, phrase));
-            query.phrases.push((Literal::new(phrase, true), inside.map(|(_, ceiling)| ceiling).sum()));
+            query.phrases.push((Literal::new(phrase, true, false), inside.map(|(_, ceiling)| ceiling).sum()));
         }
         query
     }
@@ -103,11 +94,6 @@ impl Query {
             self.unknown.push(Unknown { written: written.to_owned(), term: term.to_string() });
         }
         saturated + floors
-    }
-
-    /// Whether it has no word at all, as `???` has none.
-    pub(crate) fn is_wordless(&self) -> bool {
-        self.terms.is_empty() && self.unknown.is_empty()
     }
 }
 

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use super::analyzer::STOP_MARK;
-use super::{Query, Ranked, words};
+use super::query::Query;
+use super::{prose, words};
 use crate::text;
 
 const MAX_LINES: usize = 3;
@@ -19,22 +20,22 @@ struct Occurrence {
     term: usize,
 }
 
-impl Query {
-    /// Numbered lines of the hit, about `bytes` long in all.
-    pub(crate) fn snippet(&mut self, hit: &Ranked, bytes: usize) -> String {
-        let lines: Vec<_> = text::lines(hit.document.text_of(&hit.section)).collect();
-        let occurrences = self.occurrences(&lines);
-        let chosen = self.choose(&lines, &occurrences, bytes);
-        let long = chosen.keys().filter(|&&line| lines[line].len() > SHORT_LINE_BYTES).count();
-        let width = (bytes / long.max(1)).max(bytes * 2 / 3);
-        let shown = |(line, offset): (usize, usize)| {
-            let whole = lines[line].trim_end();
-            let part = window(whole, offset..offset, width);
-            format!("{}: {}", hit.section.start_line as usize + line, elided(whole, part).trim())
-        };
-        chosen.into_iter().map(shown).collect::<Vec<_>>().join("\n")
-    }
+/// Lines of a section, by their index in it, about `bytes` long in all.
+pub(super) fn of(query: &mut Query, section: &str, bytes: usize) -> Vec<(usize, String)> {
+    let readable: Vec<_> = text::lines(section).map(prose::without_targets).collect();
+    let lines: Vec<&str> = readable.iter().map(|line| &**line).collect();
+    let occurrences = query.occurrences(&lines);
+    let chosen = query.choose(&lines, &occurrences, bytes);
+    let long = chosen.keys().filter(|&&line| lines[line].len() > SHORT_LINE_BYTES).count();
+    let width = (bytes / long.max(1)).max(bytes * 2 / 3);
+    let shown = |(line, offset): (usize, usize)| {
+        let whole = lines[line].trim_end();
+        (line, text::elided(whole, window(whole, offset..offset, width)).trim().to_owned())
+    };
+    chosen.into_iter().map(shown).collect()
+}
 
+impl Query {
     /// The lines to show, each with the offset that matters in it. First come those that between
     /// them have most of the query.
     fn choose(&self, lines: &[&str], occurrences: &[Occurrence], bytes: usize) -> BTreeMap<usize, usize> {
@@ -68,12 +69,12 @@ impl Query {
 
     fn occurrences(&mut self, lines: &[&str]) -> Vec<Occurrence> {
         let Self { analyzer, terms, .. } = self;
-        let sieve = Sieve::new(terms.iter().map(|term| term.text.as_str()));
+        let prefilter = Prefilter::new(terms.iter().map(|term| term.text.as_str()));
         let (mut found, mut seen) =
             (Vec::new(), HashMap::<_, Vec<_>, foldhash::fast::RandomState>::default());
         for (line, text) in lines.iter().enumerate() {
             words::chunks(text, |offset, chunk| {
-                if !sieve.passes(chunk) {
+                if !prefilter.passes(chunk) {
                     return;
                 }
                 let matched = seen.entry(chunk).or_insert_with(|| {
@@ -123,9 +124,9 @@ impl Query {
 }
 
 /// Spares analysing most chunks: a word starts with the same letters as its stem.
-struct Sieve([u64; 64]);
+struct Prefilter([u64; 64]);
 
-impl Sieve {
+impl Prefilter {
     fn new<'a>(terms: impl Iterator<Item = &'a str>) -> Self {
         let mut bits = [0; 64];
         let mut set = |slot: usize| bits[slot / 64] |= 1 << (slot % 64);
@@ -162,7 +163,7 @@ impl Sieve {
 }
 
 /// About `bytes` of a line, or all of a shorter one, around `focus`. It ends at spaces if some are near.
-pub(crate) fn window(line: &str, focus: Range<usize>, bytes: usize) -> Range<usize> {
+pub(super) fn window(line: &str, focus: Range<usize>, bytes: usize) -> Range<usize> {
     if line.len() <= bytes {
         return 0..line.len();
     }
@@ -174,10 +175,4 @@ pub(crate) fn window(line: &str, focus: Range<usize>, bytes: usize) -> Range<usi
     let first = spaces(start..start + reach).next().filter(|_| start > 0).map_or(start, |space| space + 1);
     let last = spaces(end.saturating_sub(reach).max(first)..end).next_back().filter(|_| end < line.len());
     first..last.unwrap_or(end)
-}
-
-/// A part of a line, with a mark at each end where the line goes on.
-pub(crate) fn elided(line: &str, part: Range<usize>) -> String {
-    let mark = |is_cut: bool| if is_cut { "…" } else { "" };
-    [mark(part.start > 0), &line[part.clone()], mark(part.end < line.len())].concat()
 }

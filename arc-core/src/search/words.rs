@@ -118,7 +118,7 @@ pub(super) fn humps(atom: &str) -> Vec<&str> {
     words
 }
 
-/// A lower-case word without the accents of Latin and Greek letters. Marks in other scripts, such
+/// A lower-case word without Latin and Greek accents or optional vowel marks. Other marks, such
 /// as Japanese voicing marks, make other letters and stay.
 pub(super) fn unaccented(word: &str) -> Cow<'_, str> {
     if word.is_ascii() {
@@ -135,6 +135,8 @@ pub(super) fn unaccented(word: &str) -> Cow<'_, str> {
             'đ' => plain.push('d'),
             'ı' => plain.push('i'),
             'ё' => plain.push('е'),
+            // The vowel marks of Hebrew and Arabic, which most text leaves out, and Arabic's stretching.
+            '\u{591}'..='\u{5c7}' | '\u{610}'..='\u{6ed}' if is_combining_mark(c) || c == '\u{640}' => {}
             '\u{c0}'..='\u{3ff}' | '\u{1e00}'..='\u{1fff}' => {
                 decompose_canonical(c, |part| {
                     plain.extend(Some(part).filter(|&part| !is_combining_mark(part)))

@@ -9,7 +9,8 @@ const PUBLISHED: [&str; 8] =
     ["type", "description", "enum", "minimum", "maximum", "items", "properties", "required"];
 /// Read when arguments are checked, and not shown. `minLength: 0` makes `""` a value where it would
 /// mean absent, and `additionalProperties` lets an object hold fields that are not spelled out.
-const UNPUBLISHED: [&str; 2] = ["minLength", "additionalProperties"];
+/// An `unlisted` argument serves the CLI and Rust, and would cost a model tokens for nothing.
+const UNPUBLISHED: [&str; 3] = ["minLength", "additionalProperties", "unlisted"];
 /// A schema that nests deeper than this refers to itself.
 const MAX_DEPTH: usize = 32;
 
@@ -111,6 +112,7 @@ pub(super) fn publish(mut schema: Value) -> Value {
         match (key.as_str(), value) {
             ("items", items) => *items = publish(items.take()),
             ("properties", Value::Object(fields)) => {
+                fields.retain(|_, field| field["unlisted"] != true);
                 fields.values_mut().for_each(|field| *field = publish(field.take()));
             }
             _ => {}

@@ -9,17 +9,16 @@ use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
-use cap_std::fs::{Dir, FileType, Metadata, MetadataExt, OpenOptions};
-use rustix::fs::{Mode, OFlags};
+use cap_std::fs::{Dir, FileType, OpenOptions};
 
-use super::{Fault, join, split};
+use super::error::Fault;
+use super::paths::{join, split};
+use crate::platform::descend;
+use crate::platform::stat::{self, FileId, Stat};
 use crate::text::{self, Decoded, MAX_DOCUMENT_BYTES};
 
 /// The coarsest file times, FAT's, move in steps of two seconds.
 const CLOCK_STEP_SECONDS: i64 = 3;
-
-/// A file's device and inode.
-pub(super) type FileId = (u64, u64);
 
 /// The work folder, held for one call only, since another folder may take its place.
 #[derive(Debug)]
@@ -30,19 +29,17 @@ pub(super) struct Root {
 
 impl Root {
     pub(super) fn open(folder: &Path) -> Result<Self, Fault> {
-        let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-        let handle = rustix::fs::open(folder, flags, Mode::empty()).map_err(|errno| match errno.into() {
-            Fault::Missing | Fault::NotPlain => Fault::FolderGone,
+        let dir = stat::open_folder(folder).map_err(|error| match error.into() {
+            Fault::Missing | Fault::NotRegular => Fault::FolderGone,
             other => other,
         })?;
-        let dir = Dir::from_std_file(handle.into());
-        Ok(Self { id: Stamp::of(&dir.dir_metadata()?).id, dir })
+        Ok(Self { id: Stat::of(&dir.dir_metadata()?).id, dir })
     }
 }
 
 /// What a name in a folder is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(super) enum EntryType {
     File,
     Folder,
     Link,
@@ -51,7 +48,7 @@ pub(crate) enum Kind {
     Missing,
 }
 
-impl Kind {
+impl EntryType {
     pub(super) fn of(file_type: FileType) -> Self {
         match file_type {
             found if found.is_file() => Self::File,
@@ -70,39 +67,17 @@ impl Kind {
     }
 }
 
-/// What `stat` says of a file. The time of its last change cannot be set back, as its `mtime` can.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Stamp {
-    pub id: FileId,
-    pub bytes: u64,
-    pub has_other_names: bool,
-    modified: (i64, i64),
-    changed: (i64, i64),
-}
-
-impl Stamp {
-    fn of(metadata: &Metadata) -> Self {
-        Self {
-            id: (metadata.dev(), metadata.ino()),
-            bytes: metadata.len(),
-            has_other_names: metadata.nlink() > 1,
-            modified: (metadata.mtime(), metadata.mtime_nsec()),
-            changed: (metadata.ctime(), metadata.ctime_nsec()),
-        }
-    }
-
-    /// Whether a write from now on is sure to give another stamp.
-    pub(super) fn is_settled(&self) -> bool {
-        let now = SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |now| now.as_secs() as i64);
-        self.changed.0 < now - CLOCK_STEP_SECONDS && self.modified.0.abs_diff(now) > CLOCK_STEP_SECONDS as u64
-    }
+/// Whether a write from now on is sure to change what `stat` says.
+pub(super) fn is_settled(stat: &Stat) -> bool {
+    let now = SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |now| now.as_secs() as i64);
+    stat.changed.0 < now - CLOCK_STEP_SECONDS && stat.modified.0.abs_diff(now) > CLOCK_STEP_SECONDS as u64
 }
 
 /// A regular file, open for reading.
 #[derive(Debug)]
 pub(super) struct Opened {
     file: File,
-    pub stamp: Stamp,
+    pub stat: Stat,
 }
 
 impl Opened {
@@ -112,9 +87,9 @@ impl Opened {
             dir.open_with(name, OpenOptions::new().read(true).follow(FollowSymlinks::No).nonblock(true))?;
         let metadata = file.metadata()?;
         if !metadata.is_file() {
-            return Err(Fault::NotPlain);
+            return Err(Fault::NotRegular);
         }
-        Ok(Self { file: file.into_std(), stamp: Stamp::of(&metadata) })
+        Ok(Self { file: file.into_std(), stat: Stat::of(&metadata) })
     }
 
     pub(super) fn decode(self) -> Result<Decoded, Fault> {
@@ -122,10 +97,10 @@ impl Opened {
     }
 
     pub(super) fn bytes(self, limit: u64) -> Result<Vec<u8>, Fault> {
-        if self.stamp.bytes > limit {
+        if self.stat.bytes > limit {
             return Err(Fault::TooLarge);
         }
-        let mut bytes = Vec::with_capacity(self.stamp.bytes as usize);
+        let mut bytes = Vec::with_capacity(self.stat.bytes as usize);
         if self.file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
             return Err(Fault::TooLarge);
         }
@@ -149,8 +124,13 @@ impl<'a> Opener<'a> {
         if self.last.as_ref().is_none_or(|(last, _)| last != path) {
             let nearer = |(last, dir): (String, Dir)| Some((path.strip_prefix(&join(&last, ""))?, Some(dir)));
             let (rest, mut dir) = self.last.take().and_then(nearer).unwrap_or((path, None));
-            for name in rest.split_terminator('/') {
-                dir = Some(dir.as_ref().unwrap_or(self.root).open_dir_nofollow(name)?);
+            let start = dir.as_ref().unwrap_or(self.root);
+            if let Some(deep) = rest.contains('/').then(|| descend::open(start, rest)).flatten() {
+                dir = Some(deep);
+            } else {
+                for name in rest.split_terminator('/') {
+                    dir = Some(dir.as_ref().unwrap_or(self.root).open_dir_nofollow(name)?);
+                }
             }
             self.last = dir.map(|dir| (path.to_owned(), dir));
         }
@@ -162,20 +142,22 @@ impl<'a> Opener<'a> {
         Opened::at(self.folder(folder)?, name)
     }
 
-    pub(super) fn stamp(&mut self, path: &str) -> Result<Stamp, Fault> {
+    pub(super) fn stat(&mut self, path: &str) -> Result<Stat, Fault> {
         let (folder, name) = split(path);
-        Ok(Stamp::of(&self.folder(folder)?.symlink_metadata(name)?))
+        Ok(Stat::of(&self.folder(folder)?.symlink_metadata(name)?))
     }
 
     /// The path as the disk spells it, as far as it exists, and what it leads to. A link on the
     /// way makes the whole path a link, whatever lies behind it.
-    pub(super) fn locate(&mut self, path: &str) -> Result<(String, Kind), Fault> {
-        let (mut spelled, mut kind) = (String::new(), Kind::Folder);
+    pub(super) fn locate(&mut self, path: &str) -> Result<(String, EntryType), Fault> {
+        let (mut spelled, mut kind) = (String::new(), EntryType::Folder);
         for name in path.split_terminator('/') {
             let (name, next) = match kind {
-                Kind::Folder => find(self.folder(&spelled)?, name)?,
-                Kind::Link => (name.to_owned(), Kind::Link),
-                Kind::File | Kind::Special | Kind::Missing => (name.to_owned(), Kind::Missing),
+                EntryType::Folder => find(self.folder(&spelled)?, name)?,
+                EntryType::Link => (name.to_owned(), EntryType::Link),
+                EntryType::File | EntryType::Special | EntryType::Missing => {
+                    (name.to_owned(), EntryType::Missing)
+                }
             };
             (spelled, kind) = (join(&spelled, &name), next);
         }
@@ -184,13 +166,13 @@ impl<'a> Opener<'a> {
 }
 
 /// The entry of that name, or else one whose name differs only in its normal form.
-fn find(dir: &Dir, name: &str) -> Result<(String, Kind), Fault> {
-    let kind = Kind::at(dir, name)?;
-    if kind == Kind::Missing && !name.is_ascii() {
+fn find(dir: &Dir, name: &str) -> Result<(String, EntryType), Fault> {
+    let kind = EntryType::at(dir, name)?;
+    if kind == EntryType::Missing && !name.is_ascii() {
         let wanted = text::nfc(name);
         let mut names = dir.entries()?.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
         if let Some(other) = names.find(|other| text::nfc(other) == wanted) {
-            return Kind::at(dir, &other).map(|kind| (other, kind));
+            return EntryType::at(dir, &other).map(|kind| (other, kind));
         }
     }
     Ok((name.to_owned(), kind))

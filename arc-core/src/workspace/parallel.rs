@@ -2,10 +2,31 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
+use std::time::Duration;
+
+use parking_lot::{Mutex, MutexGuard};
 
 use crate::cancel::Cancel;
 
 const MAX_THREADS: usize = 8;
+
+/// What long work needs from its caller.
+#[derive(Clone, Copy)]
+pub(crate) struct Job<'a> {
+    pub cancel: &'a Cancel,
+    /// Told what is being done, if that may take over a second.
+    pub progress: &'a dyn Fn(&str),
+}
+
+/// Waits for another call's work on the same folder, but not past this call's own end.
+pub(crate) fn lock<'a, T>(mutex: &'a Mutex<T>, cancel: &Cancel) -> crate::Result<MutexGuard<'a, T>> {
+    loop {
+        if let Some(guard) = mutex.try_lock_for(Duration::from_millis(50)) {
+            return Ok(guard);
+        }
+        cancel.check()?;
+    }
+}
 
 pub(crate) fn threads() -> usize {
     thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS))

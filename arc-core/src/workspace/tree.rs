@@ -1,15 +1,17 @@
 //! The folders under the work folder, and which parts of it must be looked at again.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
-use super::open::{FileId, Kind, Opener, Root};
-use super::rules::{IGNORE_FILE, Outer, REPOSITORY, Rules};
-use super::walk::{Findings, Folder, Walker};
-use super::watch::{Change, WatchId, Watcher};
-use super::{Fault, ancestors, join, keys_under, parallel, split};
+use super::error::{Error, Fault, Result};
+use super::gitignore::{IGNORE_FILE, Outer, REPOSITORY, Rules};
+use super::open::{EntryType, Opener, Root};
+use super::parallel;
+use super::paths::{ancestors, join, keys_under, split};
+use super::walk::{Folder, Found, Walker};
 use crate::cancel::Cancel;
-use crate::error::{Code, Error, Result};
+use crate::platform::folder_event::{FolderEvent, WatchId};
+use crate::platform::stat::FileId;
+use crate::platform::watch::Watcher;
 use crate::policy::{DocPath, Scope};
 
 /// Documents and folders together.
@@ -22,17 +24,17 @@ pub(super) struct Tree {
     watcher: Option<Watcher>,
     /// Sorted. A folder that is mounted in two places has one watch and two paths.
     watched: Vec<(WatchId, String)>,
-    basis: Option<Basis>,
+    inputs: Option<Inputs>,
     folders: BTreeMap<String, Folder>,
-    pub obstacles: BTreeMap<String, Fault>,
+    pub skipped: BTreeMap<String, Fault>,
     /// Paths, of files or folders, whose state is not known. A cancelled walk leaves them here.
-    doubted: BTreeSet<String>,
+    dirty: BTreeSet<String>,
 }
 
 /// What the whole tree depends on and no watch reports.
 #[derive(Debug)]
-struct Basis {
-    scope: Arc<Scope>,
+struct Inputs {
+    scope: Scope,
     root: FileId,
     outer: Outer,
     rules: Rules,
@@ -50,10 +52,10 @@ impl Tree {
         Self {
             watcher: watch.then(Watcher::new).flatten(),
             watched: Vec::new(),
-            basis: None,
+            inputs: None,
             folders: BTreeMap::new(),
-            obstacles: BTreeMap::new(),
-            doubted: BTreeSet::new(),
+            skipped: BTreeMap::new(),
+            dirty: BTreeSet::new(),
         }
     }
 
@@ -61,109 +63,109 @@ impl Tree {
         self.watcher.is_some()
     }
 
-    pub(super) fn doubt_everything(&mut self) {
-        self.doubted.insert(String::new());
+    pub(super) fn invalidate_all(&mut self) {
+        self.dirty.insert(String::new());
     }
 
     /// Takes note of what may have changed since the last call. Returns the files that surely have.
-    pub(super) fn notice(&mut self, scope: &Arc<Scope>, root: &Root) -> BTreeSet<String> {
+    pub(super) fn collect_changes(&mut self, scope: &Scope, root: &Root) -> BTreeSet<String> {
         let outer = Outer::read(scope.folder());
-        let holds = |old: &Basis| Arc::ptr_eq(&old.scope, scope) && old.root == root.id && old.outer == outer;
-        if !self.basis.as_ref().is_some_and(holds) {
-            self.basis =
-                Some(Basis { scope: Arc::clone(scope), root: root.id, rules: outer.compile(), outer });
-            self.doubt_everything();
+        let holds = |old: &Inputs| old.scope == *scope && old.root == root.id && old.outer == outer;
+        if !self.inputs.as_ref().is_some_and(holds) {
+            self.inputs = Some(Inputs { scope: scope.clone(), root: root.id, rules: outer.compile(), outer });
+            self.invalidate_all();
         }
         // The cause, such as a lack of file descriptors, may have passed without an event.
-        let failed = self.obstacles.iter().filter(|(_, fault)| matches!(fault, Fault::Io(_)));
-        self.doubted.extend(failed.map(|(path, _)| path.clone()));
+        let failed = self.skipped.iter().filter(|(_, fault)| matches!(fault, Fault::Io(_)));
+        self.dirty.extend(failed.map(|(path, _)| path.clone()));
         let written = self.drain();
-        self.doubted.extend(written.iter().cloned());
+        self.dirty.extend(written.iter().cloned());
         written
     }
 
     fn drain(&mut self) -> BTreeSet<String> {
-        let (mut written, doubted) = (BTreeSet::new(), &mut self.doubted);
+        let (mut written, dirty) = (BTreeSet::new(), &mut self.dirty);
         let paths = |watch: WatchId| {
             let from = self.watched.partition_point(|(other, _)| *other < watch);
             self.watched[from..].iter().take_while(move |(other, _)| *other == watch).map(|(_, path)| path)
         };
-        let mut note = |change: Change| match change {
-            Change::Unknown => doubted.extend([String::new()]),
-            Change::Folder(folder)
-            | Change::Entry { folder, name: IGNORE_FILE, .. }
-            | Change::Entry { folder, name: REPOSITORY, is_renewed: true, .. } => {
-                doubted.extend(paths(folder).cloned());
+        let mut note = |change: FolderEvent| match change {
+            FolderEvent::Overflow => dirty.extend([String::new()]),
+            FolderEvent::Folder(folder)
+            | FolderEvent::Entry { folder, name: IGNORE_FILE, .. }
+            | FolderEvent::Entry { folder, name: REPOSITORY, is_replaced: true, .. } => {
+                dirty.extend(paths(folder).cloned());
             }
-            Change::Entry { name, .. } if name.starts_with('.') => {}
-            Change::Entry { folder, name, is_folder: true, .. } => {
-                doubted.extend(paths(folder).map(|path| join(path, name)));
+            FolderEvent::Entry { name, .. } if name.starts_with('.') => {}
+            FolderEvent::Entry { folder, name, is_folder: true, .. } => {
+                dirty.extend(paths(folder).map(|path| join(path, name)));
             }
-            Change::Entry { folder, name, .. } if Scope::has_document_name(name) => {
+            FolderEvent::Entry { folder, name, .. } if Scope::has_document_name(name) => {
                 written.extend(paths(folder).map(|path| join(path, name)));
             }
-            Change::Entry { .. } => {}
+            FolderEvent::Entry { .. } => {}
         };
         match &self.watcher {
             Some(watcher) => watcher.drain(note),
-            None => note(Change::Unknown),
+            None => note(FolderEvent::Overflow),
         }
         written
     }
 
-    /// Looks at every doubted path again. If that is cancelled, nothing has changed.
-    pub(super) fn revisit(&mut self, scope: &Scope, root: &Root, cancel: &Cancel) -> Result<Vec<Region>> {
-        let outermost = |path: &&String| !ancestors(path).any(|above| self.doubted.contains(above));
+    /// Scans every dirty path again. If that is cancelled, nothing has changed.
+    pub(super) fn rescan(&mut self, scope: &Scope, root: &Root, cancel: &Cancel) -> Result<Vec<Region>> {
+        let outermost = |path: &&String| !ancestors(path).any(|above| self.dirty.contains(above));
         let walk = |path: &String| Ok((path.clone(), self.walk(scope, root, path, cancel)?));
-        let walked: Vec<_> = self.doubted.iter().filter(outermost).map(walk).collect::<Result<_>>()?;
-        self.doubted.clear();
+        let walked: Vec<_> = self.dirty.iter().filter(outermost).map(walk).collect::<Result<_>>()?;
+        self.dirty.clear();
 
         let (mut regions, mut folders_changed) = (Vec::new(), false);
-        for (path, Findings { listed, mut files, obstacles, .. }) in walked {
+        for (path, Found { listed, mut files, skipped, .. }) in walked {
             let gone = keys_under(&self.folders, &path);
             folders_changed |= !gone.is_empty() || !listed.is_empty();
             gone.iter().for_each(|folder| drop(self.folders.remove(folder)));
             self.folders.extend(listed);
-            keys_under(&self.obstacles, &path).iter().for_each(|old| _ = self.obstacles.remove(old));
-            self.obstacles.extend(obstacles);
+            keys_under(&self.skipped, &path).iter().for_each(|old| _ = self.skipped.remove(old));
+            self.skipped.extend(skipped);
             files.sort_unstable();
             regions.push(Region { path, files });
         }
         if folders_changed {
             self.update_watches();
         }
-        self.obstacles.get("").map_or(Ok(regions), |fault| Err(fault.about("")))
+        self.skipped.get("").map_or(Ok(regions), |fault| Err(fault.about("")))
     }
 
     /// Everything at or under `path`, a level of folders at a time.
-    fn walk(&self, scope: &Scope, root: &Root, path: &str, cancel: &Cancel) -> Result<Findings> {
+    fn walk(&self, scope: &Scope, root: &Root, path: &str, cancel: &Cancel) -> Result<Found> {
         let walker = Walker { scope, watcher: self.watcher.as_ref(), known: &self.folders };
-        let (mut findings, (parent, name)) = (Findings::default(), split(path));
+        let (mut found, (parent, name)) = (Found::default(), split(path));
         if path.is_empty() {
-            findings.pending.extend(self.basis.iter().map(|basis| (String::new(), basis.rules.clone())));
+            found.pending.extend(self.inputs.iter().map(|inputs| (String::new(), inputs.rules.clone())));
         } else if let Some(folder) = self.folders.get(parent) {
-            match Opener::new(root).folder(parent).and_then(|dir| Kind::at(dir, name)) {
-                Ok(kind) => walker.sort(&mut findings, path.to_owned(), kind, &folder.rules, true),
+            match Opener::new(root).folder(parent).and_then(|dir| EntryType::at(dir, name)) {
+                Ok(kind) => walker.classify(&mut found, path.to_owned(), kind, &folder.rules, true),
                 // What it is cannot be told, so neither can whether it may be named.
                 Err(Fault::Io(_)) => {
-                    let kind = if Scope::has_document_name(name) { Kind::File } else { Kind::Folder };
-                    walker.sort(&mut findings, path.to_owned(), kind, &folder.rules, true);
+                    let kind =
+                        if Scope::has_document_name(name) { EntryType::File } else { EntryType::Folder };
+                    walker.classify(&mut found, path.to_owned(), kind, &folder.rules, true);
                 }
                 Err(_) => {}
             }
         }
-        while !findings.pending.is_empty() {
-            let level = std::mem::take(&mut findings.pending);
+        while !found.pending.is_empty() {
+            let level = std::mem::take(&mut found.pending);
             let list =
                 |opener: &mut Opener, (path, rules): &(String, Rules)| walker.list(opener, path, rules);
             parallel::map_batched(&level, FOLDERS_PER_TASK, cancel, || Opener::new(root), list)
-                .for_each(|more| findings.absorb(more));
-            cancel.check()?;
-            if findings.files.len() + findings.listed.len() + findings.pending.len() > MAX_ENTRIES {
-                return Err(too_large(&format!("{MAX_ENTRIES} documents and folders")));
+                .for_each(|more| found.merge(more));
+            cancel.check().map_err(Error::Interrupted)?;
+            if found.files.len() + found.listed.len() + found.pending.len() > MAX_ENTRIES {
+                return Err(Error::FolderTooLarge(format!("{MAX_ENTRIES} documents and folders")));
             }
         }
-        Ok(findings)
+        Ok(found)
     }
 
     /// One folder without a watch makes the others' useless, so then they are all given back.
@@ -182,17 +184,11 @@ impl Tree {
     }
 
     /// Whether a walk would find a document at `path`, if it were saved with its folders.
-    pub(super) fn would_list(&self, scope: &Scope, path: &DocPath) -> bool {
-        let path = path.as_str();
+    pub(super) fn would_list(&self, scope: &Scope, path: &str) -> bool {
         let Some(nearest) = ancestors(path).find_map(|above| self.folders.get(above)) else { return false };
         let mut unlisted = ancestors(path).take_while(|above| !self.folders.contains_key(*above));
         scope.admit(path).is_some()
             && !nearest.rules.ignore(path, false)
             && !unlisted.any(|folder| nearest.rules.ignore(folder, true))
     }
-}
-
-pub(super) fn too_large(limit: &str) -> Error {
-    Error::new(Code::TooLarge, format!("the work folder holds over {limit}"))
-        .with_hint("ask the operator to choose a smaller folder, or to deny or ignore a part of this one")
 }

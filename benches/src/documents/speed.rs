@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use arc_core::tools::{SearchDocuments, SearchText};
+use arc_core::tools::{LinkDirection, ListFiles, ListLinks, SearchDocuments, SearchText};
 use arc_tests::Folder;
 
 use super::peers::Tantivy;
@@ -31,7 +31,13 @@ pub(super) fn run(setup: &Setup) -> Vec<Row> {
     let scale = whole.bytes as f64 / tenth.bytes as f64;
     let scaled = "a tenth of the folder, scaled up";
     let mut rows = vec![
-        Row::new("Memory, warm", Bytes(large.memory), "the folder", Bytes(whole.bytes), AtMost(1.7)),
+        Row::new(
+            "Memory, warm, with links and front matter",
+            Bytes(large.memory),
+            "the folder",
+            Bytes(whole.bytes),
+            AtMost(1.5),
+        ),
         Row::new(
             "Memory, warm",
             Bytes(large.memory),
@@ -71,7 +77,8 @@ impl Sample {
     }
 }
 
-/// What a new host's first search took: walking, reading, parsing and indexing.
+/// What a new host's first search took: walking, reading, parsing and indexing. The memory is
+/// read once every link has been parsed too.
 struct Cold {
     subject: Subject,
     wall: Duration,
@@ -83,6 +90,8 @@ impl Cold {
     fn start(sample: &Sample) -> Self {
         let (subject, before) = (Subject::new(sample.folder.path()), resident_bytes(std::process::id()));
         let ((_, cpu), wall) = timed(|| cpu_timed(|| subject.call(SearchDocuments::new(QUERY))));
+        assert!(subject.call(ListLinks::new(LinkDirection::In)).total > 0);
+        assert!(subject.call(ListFiles::new().conditions(["ms.topic=reference"])).total > 0);
         Self { subject, wall, cpu, memory: resident_bytes(std::process::id()).saturating_sub(before) }
     }
 }
@@ -113,7 +122,7 @@ fn beside_ripgrep(setup: &Setup, subject: &Subject, folder: &Path) -> Vec<Row> {
         row("A warm `search_documents` call", documents, AtMost(0.05)),
         row("A warm `search_text` call", text, AtMost(0.2)),
         row("The same with `ignore_case`", any_case, Bound::None),
-        row("`arc grep` with no daemon", process, Bound::None),
+        row("`arc grep` with no daemon", process, AtMost(1.2)),
     ]
 }
 

@@ -45,7 +45,7 @@ async fn a_wrong_argument_is_named() {
         said.push(format!("{}: {error}", error.code()).replace(fixture.room.id(), "ROOM"));
     }
     insta::assert_snapshot!(said.join("\n"), @r#"
-    invalid_argument: `path` is required (the arguments are path, start_line, end_line, cursor)
+    invalid_argument: `path` is required (the arguments are path, start_line, end_line, section, cursor)
     invalid_argument: `startline` is not an argument (did you mean start_line?)
     invalid_argument: `start_line` must be an integer, not a string
     invalid_argument: `start_line` must be at least 1, not -1

@@ -16,8 +16,8 @@ async fn headings_are_commonmarks() {
         ("b/toml.md", "+++\n# note\na = 1\n+++\n"),
         ("c.mdx", ""),
     ]);
-    assert_snapshot!(fx.agent.call(ListFiles::new()).await.unwrap().text, @r"
-    a.md (18 words)
+    assert_snapshot!(fx.agent.call(ListFiles::new()).await.unwrap().text, @r#"
+    a.md (18 words) ("Not one")
       4 # The real one
       10 ## Two lines
       20 ### Quoted &
@@ -26,7 +26,7 @@ async fn headings_are_commonmarks() {
     b/toml.md (3 words)
     c.mdx (0 words)
     [4 documents]
-    ");
+    "#);
 }
 
 #[tokio::test]
@@ -45,7 +45,7 @@ async fn a_large_folder_opens_with_an_overview() {
     let fx = Fixture::new(folder);
     let pages = fx.agent.pages("list_files", json!({})).await;
     assert_snapshot!(pages[0].text.lines().take(6).collect::<Vec<_>>().join("\n"), @r"
-    900 documents, too many for one reply; `path` narrows to a subfolder:
+    900 documents, too many for one reply. The largest subfolders:
     docs/ 900
     docs/api/ 600
     docs/guide/ 300
@@ -72,7 +72,7 @@ async fn gitignore_applies_with_no_repository_and_read_file_is_exempt() {
     assert_eq!(fx.room.documents().await.unwrap(), ["sub/keep.tmp.md", "sub/top.md"]);
     assert_eq!(fx.agent.ok("read_file", json!({"path": "build/out.md"})).await.data["total_lines"], 1);
     assert_snapshot!(fx.agent.ok("list_files", json!({"path": "build/out.md"})).await.text,
-        @"build/out.md is ignored by .gitignore; `read_file` reads it all the same");
+        @r#"[build/out.md is ignored by .gitignore; read it all the same with `read_file` path "build/out.md"]"#);
 }
 
 #[tokio::test]
@@ -100,7 +100,7 @@ async fn a_mistyped_path_suggests_the_nearest() {
         ("read_file", "docs/plna.md", "did you mean docs/plan.md?"),
         ("read_file", "Plan.md", "did you mean docs/plan.md?"),
         ("read_file", "budget.md", "did you mean docs/2026-budget.md?"),
-        ("read_file", "unlike-any.md", "`list_files` shows what there is"),
+        ("read_file", "unlike-any.md", "see what there is with `list_files`"),
         ("list_files", "guide", "did you mean guides?"),
     ] {
         let error = fx.agent.refused(tool, json!({"path": path})).await;
@@ -111,7 +111,7 @@ async fn a_mistyped_path_suggests_the_nearest() {
 }
 
 #[tokio::test]
-async fn the_five_tools_are_cheap_to_offer() {
+async fn the_six_tools_are_cheap_to_offer() {
     let tools = fixture(&[]).agent.tools();
     let cost = |tool: &arc_core::tools::ToolInfo| {
         tokens(
@@ -119,7 +119,7 @@ async fn the_five_tools_are_cheap_to_offer() {
                 .to_string(),
         )
     };
-    assert_eq!(tools[4].name, "check_quotes");
-    let total: usize = tools[..5].iter().map(cost).sum();
-    assert!(total <= 620, "{total} tokens");
+    assert_eq!(tools[5].name, "list_links");
+    let total: usize = tools[..6].iter().map(cost).sum();
+    assert!(total <= 750, "{total} tokens");
 }

@@ -5,19 +5,31 @@ mod budget;
 mod buffers;
 mod context;
 mod encodings;
+mod engines;
+mod filters;
 mod freshness;
+mod growth;
+mod links;
 mod listing;
 mod paging;
 mod quotes;
 mod ranking;
+mod relevance;
+mod sections;
+mod shell;
 mod text_search;
 
 use arc_core::tools::{ListFiles, SearchDocuments, SearchText};
-use arc_core::{Agent, Host};
+use arc_core::workspace::Workspace;
+use arc_core::{Agent, Host, Scope};
 use arc_tests::{Fixture, Folder};
 
 fn fixture(files: &[(&str, &str)]) -> Fixture {
     Fixture::new(Folder::with(files))
+}
+
+fn workspace(folder: &Folder) -> Workspace {
+    Workspace::open(Scope::new(folder.path()).unwrap()).unwrap()
 }
 
 /// Fills a folder past the size at which every file is checked on every call, so that a test of a

@@ -22,6 +22,7 @@ async fn quotes_are_exact_moved_or_missing() {
         (99, "launch is on"),
         (3, "The launch is on 4 March"),
         (3, "the launch"),
+        (3, "The party is over"),
     ];
     let quotes = quotes.map(|(line, text)| Quote::new("plan.md", line, text)).into_iter();
     let reply =
@@ -35,11 +36,15 @@ async fn quotes_are_exact_moved_or_missing() {
     6. plan.md:13 exact
     7. plan.md:12 moved to line 13
     8. plan.md:99 moved to line 3
-    9. plan.md:3 missing
-    10. plan.md:3 missing
-    11. gone.md:1 missing (no such file)
+    9. plan.md:3 missing; line 3 has: The launch is on 3 March, at the café.
+    10. plan.md:3 missing; line 3 has: The launch is
+    11. plan.md:3 missing
+    12. gone.md:1 missing (no such file)
     ");
-    assert_eq!(json!(reply.results[7..9]), json!([{"status": "moved", "line": 3}, {"status": "missing"}]));
+    assert_eq!(
+        json!(reply.results[9..11]),
+        json!([{"status": "missing", "line": 3, "near": "The launch is"}, {"status": "missing"}])
+    );
 }
 
 #[tokio::test]

@@ -73,23 +73,21 @@ async fn the_whole_ranks_above_its_parts() {
 }
 
 #[tokio::test]
-async fn headings_and_file_names_weigh_more_and_ties_go_by_path_and_line() {
-    let body = "# One\n\nbudget word\n";
+async fn headings_and_file_names_weigh_more_and_ties_go_by_path() {
+    let body = |word: &str| format!("{word} {}\n", "plain words here ".repeat(8));
     let fx = fixture(&[
-        ("x/two.md", &format!("{body}{body}")),
-        ("x/one.md", body),
-        ("budget.md", "# One\n\nword word\n"),
-        ("heading.md", "# Budget\n\nword word\n"),
+        ("x/two.md", &format!("## One\n\n{}", body("budget tiger"))),
+        ("x/one.md", &format!("## One\n\n{}", body("budget zebra"))),
+        ("budget.md", &format!("## One\n\n{}", body("word word"))),
+        ("heading.md", &format!("## Budget\n\n{}", body("word word"))),
     ]);
     let hits = fx.agent.call(SearchDocuments::new("budget")).await.unwrap().data.hits;
-    let places: Vec<_> = hits.iter().map(|hit| (hit.path.as_str(), hit.start_line)).collect();
-    assert_eq!(
-        places,
-        [("heading.md", 1), ("budget.md", 1), ("x/one.md", 1), ("x/two.md", 1), ("x/two.md", 4)]
-    );
-    assert_eq!(hits[2].score, hits[4].score);
+    let paths: Vec<_> = hits.iter().map(|hit| hit.path.as_str()).collect();
+    assert_eq!(paths, ["heading.md", "budget.md", "x/one.md", "x/two.md"]);
+    assert_eq!(hits[2].score, hits[3].score);
 }
 
+/// For documents of one section that is no stub, and a query that is in no name.
 #[tokio::test]
 async fn plain_scores_are_those_of_the_bm25_crate() {
     let words =
@@ -99,12 +97,9 @@ async fn plain_scores_are_those_of_the_bm25_crate() {
         |most| (0..random.usize(1..most)).map(|_| words[random.usize(..10)]).collect::<Vec<_>>().join(" ");
     let (folder, mut corpus) = (Folder::empty(), Vec::new());
     for number in 0..40_u64 {
-        let (heading, body) = (text(3), text(40));
+        let (heading, body) = (text(3), text(40) + &" filler".repeat(12));
         folder.write(&format!("{number}.md"), format!("# {heading}\n\n{body}\n"));
-        corpus.push(bm25::Document::new(
-            number,
-            format!("{number} {number} {heading} {heading} {heading} {body}"),
-        ));
+        corpus.push(bm25::Document::new(number, format!("{heading} {heading} {heading} {body}")));
     }
     let oracle =
         bm25::SearchEngineBuilder::<u64, u64>::with_documents(bm25::Language::English, corpus).build();
@@ -180,13 +175,13 @@ async fn no_hits_is_no_dead_end() {
         fixture(&[("a/plan.md", "# Deployment\n\nAuthentication for TICKET-0412.\n"), ("b/log.md", "Log.")]);
     let text = async |arguments| fx.agent.ok("search_documents", arguments).await.text;
     assert_snapshot!(text(json!({"query": "authentcation deploymnet"})).await,
-        @r#"no hits: no document has "authentcation" (nearest: Authentication), "deploymnet" (nearest: Deployment)"#);
+        @r#"[no hits: no document has "authentcation" (nearest: Authentication), "deploymnet" (nearest: Deployment)]"#);
     assert_snapshot!(text(json!({"query": "xylophone"})).await,
-        @r#"no hits: no document has "xylophone"; try other words, `search_text` for part of a word, or `list_files` for the headings"#);
+        @r#"[no hits: no document has "xylophone"; try other words, or find part of a word or a link's target with `search_text`]"#);
     assert_snapshot!(text(json!({"query": "???"})).await,
-        @"no hits: the query has no words; `search_text` finds punctuation and symbols");
+        @"[no hits: the query has no words; find symbols with `search_text`]");
     assert_snapshot!(text(json!({"query": "deployment", "path": "b"})).await,
-        @"no hits in b; there are some elsewhere, without `path`");
+        @"[no hits in b; there are some elsewhere]");
     assert!(
         text(json!({"query": "TICKET-0413"}))
             .await
@@ -211,7 +206,7 @@ async fn limits_are_kept() {
         json!({"query": "é".repeat(10_001)}),
         json!({"query": " "}),
         json!({"query": "a", "limit": 51}),
-        json!({"query": "a", "limit": 0}),
+        json!({"query": "a", "limit": -1}),
     ] {
         assert_eq!(fx.agent.refused("search_documents", arguments).await.code(), Code::InvalidArgument);
     }

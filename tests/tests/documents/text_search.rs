@@ -60,10 +60,47 @@ async fn case_and_normal_form() {
         );
     }
     let none = fx.agent.call(SearchText::new("café")).await.unwrap();
-    assert_eq!(
-        (none.text.as_str(), none.total_ignoring_case),
-        ("no matches; 2 matches with `ignore_case`", Some(2))
-    );
+    assert_eq!(none.total_ignoring_case, Some(2));
+    assert_snapshot!(none.text, @r"
+    [no matches in 2 documents; files that .gitignore ignores, and other formats than Markdown, were not searched]
+    [2 matches in another letter case; search again with `ignore_case`]
+    ");
+}
+
+#[tokio::test]
+async fn regular_expressions_and_whole_words_match_within_a_line() {
+    let fx = fixture(&[("a.md", "cat\ncats concat cat\ncat_1\néCat\n\nC++ x\n")]);
+    for (request, expected) in [
+        (SearchText::new("cat").word(true), &[1, 2][..]),
+        (SearchText::new("C++").word(true), &[6]),
+        (SearchText::new("CAT").word(true).ignore_case(true), &[1, 2]),
+        (SearchText::new("cats?|x").word(true).regex(true), &[1, 2, 6]),
+        (SearchText::new("^.?cat$").regex(true).ignore_case(true), &[1, 4]),
+        (SearchText::new(r"cat\s+cat").regex(true), &[2]),
+        (SearchText::new("^$").regex(true), &[5]),
+    ] {
+        let matches = fx.agent.call(request.clone()).await.unwrap().data.matches;
+        assert_eq!(matches.iter().map(|found| found.line).collect::<Vec<_>>(), expected, "{request:?}");
+    }
+    let error = fx.agent.refused("search_text", json!({"text": "a(", "regex": true})).await;
+    assert_eq!(error.message(), "the text to find is not a regular expression: unclosed group");
+}
+
+#[tokio::test]
+async fn a_miss_points_to_what_is_only_typeset_differently() {
+    let text = "It’s “done” — see\n> the **new**\n> [rules](r.md) of 1\u{a0}May…\nload\\_user 会議は\n東京\n";
+    let fx = fixture(&[("a.md", text)]);
+    for (typed, line, written) in [
+        ("it's \"done\" -- see", 1, "It’s “done” — see"),
+        ("the new rules of 1 May...", 2, "the **new** > [rules](r.md) of 1\u{a0}May…"),
+        ("load_user", 4, r"load\_user"),
+        ("会議は東京", 4, "会議は 東京"),
+    ] {
+        let miss = fx.agent.call(SearchText::new(typed)).await.unwrap();
+        assert_eq!((miss.total, miss.near[0].line, &*miss.near[0].text), (0, line, written));
+        assert!(miss.text.contains(&format!("a.md:{line}")), "{}", miss.text);
+    }
+    assert!(fx.agent.call(SearchText::new("the old rules")).await.unwrap().near.is_empty());
 }
 
 #[tokio::test]

@@ -4,8 +4,10 @@
 pub(crate) mod children;
 #[cfg(feature = "browser")]
 pub(crate) mod chromium;
+pub(crate) mod descend;
 #[cfg(feature = "preview")]
 pub(crate) mod memory_file;
 pub(crate) mod overlay;
 #[cfg(feature = "preview")]
 pub(crate) mod sockets;
+pub(crate) mod watch;

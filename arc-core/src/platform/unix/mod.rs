@@ -2,6 +2,7 @@
 
 #[cfg(feature = "store")]
 pub(crate) mod files;
+pub(crate) mod folder_event;
 pub(crate) mod folder_id;
 #[cfg(feature = "git")]
 pub(crate) mod ownership;
@@ -9,5 +10,6 @@ pub(crate) mod ownership;
 pub(crate) mod private;
 #[cfg(feature = "preview")]
 pub(crate) mod processes;
+pub(crate) mod stat;
 #[cfg(feature = "browser")]
 pub(crate) mod user;

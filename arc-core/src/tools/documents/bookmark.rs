@@ -1,48 +1,55 @@
-//! A place in a list of paths, short enough for a cursor however long the path is.
+//! A place in a list of documents, short enough for a cursor however long the path is.
 
 use serde::{Deserialize, Serialize};
 
-use crate::budget::cursor::{changed, fingerprint};
-use crate::budget::{Page, cursor};
+use super::narrowing::Sort;
+use crate::budget::cursor::{self, changed, fingerprint};
 use crate::error::Result;
+use crate::tools::Note;
 
 const MAX_PREFIX_BYTES: usize = 48;
 
-/// The path, or its start and a fingerprint of all of it.
+/// A document's [sort key](Sort::key). Of a long path, its start and a fingerprint of all of it.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Bookmark(String, Option<u32>);
+pub(super) struct Bookmark(i64, String, Option<u32>);
 
 impl Bookmark {
-    pub(super) fn of(path: &str) -> Self {
+    pub(super) fn of((rank, path): (i64, &str)) -> Self {
         let prefix = &path[..path.floor_char_boundary(MAX_PREFIX_BYTES)];
         // These would take up to six bytes each in JSON.
         let prefix =
             prefix.split(|c: char| c.is_control() || matches!(c, '"' | '\\')).next().unwrap_or_default();
-        Self(prefix.to_owned(), (prefix != path).then(|| fingerprint(path)))
+        Self(rank, prefix.to_owned(), (prefix != path).then(|| fingerprint(path)))
     }
 
-    /// Where to go on in `items`, which are in path order, and whether the marked item is there.
+    /// Where to go on in `items`, which are in order of `key`, and whether the marked item is there.
     /// It is only ever compared with paths in scope, so a made-up one reaches nothing else.
-    pub(super) fn find<T>(&self, items: &[T], path: impl Fn(&T) -> &str) -> Result<(usize, bool)> {
-        let Self(prefix, whole) = self;
-        let start = items.partition_point(|item| path(item) < prefix.as_str());
-        let mut sharing = items[start..].iter().map(&path).take_while(|path| path.starts_with(prefix));
+    pub(super) fn find<T>(&self, items: &[T], key: impl Fn(&T) -> (i64, &str)) -> Result<(usize, bool)> {
+        let Self(rank, prefix, whole) = self;
+        let start = items.partition_point(|item| key(item) < (*rank, prefix.as_str()));
+        let sharing = items[start..]
+            .iter()
+            .map(&key)
+            .take_while(|(other, path)| other == rank && path.starts_with(prefix));
+        let mut paths = sharing.map(|(_, path)| path);
         match whole {
-            None => Ok((start, sharing.next() == Some(prefix))),
+            None => Ok((start, paths.next() == Some(prefix))),
             Some(whole) => {
-                Ok((start + sharing.position(|path| fingerprint(path) == *whole).ok_or_else(changed)?, true))
+                Ok((start + paths.position(|path| fingerprint(path) == *whole).ok_or_else(changed)?, true))
             }
         }
     }
 }
 
-/// Keeps room on the page for a closing line whose cursor has a bookmark of one of these paths.
-pub(super) fn reserve<'a>(page: &mut Page, paths: impl Iterator<Item = &'a str>) {
-    let longest = paths
-        .map(str::len)
-        .find(|&length| length >= MAX_PREFIX_BYTES / 2)
-        .map_or(MAX_PREFIX_BYTES / 2, |_| MAX_PREFIX_BYTES);
+/// A closing note as long as one whose cursor has a bookmark of one of these paths.
+pub(super) fn sample_note<'a>(sort: Sort, mut paths: impl Iterator<Item = &'a str>) -> Note {
+    let longest = if paths.any(|path| path.len() >= MAX_PREFIX_BYTES / 2) {
+        MAX_PREFIX_BYTES
+    } else {
+        MAX_PREFIX_BYTES / 2
+    };
     let sample = &"Zq7_kX2/vB9-mW4.jR6_tY1/hG8-nC3.pL5_dF0/sQ7-xJ2.md"[..longest];
-    let position = ((sample, u32::MAX), 999_999, 999_999, u32::MAX);
-    page.reserve(&cursor::footer("lines 99999-99999 of 99999", &cursor::encode(&(), &position)));
+    let position =
+        ((if sort == Sort::Path { 0 } else { i64::MIN }, sample, u32::MAX), 999_999, 9999, u32::MAX);
+    Note::more("lines 99999-99999 of 99999", &cursor::encode(&(), &position))
 }

@@ -5,14 +5,14 @@ use serde::{Deserialize, Serialize};
 
 use super::lookup::Lookup;
 use super::search_documents::MAX_QUERY_CHARS;
-use crate::error::{Code, Error, Result};
-use crate::search::Quotable;
+use crate::error::{Code, Error, Remedy, Result};
+use crate::search::QuoteFinder;
 use crate::text;
 use crate::tools::arguments::{at_least, length_within};
-use crate::tools::{Call, Effect, Needs, Reply, Spec, Tool, setters};
-use crate::workspace::Fault;
+use crate::tools::{Call, Effect, Needs, Note, Reply, Spec, Tool, setters};
 
 const MAX_QUOTES: usize = 500;
+const MAX_NEAR_CHARS: usize = 600;
 
 /// `check_quotes`: whether each quote is where it is said to be.
 ///
@@ -33,10 +33,8 @@ impl CheckQuotes {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Quote {
     path: String,
-    /// Where it starts.
     line: usize,
     text: String,
-    /// To check an old version.
     commit: Option<String>,
 }
 
@@ -53,7 +51,7 @@ impl Quote {
 }
 
 /// The reply to [`CheckQuotes`].
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct CheckedQuotes {
     /// One for each quote, in the same order, but for the last `omitted`.
@@ -63,21 +61,24 @@ pub struct CheckedQuotes {
 }
 
 /// What became of one quote.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct CheckedQuote {
     /// Whether it was found.
     pub status: QuoteStatus,
-    /// The line on which it starts; of several, the nearest to the one given.
+    /// The line on which it starts; of several, the nearest to the one given. If it is missing, that of `near`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
     /// Why it is missing, if the document itself could not be read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// If it is missing, the document's text where that is close to it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub near: Option<String>,
 }
 
 /// Whether a quote was found.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum QuoteStatus {
@@ -92,13 +93,10 @@ pub enum QuoteStatus {
 impl Tool for CheckQuotes {
     type Output = CheckedQuotes;
 
-    const SPEC: Spec = Spec::new(
-        "check_quotes",
-        "Verify quotes before you cite them. Each is exact, moved (with its true line) or missing. \
-            White space may differ.",
-    )
-    .needs(Needs::Folder)
-    .effect(Effect::ReadOnly);
+    const SPEC: Spec =
+        Spec::new("check_quotes", "Verify quotes before citing: each is exact, moved or missing.")
+            .needs(Needs::Folder)
+            .effect(Effect::ReadOnly);
 
     async fn run(self, call: Call) -> Result<Reply<CheckedQuotes>> {
         self.validate()?;
@@ -128,78 +126,89 @@ impl CheckQuotes {
         let mut results = BTreeMap::new();
         for ((path, commit), quotes) in sources {
             let source = match commit {
-                Some(commit) => committed(call, &lookup, path, commit)?,
+                Some(commit) => committed(call, path, commit)?,
                 None => current(&lookup, path)?,
             };
+            let finder = source.as_deref().map(QuoteFinder::new);
             for (index, quote) in quotes {
                 call.cancel.check()?;
-                let line = source.as_ref().ok().and_then(|text| text.find(&quote.text, quote.line));
-                let status = match line {
-                    Some(line) if line == quote.line => QuoteStatus::Exact,
-                    Some(_) => QuoteStatus::Moved,
-                    None => QuoteStatus::Missing,
+                let unreadable = |reason: &&String| CheckedQuote {
+                    status: QuoteStatus::Missing,
+                    line: None,
+                    reason: Some(reason.to_string()),
+                    near: None,
                 };
-                results.insert(
-                    index,
-                    CheckedQuote { status, line, reason: source.as_ref().err().map(Fault::to_string) },
-                );
+                results.insert(index, finder.as_ref().map_or_else(unreadable, |finder| quote.check(finder)));
             }
         }
         Ok(results.into_values().collect())
     }
 
-    /// Names each quote's place if all of that fits, and else only its number.
+    /// Gives each quote's place and near text if all of that fits, and else less.
     fn reply(&self, call: &Call, mut results: Vec<CheckedQuote>) -> Reply<CheckedQuotes> {
-        let rows = |with_place: bool| {
+        let rows = |with_place: bool, with_near: bool| {
             (1..).zip(self.quotes.iter().zip(&results)).map(move |(number, (quote, result))| {
                 let place = if with_place { format!(" {}", quote.place()) } else { String::new() };
-                format!("{number}.{place} {}", result.describe())
+                format!("{number}.{place} {}", result.describe(with_near))
             })
         };
         let mut page = call.page();
         page.reserve("[500 more quotes did not fit]");
-        if page.push(&rows(true).collect::<Vec<_>>().join("\n")) {
+        if [true, false]
+            .into_iter()
+            .any(|with_place| page.push(&rows(with_place, true).collect::<Vec<_>>().join("\n")))
+        {
             return Reply::new(page.finish(""), CheckedQuotes { results, omitted: 0 });
         }
-        let shown = rows(false).take_while(|row| page.push(row)).count();
+        let shown = rows(false, false).take_while(|row| page.push(row)).count();
         let omitted = results.drain(shown..).count();
-        let footer = match omitted {
-            0 => String::new(),
-            left_out => format!("[{} did not fit]", text::counted(left_out, "more quote")),
-        };
-        Reply::new(page.finish(&footer), CheckedQuotes { results, omitted })
+        results.iter_mut().for_each(|result| result.near = None);
+        let note =
+            (omitted > 0).then(|| Note::new(format!("{} did not fit", text::counted(omitted, "more quote"))));
+        Reply::new(page.finish(""), CheckedQuotes { results, omitted }).with_notes(note)
     }
 }
 
 /// A document's text, or why it has none. That makes its quotes missing, and spoils no others.
-type Source = Result<Quotable, Fault>;
+type Text = Result<String, String>;
 
-fn current(lookup: &Lookup, path: &str) -> Result<Source> {
-    match lookup.read(path)? {
-        Err(fault @ (Fault::NotPlain | Fault::FolderGone)) => Err(lookup.refusal(fault, path)),
-        read => Ok(read.map(|document| Quotable::new(&document.text))),
+fn current(lookup: &Lookup, path: &str) -> Result<Text> {
+    match lookup.read(path) {
+        Ok(document) => Ok(Ok(document.text().to_owned())),
+        Err(error) => error.reason().map(Err).ok_or_else(|| lookup.refusal(error)),
     }
 }
 
-fn committed(call: &Call, lookup: &Lookup, path: &str, commit: &str) -> Result<Source> {
-    let path = lookup.scope.document(path)?;
+fn committed(call: &Call, path: &str, commit: &str) -> Result<Text> {
+    let path = call.room.scope()?.document(path)?;
     #[cfg(feature = "git")]
     if call.room.in_repository() {
         return match crate::tools::history::read_at(call, &path, commit) {
-            Ok(text) => Ok(Ok(Quotable::new(&text))),
-            Err(error) if error.code() == Code::NotFound => Ok(Err(Fault::Missing)),
+            Ok(text) => Ok(Ok(text)),
+            Err(error) if error.code() == Code::NotFound => Ok(Err("no such file".to_owned())),
             Err(error) => Err(error),
         };
     }
-    #[cfg(not(feature = "git"))]
-    let _ = call;
     let problem =
         format!("{path} cannot be read at {}: this room has no Git history", text::inline(commit, 64));
     Err(Error::new(Code::InvalidRevision, problem)
-        .with_hint("leave `commit` out to check the document as it is now"))
+        .with_remedy(Remedy::advice("name no commit, to check the document as it is now")))
 }
 
 impl Quote {
+    fn check(&self, finder: &QuoteFinder) -> CheckedQuote {
+        let (status, line, near) = match finder.find(&self.text, self.line) {
+            Some(line) => {
+                (if line == self.line { QuoteStatus::Exact } else { QuoteStatus::Moved }, Some(line), None)
+            }
+            None => {
+                let (line, near) = finder.nearest(&self.text, self.line).unzip();
+                (QuoteStatus::Missing, line, near.map(|near| text::shorten(&near, MAX_NEAR_CHARS)))
+            }
+        };
+        CheckedQuote { status, line, reason: None, near }
+    }
+
     fn place(&self) -> String {
         let commit = self.commit.as_ref().map(|commit| format!(" at {}", text::inline(commit, 40)));
         format!("{}:{}{}", text::inline(&self.path, 200), self.line, commit.unwrap_or_default())
@@ -207,12 +216,16 @@ impl Quote {
 }
 
 impl CheckedQuote {
-    fn describe(&self) -> String {
-        match (self.status, self.line, &self.reason) {
+    fn describe(&self, with_near: bool) -> String {
+        match (self.status, self.line, self.near.as_ref().filter(|_| with_near), &self.reason) {
             (QuoteStatus::Exact, ..) => "exact".to_owned(),
-            (_, Some(line), _) => format!("moved to line {line}"),
-            (_, None, Some(reason)) => format!("missing ({reason})"),
-            (_, None, None) => "missing".to_owned(),
+            (QuoteStatus::Moved, Some(line), ..) => format!("moved to line {line}"),
+            (_, Some(line), Some(near), _) => {
+                format!("missing; line {line} has: {}", text::inline(near, usize::MAX))
+            }
+            (_, Some(line), None, _) => format!("missing; see line {line}"),
+            (_, None, _, Some(reason)) => format!("missing ({reason})"),
+            (_, None, _, None) => "missing".to_owned(),
         }
     }
 }

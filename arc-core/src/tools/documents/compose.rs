@@ -1,23 +1,77 @@
 //! Fitting files and sections into the one reply that is the starting context.
 
 use std::ops::RangeInclusive;
-use std::sync::Arc;
 
-use super::context::{ContextPart, ContextReason, Omission, StartingContext};
-use super::lookup::shown;
-use super::read_file::remark;
+use serde::{Deserialize, Serialize};
+
+use super::wording::{remark, shown};
 use crate::budget::{Page, Placed};
 use crate::text;
-use crate::tools::{Call, Line, Reply};
+use crate::tools::{Call, Line, Note, Reply};
 use crate::workspace::Document;
 
 const MAX_SECTIONS: usize = 8;
 /// A share is filled in whole lines, so a larger one may grow by a little more than was added to it.
 const SLACK_TOKENS: usize = 60;
 
+/// The reply to [`Context`](crate::tools::Context).
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct StartingContext {
+    /// What the text holds, in its order. No line is in two parts.
+    pub parts: Vec<ContextPart>,
+    /// What would have been in it, and is not.
+    pub omitted: Vec<Omission>,
+}
+
+/// Consecutive lines of one document.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ContextPart {
+    /// The document's path, relative to the work folder.
+    pub path: String,
+    /// The first line.
+    pub start_line: usize,
+    /// The last line; 0 for an empty document.
+    pub end_line: usize,
+    /// Why it is here.
+    pub reason: ContextReason,
+    /// The lines. If the last one `continues`, the rest of it is omitted.
+    pub lines: Vec<Line>,
+}
+
+/// Why a part is in the starting context.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum ContextReason {
+    /// The question names it with `@`.
+    Attached,
+    /// It is the open document.
+    Open,
+    /// It is among the sections that match the question best.
+    Search,
+}
+
+/// Something that the starting context leaves out.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Omission {
+    /// The path, as it was given if it names no document.
+    pub path: String,
+    /// The first line left out, unless the document was not read at all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start_line: Option<usize>,
+    /// The last line left out, likewise.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub end_line: Option<usize>,
+    /// Why, in words.
+    pub reason: String,
+}
+
 /// Lines that ought to be in the context.
 pub(super) struct Wanted {
-    pub document: Arc<Document>,
+    pub document: Document,
     pub lines: RangeInclusive<usize>,
     pub reason: ContextReason,
 }
@@ -65,13 +119,13 @@ impl Writer<'_> {
         let counter = &self.call.room.services.counter;
         let labels = 4 * file.lines.end() + counter.count(&title(file, &file.lines)) + 8;
         counter
-            .count_within(&file.document.text, self.page.limit())
+            .count_within(file.document.text(), self.page.limit())
             .map_or(usize::MAX, |tokens| tokens + labels)
     }
 
     fn add_sections<'w>(&mut self, sections: &'w [Wanted]) {
         let unshown = |section @ Wanted { document, lines, .. }: &'w Wanted| {
-            let as_file = self.context.parts.iter().filter(|part| part.path == document.path.as_str());
+            let as_file = self.context.parts.iter().filter(|part| part.path == document.path());
             let first = as_file.map(|part| part.end_line + 1).fold(*lines.start(), usize::max);
             Some((section, first..=*lines.end())).filter(|(_, lines)| !lines.is_empty())
         };
@@ -85,13 +139,13 @@ impl Writer<'_> {
     /// Adds as many of the lines as `share` tokens hold, and notes the rest as omitted.
     fn add(&mut self, wanted: &Wanted, range: RangeInclusive<usize>, share: usize) {
         let share = share.min(self.room());
-        let (counter, path) = (&self.call.room.services.counter, wanted.document.path.as_str());
+        let (counter, path) = (&self.call.room.services.counter, wanted.document.path());
         let (first, last) = (*range.start(), *range.end());
         let mut body =
             Page::new(counter.clone(), share.saturating_sub(counter.count(&title(wanted, &range))) + 10);
         body.reserve("");
         let mut lines = Vec::new();
-        for (line, text) in range.zip(text::lines(&wanted.document.text).skip(first - 1)) {
+        for (line, text) in range.zip(text::lines(wanted.document.text()).skip(first - 1)) {
             let label = format!("{line}:{}", if text.is_empty() { "" } else { " " });
             if body.push(&[&label, text].concat()) {
                 lines.push(Line::whole(line, text));
@@ -136,20 +190,18 @@ impl Writer<'_> {
 
     fn finish(mut self) -> Reply<StartingContext> {
         let StartingContext { parts, omitted } = &self.context;
-        if parts.is_empty() && omitted.is_empty() {
-            self.page.push(match self.call.settings.folder {
-                true => "[no document is attached or open, and none matches the question]",
-                false => "[no document is attached or open, and the room's folder is switched off]",
-            });
-        }
+        let nothing = (parts.is_empty() && omitted.is_empty()).then(|| match self.call.settings.folder {
+            true => Note::new("no document is attached or open, and none matches the question"),
+            false => Note::new("no document is attached or open, and the room's folder is switched off"),
+        });
         self.page.reserve("[999 more left out]");
-        let named = omitted.iter().take_while(|omission| self.page.push(&omission.describe())).count();
-        let footer = if named < omitted.len() {
-            format!("[{} more left out]", omitted.len() - named)
-        } else {
-            String::new()
-        };
-        Reply::new(self.page.finish(&footer), self.context)
+        // A copy of the page tells how many notes fit after the text.
+        let mut trial = self.page.clone();
+        let mut notes: Vec<_> =
+            omitted.iter().map(Omission::note).take_while(|note| trial.push(&note.to_string())).collect();
+        let unnamed = omitted.len() - notes.len();
+        notes.extend((unnamed > 0).then(|| Note::new(format!("{unnamed} more left out"))));
+        Reply::new(self.page.finish(""), self.context).with_notes(nothing).with_notes(notes)
     }
 }
 
@@ -161,7 +213,7 @@ fn title(Wanted { document, reason, .. }: &Wanted, lines: &RangeInclusive<usize>
     };
     let span =
         if lines.is_empty() { " (empty)".to_owned() } else { format!(":{}-{}", lines.start(), lines.end()) };
-    format!("{}{span} ({reason}){}", shown(document.path.as_str()), remark(document))
+    format!("{}{span} ({reason}){}", shown(document.path()), remark(document))
 }
 
 /// Gives each what it needs, or an equal share of what those with smaller needs leave.
@@ -186,9 +238,9 @@ impl Omission {
         Some(self.start_line?..=self.end_line?)
     }
 
-    fn describe(&self) -> String {
+    fn note(&self) -> Note {
         let span =
             self.lines().map(|lines| format!(":{}-{}", lines.start(), lines.end())).unwrap_or_default();
-        format!("[left out {}{span}: {}]", shown(&self.path), self.reason)
+        Note::new(format!("left out {}{span}: {}", shown(&self.path), self.reason))
     }
 }

@@ -5,20 +5,30 @@ mod check_quotes;
 mod compose;
 mod context;
 mod list_files;
+mod list_links;
+mod listing;
 mod lookup;
+mod match_rows;
 mod mentions;
+mod narrowing;
 mod overview;
 mod read_file;
 mod search_documents;
 mod search_text;
+mod wording;
 
 pub use check_quotes::{CheckQuotes, CheckedQuote, CheckedQuotes, Quote, QuoteStatus};
-pub use context::{Context, ContextPart, ContextReason, Omission, StartingContext};
-pub use list_files::{FileList, Heading, ListFiles, ListedFile, SkippedFile};
+pub use compose::{ContextPart, ContextReason, Omission, StartingContext};
+pub use context::Context;
+pub use list_files::ListFiles;
+pub use list_links::{LinkDirection, LinkList, ListLinks, ListedLink};
+pub use listing::{FileList, Heading, ListedFile, SkippedFile};
+pub use match_rows::TextMatch;
+pub use narrowing::Sort;
 pub use overview::Subfolder;
 pub use read_file::{FileLines, ReadFile, Source};
 pub use search_documents::{Hit, Hits, SearchDocuments, UnknownWord};
-pub use search_text::{SearchText, TextMatch, TextMatches};
+pub use search_text::{MatchingFile, SearchText, TextMatches};
 
 use super::registry::Entry;
 
@@ -28,4 +38,5 @@ pub(super) const ENTRIES: &[Entry] = &[
     Entry::of::<SearchText>(),
     Entry::of::<ReadFile>(),
     Entry::of::<CheckQuotes>(),
+    Entry::of::<ListLinks>(),
 ];

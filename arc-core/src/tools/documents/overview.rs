@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::lookup::shown;
+use super::wording::shown;
 use crate::budget::Page;
 use crate::text;
-use crate::workspace::Snapshot;
+use crate::workspace::Document;
 
 const MAX_SUBFOLDERS: usize = 100;
 
 /// A row of the overview of a large folder.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Subfolder {
     /// Its path, relative to the work folder.
@@ -23,8 +23,8 @@ pub struct Subfolder {
 
 /// Puts the largest subfolders on the page, in at most half of it. `depth` is the number of
 /// components in the path of the folder that is listed.
-pub(super) fn write(page: &mut Page, snapshot: &Snapshot, depth: usize) -> Vec<Subfolder> {
-    let paths: Vec<_> = snapshot.documents.iter().map(|document| document.path.as_str()).collect();
+pub(super) fn write(page: &mut Page, documents: &[Document], depth: usize) -> Vec<Subfolder> {
+    let paths: Vec<_> = documents.iter().map(Document::path).collect();
     let mut rows = subfolders(&paths, depth);
     let (count, mut bytes) = (rows.len(), page.limit() / 2);
     rows.sort_by_key(|row| std::cmp::Reverse(row.files));
@@ -35,7 +35,7 @@ pub(super) fn write(page: &mut Page, snapshot: &Snapshot, depth: usize) -> Vec<S
     let total = text::counted(paths.len(), "document");
     let mut lines = vec![match count {
         0 => format!("{total}, too many for one reply."),
-        _ => format!("{total}, too many for one reply; `path` narrows to a subfolder:"),
+        _ => format!("{total}, too many for one reply. The largest subfolders:"),
     }];
     lines.extend(rows.iter().map(|row| format!("{}/ {}", shown(&row.path), row.files)));
     if rows.len() < count {

@@ -1,19 +1,20 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::lookup::{Lookup, nothing_in, shown, unsearched};
+use super::lookup::Lookup;
+use super::narrowing::{Narrowing, filter_setters};
+use super::wording::{self, shown};
 use crate::budget::{Page, Placed};
-use crate::error::{Error, Result};
-use crate::policy::Selection;
-use crate::search::{Index, Query, Ranked};
+use crate::error::{Error, Remedy, Result};
+use crate::search::{self, Index};
 use crate::text;
 use crate::tools::arguments::{length_within, within};
-use crate::tools::{Call, Effect, Needs, Reply, Spec, Tool, setters};
-use crate::workspace::Snapshot;
+use crate::tools::{Call, Effect, Needs, Note, Reply, Spec, Tool, setters};
 
 pub(super) const MAX_QUERY_CHARS: usize = 10_000;
 const DEFAULT_HITS: usize = 8;
 const MAX_HITS: usize = 50;
+const MAX_UNKNOWN_WORDS: usize = 5;
 const MAX_HEADING_CHARS: usize = 200;
 /// In an index this small, near spellings cost too little to be kept for when nothing is found.
 const FEW_SECTIONS: usize = 20_000;
@@ -22,9 +23,12 @@ const FEW_SECTIONS: usize = 20_000;
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct SearchDocuments {
     query: String,
-    /// A folder or a file.
     path: Option<String>,
-    /// Default 8.
+    #[schemars(extend("unlisted" = true))]
+    paths: Option<Vec<String>>,
+    glob: Option<Vec<String>>,
+    #[serde(rename = "where")]
+    conditions: Option<Vec<String>>,
     #[schemars(range(min = 1, max = MAX_HITS))]
     limit: Option<usize>,
 }
@@ -32,11 +36,13 @@ pub struct SearchDocuments {
 impl SearchDocuments {
     /// Searches for words or a question of up to 10,000 characters. There are no operators.
     pub fn new(query: impl Into<String>) -> Self {
-        Self { query: query.into(), path: None, limit: None }
+        Self { query: query.into(), path: None, paths: None, glob: None, conditions: None, limit: None }
     }
 
+    filter_setters!();
+
     setters! {
-        /// Narrows the hits to a folder or a file. Their scores stay the same.
+        /// Narrows the hits to a folder or a file.
         path: impl Into<String>,
         /// The most hits to give, from 1 to 50. The default is 8.
         limit: usize,
@@ -44,18 +50,18 @@ impl SearchDocuments {
 }
 
 /// The reply to [`SearchDocuments`].
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Hits {
     /// Best first; equal scores are in order of path and line.
     pub hits: Vec<Hit>,
     /// The first few words of the query that no document has.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unknown_words: Vec<UnknownWord>,
 }
 
 /// A section that matched: a heading with its text, or a piece of a long one.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Hit {
     /// The document's path, relative to the work folder.
@@ -70,10 +76,19 @@ pub struct Hit {
     pub score: f64,
     /// The lines that matched, each after its number.
     pub snippet: String,
+    /// The document's [title](crate::workspace::Document::title).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// The document's [date](crate::workspace::Document::date), as `2025-01-31`.
+    #[serde(default)]
+    pub date: String,
+    /// The `status` in the document's front matter.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status: Option<String>,
 }
 
 /// A word of a query that no document has.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct UnknownWord {
     /// The word as the query has it.
@@ -87,8 +102,7 @@ impl Tool for SearchDocuments {
 
     const SPEC: Spec = Spec::new(
         "search_documents",
-        "Find the Markdown sections that best match some words, an identifier or a question, best first, \
-            with line numbers. Start here. Words are stemmed; there are no operators.",
+        "Find the sections that best match words or a question. Start here. No operators.",
     )
     .needs(Needs::Folder)
     .effect(Effect::ReadOnly);
@@ -102,117 +116,139 @@ impl Tool for SearchDocuments {
         let limit = within("limit", self.limit.unwrap_or(DEFAULT_HITS), 1..=MAX_HITS)?;
         call.blocking(move |call| {
             let lookup = Lookup::new(call)?;
-            let selection = lookup.scope.selection(self.path.as_deref())?;
-            let found = lookup
-                .with_index(|index, snapshot| Found::new(index, snapshot, &self.query, &selection, limit))?;
-            if found.is_nowhere {
-                lookup.ensure_exists(&selection)?;
-            }
-            Ok(found.reply(call.page(), &selection))
+            let narrowing = Narrowing::new(&lookup, &self.path, [&self.paths, &self.glob, &self.conditions])?;
+            lookup.with_index(|index| self.search(index, narrowing, limit, call.page()))
         })
         .await
     }
 }
 
-/// All that is needed of the index, so that the reply can be written without holding it.
-struct Found {
-    query: Query,
-    ranked: Vec<Ranked>,
-    unknown_words: Vec<UnknownWord>,
-    /// Set only without hits: the selection holds nothing; there are hits outside it; its skipped files.
-    is_nowhere: bool,
-    is_elsewhere: bool,
-    skipped: usize,
-}
-
-impl Found {
-    fn new(index: &Index, snapshot: &Snapshot, text: &str, selection: &Selection, limit: usize) -> Self {
+impl SearchDocuments {
+    fn search(&self, index: &Index, narrowing: Narrowing, limit: usize, mut page: Page) -> Reply<Hits> {
         let scoring = tracing::trace_span!("scoring").entered();
-        let mut query = Query::new(text, index);
-        let ranked = index.search(&query, selection, limit);
+        let mut search = index.search_in(&self.query, &narrowing.filter);
+        let best: Vec<_> = search.by_ref().take(limit).collect();
         drop(scoring);
-        let unknown_words = (index
-            .unknown_words(&mut query, ranked.is_empty() || index.sections() < FEW_SECTIONS))
-        .into_iter()
-        .map(|(word, nearest)| UnknownWord { word: text::inline(&word, 80), nearest })
-        .collect();
-        let mut found =
-            Self { query, ranked, unknown_words, is_nowhere: false, is_elsewhere: false, skipped: 0 };
-        if found.ranked.is_empty() {
-            found.skipped = snapshot.skipped.iter().filter(|skipped| selection.covers(&skipped.path)).count();
-            found.is_nowhere =
-                found.skipped == 0 && !snapshot.documents.iter().any(|d| selection.contains(&d.path));
-            found.is_elsewhere = !index.search(&found.query, &Selection::default(), 1).is_empty();
-        }
-        found
-    }
 
-    fn reply(mut self, mut page: Page, selection: &Selection) -> Reply<Hits> {
-        let unknown: Vec<_> = self.unknown_words.iter().map(UnknownWord::describe).collect();
-        if self.ranked.is_empty() {
-            let text = self.no_hits(&unknown, selection) + &unsearched(self.skipped);
-            return Reply::new(text, Hits { hits: Vec::new(), unknown_words: self.unknown_words });
+        let suggest = best.is_empty() || index.section_count() < FEW_SECTIONS;
+        let unknown = search.unknown_words().into_iter().take(MAX_UNKNOWN_WORDS).map(|word| UnknownWord {
+            nearest: if suggest { search.nearest_words(&word) } else { Vec::new() },
+            word: text::inline(&word, 80),
+        });
+        let mut data = Hits { hits: Vec::new(), unknown_words: unknown.collect() };
+        let unknown = data.unknown_words.iter().map(UnknownWord::describe).collect::<Vec<_>>().join(", ");
+        if best.is_empty() {
+            let skipped = index
+                .documents()
+                .skipped()
+                .iter()
+                .filter(|file| narrowing.filter.matches_path(&file.path))
+                .count();
+            let note = if skipped == 0 && !index.documents().iter().any(|d| narrowing.filter.matches(d)) {
+                narrowing.nothing()
+            } else if index.search(&self.query).next().is_some() {
+                let place = narrowing.only_path().filter(|_| !narrowing.is_filtered());
+                Note::new(format!(
+                    "no hits in {}; there are some elsewhere",
+                    place.map_or("those documents".into(), shown)
+                ))
+            } else {
+                no_hits(&data.unknown_words, &unknown)
+            };
+            return Reply::new("", data)
+                .with_note(note)
+                .with_notes(wording::skipped(skipped))
+                .with_notes(narrowing.notes);
         }
-        page.reserve("[50 more hits did not fit]");
-        let snippet_bytes = if self.ranked.len() > 25 { 200 } else { 320 };
-        let mut hits = Vec::new();
-        for ranked in &self.ranked {
-            let mut hit = Hit::new(ranked, self.query.snippet(ranked, snippet_bytes));
-            let title = format!("{}{}\n", if hits.is_empty() { "" } else { "\n" }, hit.title());
-            match page.place(&title, &hit.snippet) {
-                Placed::Whole => hits.push(hit),
+
+        let mut notes = narrowing.notes;
+        notes.extend(narrowing.paths.is_empty().then(|| self.path_as_word(index)).flatten());
+        notes.extend((!unknown.is_empty()).then(|| Note::new(format!("no document has {unknown}"))));
+        wording::reserve(&mut page, &notes, &Note::new("50 more hits did not fit"));
+        let snippet_bytes = if best.len() > 25 { 200 } else { 320 };
+        for found in &best {
+            let mut hit = Hit::new(found, &search.snippet(found, snippet_bytes));
+            let gap = if data.hits.is_empty() { "" } else { "\n" };
+            let newline = if hit.snippet.is_empty() { "" } else { "\n" };
+            match page.place(&format!("{gap}{}{newline}", place(found)), &hit.snippet) {
+                Placed::Whole => data.hits.push(hit),
                 Placed::Part(bytes) => {
                     hit.snippet.truncate(bytes);
-                    hits.push(hit);
+                    data.hits.push(hit);
                     break;
                 }
                 Placed::Nothing => break,
             }
         }
-        if !unknown.is_empty() {
-            page.push(&format!("\n[no document has {}]", unknown.join(", ")));
-        }
-        let footer = match self.ranked.len() - hits.len() {
-            0 => String::new(),
-            left_out => format!("[{} did not fit]", text::counted(left_out, "more hit")),
-        };
-        Reply::new(page.finish(&footer), Hits { hits, unknown_words: self.unknown_words })
+        let left_out = best.len() - data.hits.len();
+        notes.extend(
+            (left_out > 0).then(|| Note::new(format!("{} did not fit", text::counted(left_out, "more hit")))),
+        );
+        Reply::new(page.finish(""), data).with_notes(notes)
     }
 
-    fn no_hits(&self, unknown: &[String], selection: &Selection) -> String {
-        if self.is_nowhere {
-            nothing_in(selection)
-        } else if self.is_elsewhere {
-            format!("no hits in {}; there are some elsewhere, without `path`", shown(selection.as_str()))
-        } else if self.query.is_wordless() || unknown.is_empty() {
-            "no hits: the query has no words; `search_text` finds punctuation and symbols".to_owned()
-        } else if self.unknown_words.iter().any(|word| !word.nearest.is_empty()) {
-            format!("no hits: no document has {}", unknown.join(", "))
-        } else {
-            let next = "try other words, `search_text` for part of a word, or `list_files` for the headings";
-            format!("no hits: no document has {}; {next}", unknown.join(", "))
-        }
+    /// The note for a query that ends in a path, as one for grep would.
+    fn path_as_word(&self, index: &Index) -> Option<Note> {
+        let (words, last) = self.query.trim().rsplit_once(' ')?;
+        let (path, documents) = (last.trim_start_matches("./").trim_end_matches('/'), index.documents());
+        let first_from =
+            |start: &str| documents.get(documents.partition_point(|document| document.path() < start));
+        let folder = format!("{path}/");
+        let exists = first_from(path).is_some_and(|document| document.path() == path)
+            || first_from(&folder).is_some_and(|document| document.path().starts_with(&folder));
+        // At the end of a sentence, a folder's plain name is just a word.
+        (exists && (last.contains(['/', '.']) || words.split(' ').count() <= 3)).then(|| {
+            Note::new(format!("{} was taken as a word", text::inline(last, 200))).with_remedy(Remedy::repeat(
+                "search only there",
+                "path",
+                path,
+            ))
+        })
     }
 }
 
-impl Hit {
-    fn new(Ranked { document, section, score }: &Ranked, snippet: String) -> Self {
-        let trail = document.outline().trail(section).into_iter();
-        Self {
-            path: document.path.as_str().to_owned(),
-            headings: trail.map(|heading| text::inline(&heading.text, MAX_HEADING_CHARS)).collect(),
-            start_line: section.start_line as usize,
-            end_line: section.end_line as usize,
-            score: f64::from(*score),
-            snippet,
-        }
+fn no_hits(unknown_words: &[UnknownWord], described: &str) -> Note {
+    if unknown_words.is_empty() {
+        return Note::new("no hits: the query has no words")
+            .with_remedy(Remedy::call("find symbols", "search_text"));
     }
+    let note = Note::new(format!("no hits: no document has {described}"));
+    if unknown_words.iter().any(|word| !word.nearest.is_empty()) {
+        return note;
+    }
+    note.with_remedy(Remedy::call(
+        "try other words, or find part of a word or a link's target",
+        "search_text",
+    ))
+}
 
-    fn title(&self) -> String {
-        let headings: Vec<_> = self.headings.iter().map(|heading| text::inline(heading, 80)).collect();
-        let title =
-            format!("{}:{}-{} {}", shown(&self.path), self.start_line, self.end_line, headings.join(" > "));
-        title.trim_end().to_owned()
+/// The line that opens a hit.
+fn place(hit: &search::Hit) -> String {
+    let headings: Vec<_> = hit.headings.iter().map(|heading| text::inline(heading, 80)).collect();
+    let place =
+        format!("{}:{}-{} {}", shown(&hit.path), hit.lines.start(), hit.lines.end(), headings.join(" > "));
+    let label = wording::label(&hit.document, hit.headings.first().map(String::as_str), false);
+    format!("{}{label}{}", place.trim_end(), if hit.text().is_empty() { " (empty)" } else { "" })
+}
+
+impl Hit {
+    fn new(hit: &search::Hit, snippet: &[(usize, String)]) -> Self {
+        let status = hit.document.property("status").find(|status| !status.is_empty());
+        Self {
+            path: hit.path.clone(),
+            headings: hit.headings.iter().map(|heading| text::inline(heading, MAX_HEADING_CHARS)).collect(),
+            start_line: *hit.lines.start(),
+            end_line: *hit.lines.end(),
+            score: hit.score.into(),
+            snippet: snippet
+                .iter()
+                .map(|(line, text)| format!("{line}: {text}"))
+                .collect::<Vec<_>>()
+                .join("\n"),
+            title: wording::title(&hit.document),
+            date: hit.document.date().to_string(),
+            status: status.map(|status| text::shorten(status, 40)),
+        }
     }
 }
 

@@ -13,7 +13,7 @@ const MAX_FILE_BYTES: u64 = 2_000_000;
 
 /// Blocks.
 pub(crate) fn read_text_file(room: &RoomState, access: Access, given: &str) -> Result<TextFile> {
-    let (path, bytes) = match room.documents.read_visible(&*room.scope()?, given, MAX_FILE_BYTES) {
+    let (path, bytes) = match room.workspace()?.read_bytes(given, MAX_FILE_BYTES) {
         Err(error) if error.code() == Code::OutOfScope && access == Access::Full => anywhere(room, given)?,
         Err(error) if error.code() == Code::OutOfScope => {
             return Err(error.with_hint(

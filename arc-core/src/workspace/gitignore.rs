@@ -8,7 +8,8 @@ use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::open::Opened;
-use super::{ancestors, join};
+use super::paths::{ancestors, join};
+use crate::policy::escape_braces;
 
 pub(super) const IGNORE_FILE: &str = ".gitignore";
 /// Marks the top of a repository, above which no rule counts.
@@ -98,7 +99,7 @@ impl Level {
         let mut builder = GitignoreBuilder::new(".");
         for line in source.lines() {
             // Git, too, passes over a line that it cannot read.
-            let _ = builder.add_line(None, line);
+            let _ = builder.add_line(None, &escape_braces(line));
         }
         Self {
             place,

@@ -1,0 +1,236 @@
+//! An inverted index of up to 65,536 sections, and how one is built.
+
+use std::ops::Range;
+
+use super::analyzer::{Analyzer, Role};
+use super::interner::{Interner, span};
+use super::prose;
+
+/// A section's number within its block takes 16 bits.
+pub(super) const MAX_SECTIONS: usize = 1 << 16;
+/// What one occurrence adds to a count, so that a weight can be a half.
+pub(super) const ONCE: u8 = 2;
+/// Set in a count if the term is in a name of the section's document.
+pub(super) const IN_NAME: u8 = 0x80;
+/// A longer chunk is unlikely to come again.
+const MAX_MEMOIZED_BYTES: usize = 64;
+const MAX_MEMOIZED_CHUNKS: usize = 500_000;
+
+#[derive(Debug, Default)]
+pub(super) struct Block {
+    terms: Interner,
+    /// Where each term's postings end in `sections` and `counts`.
+    ends: Vec<u32>,
+    sections: Vec<u16>,
+    counts: Vec<u8>,
+    pub rows: Vec<Row>,
+    pub parts: Vec<Part>,
+    has_deletions: bool,
+}
+
+/// What is known of one section.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Row {
+    /// Its weighted number of words, in the unit of a count.
+    pub length: u32,
+    /// Set for the whole index at once, since it depends on the average length.
+    pub length_factor: f32,
+    pub part: u16,
+    /// Its words that are in no heading or front matter, up to a limit.
+    pub body_words: u8,
+}
+
+/// The sections of one document in a block. Only a huge document has parts in several blocks.
+#[derive(Debug, Clone)]
+pub(super) struct Part {
+    /// The document's place in its segment.
+    pub slot: u32,
+    /// The number of its first section in the document.
+    pub first_section: u32,
+    pub rows: Range<u32>,
+    pub length: u64,
+    pub length_factor: f32,
+    pub body_words: u8,
+    pub is_deleted: bool,
+}
+
+/// The sections of one block that have a term, and its weighted count in each.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Postings<'a> {
+    pub sections: &'a [u16],
+    pub counts: &'a [u8],
+}
+
+impl Block {
+    pub(super) fn postings(&self, term: &str) -> Postings<'_> {
+        self.terms.find(term).map_or_else(Postings::default, |id| {
+            let span = span(&self.ends, id);
+            Postings { sections: &self.sections[span.clone()], counts: &self.counts[span] }
+        })
+    }
+
+    pub(super) fn part_of(&self, section: u16) -> &Part {
+        &self.parts[usize::from(self.rows[usize::from(section)].part)]
+    }
+
+    /// How many sections have the term, leaving out deleted ones.
+    pub(super) fn frequency(&self, term: &str) -> usize {
+        let sections = self.postings(term).sections;
+        if self.has_deletions {
+            sections.iter().filter(|&&section| !self.part_of(section).is_deleted).count()
+        } else {
+            sections.len()
+        }
+    }
+
+    /// Those of deleted sections too.
+    pub(super) fn terms(&self) -> impl Iterator<Item = &str> {
+        self.terms.iter()
+    }
+
+    pub(super) fn delete(&mut self, slot: u32) {
+        if let Ok(index) = self.parts.binary_search_by_key(&slot, |part| part.slot) {
+            (self.parts[index].is_deleted, self.has_deletions) = (true, true);
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct BlockBuilder {
+    block: Block,
+    /// Chunks that were seen before. Chunk `n` has the terms in `span(&chunk_ends, n)` of `chunk_terms`.
+    chunks: Interner,
+    chunk_ends: Vec<u32>,
+    /// A term's number, and in the lowest bit whether it adds to the length.
+    chunk_terms: Vec<u32>,
+    /// The weighted count of each term in the current section, and the terms whose count is not 0.
+    counts: Vec<u8>,
+    present: Vec<u32>,
+    /// Terms and their counts, section after section, and where each section's end. As pairs they would be padded.
+    row_terms: Vec<u32>,
+    row_counts: Vec<u8>,
+    row_ends: Vec<u32>,
+}
+
+impl BlockBuilder {
+    pub(super) fn sections(&self) -> usize {
+        self.block.rows.len()
+    }
+
+    pub(super) fn distinct_terms(&self) -> usize {
+        self.block.terms.len()
+    }
+
+    /// Adds `weight` to the current section's count of each term in the text. Returns its number of words.
+    pub(super) fn add(&mut self, analyzer: &mut Analyzer, text: &str, weight: u8) -> u32 {
+        let mut words = 0;
+        prose::chunks(text, |chunk| {
+            let terms = self.terms_of(analyzer, chunk);
+            for &bits in &self.chunk_terms[terms] {
+                let count = &mut self.counts[(bits >> 1) as usize];
+                if *count == 0 {
+                    self.present.push(bits >> 1);
+                }
+                *count = (*count + weight).min(IN_NAME - 1);
+                words += bits & 1;
+            }
+        });
+        words
+    }
+
+    /// The numbers of the text's terms, and its number of words. It adds nothing to the section.
+    pub(super) fn look_up(&mut self, analyzer: &mut Analyzer, text: &str, terms: &mut Vec<u32>) -> u32 {
+        let mut words = 0;
+        prose::chunks(text, |chunk| {
+            let found = self.terms_of(analyzer, chunk);
+            terms.extend(
+                self.chunk_terms[found].iter().inspect(|&&bits| words += bits & 1).map(|bits| bits >> 1),
+            );
+        });
+        words
+    }
+
+    /// Changes the current section's count of each of these terms. [`IN_NAME`] must be set last.
+    pub(super) fn change_counts(&mut self, terms: &[u32], change: impl Fn(u8) -> u8) {
+        for &term in terms {
+            let count = &mut self.counts[term as usize];
+            if *count == 0 {
+                self.present.push(term);
+            }
+            *count = change(*count).max(1);
+        }
+    }
+
+    /// Ends section `number` of the document in `slot`.
+    pub(super) fn end_section(&mut self, slot: u32, number: u32, length: u32, body_words: u8) {
+        let Block { rows, parts, .. } = &mut self.block;
+        let row = rows.len() as u32;
+        match parts.last_mut().filter(|part| part.slot == slot) {
+            Some(part) => {
+                (part.rows.end, part.length) = (row + 1, part.length + u64::from(length));
+                part.body_words = part.body_words.saturating_add(body_words);
+            }
+            None => parts.push(Part {
+                slot,
+                first_section: number,
+                rows: row..row + 1,
+                length: length.into(),
+                length_factor: 0.0,
+                body_words,
+                is_deleted: false,
+            }),
+        }
+        rows.push(Row { length, length_factor: 0.0, part: (parts.len() - 1) as u16, body_words });
+        self.row_counts
+            .extend(self.present.iter().map(|&term| std::mem::take(&mut self.counts[term as usize])));
+        self.row_terms.append(&mut self.present);
+        self.row_ends.push(self.row_terms.len() as u32);
+    }
+
+    /// Where the chunk's terms are in `chunk_terms`.
+    #[inline]
+    fn terms_of(&mut self, analyzer: &mut Analyzer, chunk: &str) -> Range<usize> {
+        match self.chunks.find(chunk) {
+            Some(known) => span(&self.chunk_ends, known),
+            None => self.analyze(analyzer, chunk),
+        }
+    }
+
+    #[inline(never)]
+    fn analyze(&mut self, analyzer: &mut Analyzer, chunk: &str) -> Range<usize> {
+        let start = self.chunk_ends.last().map_or(0, |&end| end as usize);
+        self.chunk_terms.truncate(start);
+        analyzer.terms(chunk, &mut |term, role| {
+            self.chunk_terms.push(self.block.terms.intern(term) << 1 | u32::from(role == Role::Word));
+        });
+        self.counts.resize(self.block.terms.len(), 0);
+        if chunk.len() <= MAX_MEMOIZED_BYTES && self.chunks.len() < MAX_MEMOIZED_CHUNKS {
+            self.chunks.intern(chunk);
+            self.chunk_ends.push(self.chunk_terms.len() as u32);
+        }
+        start..self.chunk_terms.len()
+    }
+
+    /// Turns the rows of terms for each section into rows of sections for each term.
+    pub(super) fn finish(self) -> Block {
+        // Freed first, so that the postings can take their place.
+        drop((self.chunks, self.chunk_ends, self.chunk_terms));
+        let mut next = vec![0; self.block.terms.len()];
+        self.row_terms.iter().for_each(|&term| next[term as usize] += 1);
+        next.iter_mut().fold(0, |start: u32, slot| start + std::mem::replace(slot, start));
+        let (mut sections, mut counts) = (vec![0; self.row_terms.len()], vec![0; self.row_terms.len()]);
+        for section in 0..self.row_ends.len() as u32 {
+            let row = span(&self.row_ends, section);
+            for (&term, &count) in self.row_terms[row.clone()].iter().zip(&self.row_counts[row]) {
+                let at = next[term as usize] as usize;
+                (sections[at], counts[at]) = (section as u16, count);
+                next[term as usize] += 1;
+            }
+        }
+        let mut block = Block { ends: next, sections, counts, ..self.block };
+        block.terms.shrink_to_fit();
+        block.rows.shrink_to_fit();
+        block.parts.shrink_to_fit();
+        block
+    }
+}

@@ -1,0 +1,92 @@
+//! What comes first in notes as people write them.
+
+use arc_core::search::Index;
+use arc_tests::Folder;
+
+use crate::workspace;
+
+const TALK: &str = "The committee spent an hour on whether the linter should block merges. Most felt that the \
+    linter is too noisy for that today, and two people offered to trim its rules before next month.";
+
+/// The path and the last heading of each of the best hits.
+fn best(files: &[(&str, &str)], query: &str) -> Vec<String> {
+    let folder = Folder::with(files);
+    let index = Index::build(&workspace(&folder)).unwrap();
+    index
+        .search(query)
+        .take(8)
+        .map(|hit| format!("{}#{}", hit.path, hit.headings.last().map_or("", |h| h)))
+        .collect()
+}
+
+#[test]
+fn stubs_and_empty_headings_come_after_a_discussion() {
+    let talk = format!("## Tools\n\n{TALK}\n");
+    assert_eq!(
+        best(&[("a.md", "## Linter\n\nPostponed.\n"), ("b.md", "## Linter\n"), ("c.md", &talk)], "linter")[0],
+        "c.md#Tools"
+    );
+    let named = format!("## Attendees\n\n## Minutes\n\n{TALK}\n\n## Actions\n\nNone.\n");
+    assert_eq!(best(&[("retro.md", &named)], "retro")[0], "retro.md#Minutes");
+}
+
+#[test]
+fn a_document_is_found_by_each_of_its_names() {
+    let named = format!("---\ntitle: Handbook\naliases: [Playbook]\n---\n# Rules\n\n{TALK}\n");
+    let files = [
+        ("Receipts/1.md", "Paid."),
+        ("Canoe day.md", ""),
+        ("x.md", &named),
+        ("y.md", "The handbook is a playbook."),
+    ];
+    for (query, path) in
+        [("receipts", "Receipts/1.md"), ("canoe", "Canoe day.md"), ("handbook", "x.md"), ("playbook", "x.md")]
+    {
+        assert!(best(&files, query)[0].starts_with(path), "{query}");
+    }
+}
+
+#[test]
+fn targets_and_ids_are_no_words_and_fill_no_snippet() {
+    let links =
+        "https://v.example/XyzqKmw7oUX and [the guide](../design/UX/some-long-page.md#top) to colours";
+    assert_eq!(best(&[("a.md", links), ("b.md", "On UX.")], "UX"), ["b.md#"]);
+    assert_eq!(best(&[("a.md", links)], "XyzqKmw7oUX"), ["a.md#"]);
+    let folder = Folder::with(&[("a.md", links)]);
+    let index = Index::build(&workspace(&folder)).unwrap();
+    let mut hits = index.search("colours");
+    let hit = hits.next().unwrap();
+    assert_eq!(
+        hits.snippet(&hit, 300),
+        [(1, "https://v.example/XyzqKmw7oUX and [the guide](…) to colours".into())]
+    );
+}
+
+#[test]
+fn neither_one_file_nor_its_copies_flood_the_hits() {
+    let other = (
+        "z.md",
+        "## Other\n\nSomeone asked in passing, between two longer items, who looks after the linter these days.\n",
+    );
+    let long: String = (0..20).map(|number| format!("## Linter {number}\n\n{TALK}\n")).collect();
+    assert!(best(&[("long.md", &long), other], "linter")[..6].contains(&"z.md#Other".to_owned()));
+
+    let (copy, paths) =
+        (format!("## Linter\n\n{TALK}\n"), (0..20).map(|n| format!("v{n}/guide.md")).collect::<Vec<_>>());
+    let files: Vec<_> = paths.iter().map(|path| (path.as_str(), copy.as_str())).chain([other]).collect();
+    assert_eq!(best(&files, "linter")[..3], ["v0/guide.md#Linter", "z.md#Other", "v1/guide.md#Linter"]);
+}
+
+#[test]
+fn the_rest_of_a_document_counts_for_its_sections() {
+    let (about, aside) = ("## A\n\nrefund\n\n## B\n\ninvoice\n", "## A\n\nrefund\n\n## B\n\nholiday\n");
+    assert!(best(&[("a.md", aside), ("b.md", about)], "refund invoice").ends_with(&["a.md#A".to_owned()]));
+}
+
+#[test]
+fn optional_vowel_marks_are_ignored() {
+    for (written, query) in [("שָׁלוֹם", "שלום"), ("كَتَبَ", "كتب"), ("كتــب", "كَتَبَ")]
+    {
+        assert_eq!(best(&[("a.md", written)], query), ["a.md#"], "{query}");
+    }
+}
