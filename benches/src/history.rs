@@ -1,31 +1,56 @@
-//! The history tools as whole processes, beside `git` on the same repository.
+//! The history, mostly as whole processes, beside `git` on the same repository.
 
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
+use arc_core::Scope;
+use arc_core::history::Repository;
 use arc_tests::cli::Cli;
-use arc_tests::history::{documents, git_log, git_search, logged, searched};
+use arc_tests::history::{blamed, documents, git_blame, git_log, git_search, logged, searched};
+use arc_tests::{Folder, repository_root, tokens};
 use serde_json::{Value, json};
 
-use crate::{Bound, Figure, Row, Setup, median, race, run_quietly, timed};
+use crate::{Bound, Figure, Row, Setup, median, percentile, race, run_quietly, timed};
 
 /// In a handful of commits, so that both programs must go through the whole history.
 const RARE_WORD: &str = "Kleene";
-/// The corpus has only `.md` files, and each further pattern would slow Git down.
-const PATHSPEC: [&str; 3] = [":(glob)**/*.md", ":(glob,exclude)**/.*", ":(glob,exclude)**/.*/**"];
-const SAMPLED_FILES: usize = 12;
+/// The corpora have only `.md` files, and each further pattern would slow Git down.
+const PATHSPEC: &str = "*.md";
+const LOGGED_FILES: usize = 12;
+const BLAMED_FILES: usize = 130;
 
 pub fn run(setup: &Setup) -> Vec<Row> {
     let cli = Cli::of(setup.arc(), &setup.corpus("rfcs"));
-    let mut rows = vec![folder_log(&cli)];
-    rows.extend(file_logs(&cli));
+    let own = clone(repository_root());
+    let mut rows = Vec::new();
+    for (name, cli) in [("rfcs", &cli), ("Arc", &Cli::of(setup.arc(), own.path()))] {
+        rows.extend(folder_log(name, cli));
+        rows.extend(file_logs(name, cli));
+    }
     rows.push(search(&cli));
+    rows.extend(blame(&cli));
+    rows.extend([month(&cli), paragraph(&cli)]);
+    let edited = clone(&cli.folder);
+    rows.extend(uncommitted(&Cli::of(setup.arc(), edited.path())));
     assert_eq!(cli.daemon_pid(), None);
     cli.text(&["daemon", "start"]);
     rows.extend(paging(&cli));
     rows.push(search_agreement(&cli));
     rows
+}
+
+/// Packed, as it would come from a server.
+fn clone(source: &Path) -> Folder {
+    let folder = Folder::empty();
+    folder.git(&["clone", "-q", "--no-local", source.to_str().unwrap(), "."]);
+    folder
+}
+
+/// Files spread evenly through the listing.
+fn sample(cli: &Cli, count: usize) -> Vec<String> {
+    let files = run_quietly(&mut git(&cli.folder, &["ls-files", PATHSPEC]));
+    files.lines().step_by(files.lines().count().div_ceil(count)).map(String::from).collect()
 }
 
 fn git(folder: &Path, words: &[&str]) -> Command {
@@ -43,23 +68,114 @@ fn timing(what: impl Into<String>, peer: &str, [ours, theirs]: [Duration; 2], at
     Row::new(what, Figure::Time(ours), peer, Figure::Time(theirs), Bound::AtMost(at_most))
 }
 
-fn folder_log(cli: &Cli) -> Row {
-    let theirs = [&["log", "-20", "--name-status", "--"], &PATHSPEC[..]].concat();
-    timing("Folder log, the first 20 commits", "`git log`", compare(cli, 50, &["log"], &theirs), 1.0)
+/// The times of the command, of the library in this process, and of Git.
+fn log_times(cli: &Cli, rounds: usize, path: &str, theirs: &[&str]) -> [Duration; 3] {
+    let run = |mut command: Command| drop(run_quietly(&mut command));
+    let mut library = || {
+        let repository = Repository::open(Scope::new(&cli.folder).unwrap()).unwrap();
+        assert!(repository.log().path(path).take(20).map(Result::unwrap).count() > 0);
+    };
+    race(
+        rounds,
+        [&mut || run(cli.command(&["log", path])), &mut library, &mut || run(git(&cli.folder, theirs))],
+    )
 }
 
-fn file_logs(cli: &Cli) -> [Row; 2] {
-    let files = run_quietly(&mut git(&cli.folder, &[&["ls-files"], &PATHSPEC[..]].concat()));
-    let files: Vec<_> = files.lines().collect();
-    let sample = files.iter().step_by(files.len().div_ceil(SAMPLED_FILES)).chain(&["README.md"]);
-    let time = |file: &&str| {
-        compare(cli, 5, &["log", file], &["log", "-20", "--name-status", "--follow", "--", file])
+fn folder_log(name: &str, cli: &Cli) -> [Row; 2] {
+    let [command, library, git] = log_times(cli, 50, ".", &["log", "-20", "--", PATHSPEC]);
+    [("command", command), ("library", library)]
+        .map(|(way, ours)| timing(format!("{name}: folder log, by the {way}"), "`git log`", [ours, git], 1.0))
+}
+
+fn file_logs(name: &str, cli: &Cli) -> Vec<Row> {
+    let time = |file: String| log_times(cli, 7, &file, &["log", "-20", "--follow", "--", &file]);
+    let mut times: Vec<_> =
+        sample(cli, LOGGED_FILES).into_iter().chain(["README.md".into()]).map(time).collect();
+    let mut rows = Vec::new();
+    for (ours, way) in ["command", "library"].into_iter().enumerate() {
+        times.sort_by(|a, b| a[ours].div_duration_f64(a[2]).total_cmp(&b[ours].div_duration_f64(b[2])));
+        for (which, index) in [("median", times.len() / 2), ("worst", times.len() - 1)] {
+            let what = format!("{name}: file log, by the {way}, the {which} of {} files", times.len());
+            rows.push(timing(what, "`git log --follow`", [times[index][ours], times[index][2]], 1.0));
+        }
+    }
+    rows
+}
+
+fn blame(cli: &Cli) -> [Row; 2] {
+    let (files, mut times) = (sample(cli, BLAMED_FILES), [Duration::ZERO; 2]);
+    let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+    for file in &files {
+        let [arc, git] = compare(cli, 1, &["blame", "--all", file], &["blame", file]);
+        times = [times[0] + arc, times[1] + git];
+        ours.extend(blamed(cli.data(&["blame", "--all", file])["ranges"].as_array().unwrap()));
+        theirs.extend(git_blame(&cli.folder, file));
+    }
+    let same = format!("Of their {} lines, those blamed on the same commit", theirs.len());
+    [
+        timing(format!("Blame of {} whole files", files.len()), "`git blame`", times, 1.0),
+        agreement(same, &ours, &theirs, Bound::AtLeast(0.95)),
+    ]
+}
+
+/// The tokens of a reply that is the whole answer.
+fn cost(cli: &Cli, tool: &str, arguments: Value) -> usize {
+    let reply = cli.json(&["call", tool, &arguments.to_string()], b"").into_result().unwrap();
+    assert!(reply.data["next_cursor"].is_null(), "{tool} {arguments} needs a second call");
+    tokens(&reply.text)
+}
+
+fn budget(what: impl Into<String>, ours: usize, peer: &str, theirs: usize) -> Row {
+    Row::new(what, Figure::Tokens(ours), peer, Figure::Tokens(theirs), Bound::AtMost(1.0))
+}
+
+fn month(cli: &Cli) -> Row {
+    let ours = cost(cli, "git_log", json!({"since": "2020-03-01", "until": "2020-03-31"}));
+    budget("What changed in March 2020? One call", ours, "the limit", 2000)
+}
+
+/// Of each sampled file, the paragraph that has the most lines.
+fn paragraph(cli: &Cli) -> Row {
+    let ask = |path: String| {
+        let (text, mut next) = (std::fs::read_to_string(cli.folder.join(&path)).unwrap(), 1);
+        let paragraphs = text.split("\n\n").filter_map(|block| {
+            let (start, count) = (next, block.split('\n').count());
+            next += count + 1;
+            block.starts_with(char::is_alphabetic).then_some((count, start))
+        });
+        let (count, start) = paragraphs.max()?;
+        Some(cost(
+            cli,
+            "git_blame",
+            json!({"path": path, "start_line": start, "end_line": start + count - 1}),
+        ))
     };
-    let mut times: Vec<_> = sample.map(time).collect();
-    times.sort_by(|a, b| a[0].div_duration_f64(a[1]).total_cmp(&b[0].div_duration_f64(b[1])));
-    [("median", times.len() / 2), ("worst", times.len() - 1)].map(|(which, index)| {
-        let what = format!("One file's log, the {which} ratio of {} files", times.len());
-        timing(what, "`git log --follow`", times[index], 1.0)
+    let costs: Vec<_> = sample(cli, BLAMED_FILES).into_iter().filter_map(ask).collect();
+    let what =
+        format!("Who wrote this paragraph? The longest of each of {} files, 95th percentile", costs.len());
+    budget(what, percentile(costs, 95), "the limit", 200)
+}
+
+/// The changes are the last ten merges', undone in the index and left in the folder.
+fn uncommitted(cli: &Cli) -> [Row; 2] {
+    run_quietly(&mut git(&cli.folder, &["reset", "-q", "--intent-to-add", "HEAD~10"]));
+    let theirs = tokens(&run_quietly(&mut git(&cli.folder, &["diff"])));
+    [("", false), (" By words", true)].map(|(how, words)| {
+        let (mut arguments, mut ours) = (json!({"words": words}), 0);
+        loop {
+            let mut page =
+                cli.json(&["call", "git_diff", &arguments.to_string()], b"").into_result().unwrap();
+            ours += tokens(&page.text);
+            arguments["cursor"] = page.data["next_cursor"].take();
+            if arguments["cursor"].is_null() {
+                break budget(
+                    format!("What have I changed since the last commit?{how}"),
+                    ours,
+                    "`git diff`",
+                    theirs,
+                );
+            }
+        }
     })
 }
 
@@ -69,7 +185,7 @@ fn search(cli: &Cli) -> Row {
         found["commits"] != json!([]) && found["next_cursor"].is_null(),
         "{RARE_WORD} is not rare: {found}"
     );
-    let theirs = [&["log", "-G", RARE_WORD, "--"], &PATHSPEC[..]].concat();
+    let theirs = ["log", "-G", RARE_WORD, "--", PATHSPEC];
     let times = compare(cli, 5, &["history", RARE_WORD], &theirs);
     timing("`search_history` for a rare word, the whole history", "`git log -G`", times, 0.5)
 }
@@ -111,8 +227,12 @@ fn search_agreement(cli: &Cli) -> Row {
     const COMMON_WORD: &str = "lifetime elision";
     let (commits, _) = pages(cli, "search_history", json!({"text": COMMON_WORD}));
     let theirs = git_search(&cli.folder, COMMON_WORD, &[], &documents(""));
-    let what = format!("Of {} changed lines with a text, the same in the same place", theirs.len());
-    agreement(what, &searched(&commits), &theirs, Bound::None)
+    // Arc also finds what merges did, and searches the branches that they discarded.
+    let ours = searched(&commits);
+    let shared: Vec<_> = ours.iter().filter(|line| theirs.contains(line)).cloned().collect();
+    let what =
+        format!("Of Git's {} changed lines with a text, those among Arc's {}", theirs.len(), ours.len());
+    agreement(what, &shared, &theirs, Bound::None)
 }
 
 fn agreement(what: impl Into<String>, ours: &[String], theirs: &[String], bound: Bound) -> Row {

@@ -215,7 +215,7 @@ impl Command {
     pub fn plan(self, globals: &mut Globals) -> Result<Plan> {
         Ok(match self {
             Self::Documents(command) => command.plan(globals)?,
-            Self::History(command) => command.plan(),
+            Self::History(command) => command.plan(globals)?,
             Self::Preview(command) => command.plan(globals)?,
             Self::Browser(command) => command.plan(),
             Self::Artifact(command) => command.plan()?,

@@ -92,6 +92,22 @@ pub fn searched(commits: &[Value]) -> Vec<String> {
     lines.collect()
 }
 
+/// For each line of a file, the commit that `git blame` names.
+pub fn git_blame(repository: &Path, path: &str) -> Vec<String> {
+    let lines =
+        Folder::empty().git(&["-C", repository.to_str().unwrap(), "blame", "-ls", "--root", "--", path]);
+    lines.lines().map(|line| line.split(' ').next().unwrap().to_owned()).collect()
+}
+
+/// The same for the ranges that the `git_blame` tool gave.
+pub fn blamed(ranges: &[Value]) -> Vec<String> {
+    let lines = ranges.iter().flat_map(|range| {
+        let [start, end] = ["start_line", "end_line"].map(|name| range[name].as_u64().unwrap());
+        (start..=end).map(|_| range["commit"]["hash"].as_str().unwrap_or_default().to_owned())
+    });
+    lines.collect()
+}
+
 fn field<'a>(item: &'a Value, name: &str) -> &'a str {
     item[name].as_str().unwrap()
 }

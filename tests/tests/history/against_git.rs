@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use arc_tests::Calls;
 use arc_tests::history::{
-    Repo, Shape, WORDS, documents, git_log, git_search, logged, random_history, searched,
+    Repo, Shape, WORDS, blamed, documents, git_blame, git_log, git_search, logged, random_history, searched,
 };
 use serde_json::json;
 
@@ -107,6 +107,22 @@ async fn searches_without_merges() {
             );
         }
     }
+}
+
+#[tokio::test]
+async fn blame() {
+    let (mut same, mut all) = (0, 0);
+    for (_, repo) in repositories(70..76, Shape { renames: false, ..TANGLED }) {
+        for path in documents_at(&repo, "HEAD") {
+            let ours = blamed(&repo.agent.every("git_blame", "ranges", json!({"path": path})).await);
+            let theirs = git_blame(repo.folder.path(), &path);
+            assert_eq!(ours.len(), theirs.len());
+            same += ours.iter().zip(&theirs).filter(|(ours, theirs)| ours == theirs).count();
+            all += ours.len();
+        }
+    }
+    // A blank line that is added by itself only reformats, so it takes no credit here.
+    assert!(all > 1000 && same * 100 >= all * 97, "{same} of {all}");
 }
 
 /// `git log --follow` is right only where there are no merges, and follows a file out of the scope.

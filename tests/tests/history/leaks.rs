@@ -60,10 +60,16 @@ async fn everything(agent: &Agent, hashes: &[String], paths: &[&str]) -> String 
         calls.extend([
             ("git_log", json!({"path": path})),
             ("search_history", json!({"text": "e", "path": path})),
+            ("git_blame", json!({"path": path})),
         ]);
     }
     for commit in hashes {
         calls.push(("show_commit", json!({"commit": commit})));
+        for to in hashes.iter().map(String::as_str).chain([""]) {
+            calls.extend(
+                [false, true].map(|words| ("git_diff", json!({"from": commit, "to": to, "words": words}))),
+            );
+        }
         for tool in ["show_commit", "file_at_commit"] {
             calls.extend(paths.iter().map(|path| (tool, json!({"commit": commit, "path": path}))));
         }
@@ -78,6 +84,12 @@ async fn everything(agent: &Agent, hashes: &[String], paths: &[&str]) -> String 
 #[tokio::test]
 async fn no_path_line_message_or_count_shows() {
     let (repo, agent) = with_secrets().await;
+    for path in HIDDEN {
+        repo.folder.write(path, "An uncommitted secret");
+    }
+    // A denied file is moved into scope, and that is not committed either.
+    std::fs::remove_file(repo.folder.join("work/HR/secret.md")).unwrap();
+    repo.folder.write("work/5.md", prose("5"));
     let seen =
         everything(&agent, &repo.hashes, &["plan.md", "0.md", "1.md", "2.md", "3.md", "4.md", "5.md"]).await;
     assert!(seen.contains("Point 3 about 5"));
@@ -112,6 +124,9 @@ async fn a_path_out_of_scope_is_refused_whether_or_not_it_exists() {
             ("show_commit", json!({"path": path, "commit": "HEAD"})),
             ("show_commit", json!({"path": path, "commit": "HEAD~1"})),
             ("file_at_commit", json!({"path": path, "commit": "HEAD"})),
+            ("git_diff", json!({"path": path})),
+            ("git_diff", json!({"path": path, "from": "HEAD~4", "to": "HEAD"})),
+            ("git_blame", json!({"path": path})),
         ] {
             assert_eq!(agent.refused(tool, arguments).await.code(), Code::OutOfScope, "{tool} {path}");
         }

@@ -1,6 +1,8 @@
 //! The history tools, against repositories that the real `git` has made.
 
 mod against_git;
+mod blame;
+mod diff;
 mod engine;
 mod filters;
 mod following;
@@ -11,6 +13,7 @@ mod replies;
 mod repositories;
 mod revisions;
 mod searching;
+mod shell;
 
 use arc_tests::history::{Script, prose};
 

@@ -1,13 +1,13 @@
 //! Submodules, and other repositories inside the work folder.
 
 use arc_core::Code;
-use arc_core::tools::{FileAtCommit, GitLog, SearchHistory, ShowCommit};
+use arc_core::tools::{FileAtCommit, GitBlame, GitDiff, GitLog, SearchHistory, ShowCommit};
 use arc_tests::Calls;
 use arc_tests::history::{Repo, Script};
 use serde_json::json;
 
 /// The outer repository has the inner one as the submodule `lib/vendor` and as the untracked clone `clone.d`.
-pub fn with_inner() -> (Repo, Repo) {
+fn with_inner() -> (Repo, Repo) {
     let mut script = Script::default();
     script.commit("Write the guide", |files| {
         files.put("guide.md", "Torque: 5\n").put("hr/pay.md", "Torque secret\n")
@@ -45,6 +45,18 @@ async fn a_file_gets_the_history_of_its_own_repository() {
             outer.agent.call(FileAtCommit::new(&file, hash)).await.unwrap().lines[0].text,
             "Torque: 5"
         );
+        let blame = outer.agent.call(GitBlame::new(&file)).await.unwrap();
+        assert_eq!(&blame.ranges[0].commit.as_ref().unwrap().hash, hash);
+
+        outer.folder.write(&file, "Torque: 6\n");
+        let around = outer.agent.call(GitDiff::new()).await.unwrap();
+        assert!(
+            around.files.is_empty() && around.text.contains("a repository of its own"),
+            "{}",
+            around.text
+        );
+        let inside = outer.agent.call(GitDiff::new().path(folder)).await.unwrap();
+        assert_eq!(inside.text, format!("modified {file}\n@@ -1 +1 @@\n-Torque: 5\n+Torque: 6"));
         let denied = outer.agent.refused("git_log", json!({"path": format!("{folder}/hr/pay.md")})).await;
         assert_eq!(denied.code(), Code::OutOfScope);
     }
@@ -62,6 +74,8 @@ async fn where_there_is_no_history_the_reason_is_true() {
     outer.folder.git(&["submodule", "deinit", "-q", "-f", "lib/vendor"]);
     for (tool, arguments) in [
         ("git_log", json!({"path": "lib/vendor/guide.md"})),
+        ("git_blame", json!({"path": "lib/vendor/guide.md"})),
+        ("git_diff", json!({"path": "lib/vendor"})),
         ("search_history", json!({"path": "lib/vendor", "text": "Torque"})),
         ("file_at_commit", json!({"path": "lib/vendor/guide.md", "commit": "HEAD"})),
     ] {

@@ -295,5 +295,5 @@ async fn the_definitions_are_cheap() {
     let tools = release_plan().agent.tools().into_iter().filter(|tool| names.contains(&tool.name.as_str()));
     let listed = |tool: arc_core::tools::ToolInfo| json!({"name": tool.name, "description": tool.description, "input_schema": tool.input_schema});
     let costs: Vec<_> = tools.map(|tool| tokens(&listed(tool).to_string())).collect();
-    assert!(costs.len() >= 4 && costs.iter().sum::<usize>() <= 750, "{costs:?}");
+    assert!(costs.len() == 6 && costs.iter().sum::<usize>() <= 750, "{costs:?}");
 }

@@ -36,3 +36,11 @@ pub(super) fn resolve(repository: &Repository, revision: &str, pin: Option<&str>
         _ => error,
     })?)
 }
+
+/// Refuses a path at which no commit has a document, so that a typing error is not taken for "no change".
+pub(super) fn ensure_known(repository: &Repository, path: &str) -> Result<()> {
+    if !path.is_empty() {
+        repository.log().path(path).next().transpose()?;
+    }
+    Ok(())
+}

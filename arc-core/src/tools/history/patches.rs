@@ -10,6 +10,7 @@ use super::word_patch;
 use crate::budget::{Page, Placed};
 use crate::error::Result;
 use crate::history::{self, Diff, Repository};
+use crate::policy::Glob;
 use crate::text;
 
 /// A page ends at the end of a line if one lies within this many bytes of where it is full.
@@ -71,6 +72,14 @@ pub(super) fn fill(
         }
     }
     Ok((files, None))
+}
+
+/// The changes that the patterns choose. A renamed document answers to both its names.
+pub(super) fn matching(mut changes: Vec<history::Change>, glob: &Glob) -> Vec<history::Change> {
+    changes.retain(|change| {
+        glob.matches(change.path()) || change.before().is_some_and(|old| glob.matches(old.path()))
+    });
+    changes
 }
 
 /// What a page that has more says of its patches.

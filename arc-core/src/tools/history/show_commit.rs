@@ -10,6 +10,7 @@ use super::patches::{self, FilePatch, Style};
 use crate::budget::{Page, cursor};
 use crate::error::{Remedy, Result};
 use crate::history::{self, CommitId, Repository};
+use crate::policy::Glob;
 use crate::text;
 use crate::tools::{Call, Effect, Needs, Note, Reply, Spec, Tool, setters};
 
@@ -19,13 +20,14 @@ pub struct ShowCommit {
     /// A hash (7+ digits), HEAD or HEAD~n
     commit: String,
     path: Option<String>,
+    glob: Option<Vec<String>>,
     cursor: Option<String>,
 }
 
 impl ShowCommit {
     /// Shows `HEAD`, `HEAD~n`, or the ancestor of HEAD whose hash starts with these 7 or more digits.
     pub fn new(commit: impl Into<String>) -> Self {
-        Self { commit: commit.into(), path: None, cursor: None }
+        Self { commit: commit.into(), path: None, glob: None, cursor: None }
     }
 
     setters! {
@@ -33,6 +35,13 @@ impl ShowCommit {
         path: impl Into<String>,
         /// Goes on from an earlier reply's `next_cursor`.
         cursor: impl Into<String>,
+    }
+
+    /// Narrows it to the documents that these patterns choose. See [`Glob`].
+    #[must_use]
+    pub fn glob(mut self, patterns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.glob = Some(patterns.into_iter().map(Into::into).collect());
+        self
     }
 }
 
@@ -85,7 +94,10 @@ impl ShowCommit {
     fn show(&self, call: &Call) -> Result<Reply<ShownCommit>> {
         let selection = call.room.scope()?.selection(self.path.as_deref())?;
         let path = selection.as_str();
-        let identity = (Self::SPEC.name, &self.commit, text::nfc(path));
+        let patterns = self.glob.as_deref().unwrap_or_default();
+        let glob = Glob::new(patterns)?;
+        let identity =
+            [&[Self::SPEC.name.into(), self.commit.clone(), text::nfc(path).into()], patterns].concat();
         let from = self.cursor.as_deref().map(|given| cursor::decode::<(String, Start)>(&identity, given));
         let (pin, start) = from.transpose()?.unzip();
         let start = start.unwrap_or(Start::Message(0));
@@ -95,7 +107,7 @@ impl ShowCommit {
         let changes = commit.as_mut().map(|commit| std::mem::take(&mut commit.changes));
         let changes = repository.select(changes.unwrap_or_default(), path)?;
         let Some(mut commit) = commit else { return Ok(withheld(id)) };
-        commit.changes = changes;
+        commit.changes = patches::matching(changes, &glob);
         let total_files = commit.changes.len();
         let mut shown = ShownCommit { commit: Commit::of(&commit), total_files, ..ShownCommit::default() };
         let mut page = paging::page(call);
@@ -108,6 +120,9 @@ impl ShowCommit {
         let closing = match &shown.next_cursor {
             Some(next) if shown.continues => Some(Note::more("the message is cut", next)),
             Some(next) => Some(Note::more(patches::summary(&shown.files, total_files), next)),
+            None if total_files == 0 && !glob.is_empty() => {
+                Some(Note::new("it changed none of those documents"))
+            }
             None if total_files == 0 => {
                 Some(Note::new(format!("it changed no document at {}", text::inline(path, 100))))
             }
