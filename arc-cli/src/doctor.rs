@@ -1,13 +1,23 @@
 //! `arc doctor`: what is missing, and the command that fixes it. It changes nothing.
 
-use arc_core::{Code, Envelope, Error, Host, Result};
+use std::net::Ipv4Addr;
+
+use arc_core::browser::Browser;
+use arc_core::{Code, Envelope, Error, FullAccess, Host, Result};
+use axum::Router;
+use axum::response::Html;
 use serde_json::{Value, json};
+use tokio::net::TcpListener;
+use tokio_util::task::AbortOnDropHandle;
 
 use crate::args::Globals;
 use crate::daemon::{Ask, Client, VERSION};
 use crate::home::Home;
 use crate::output::{self, shell_word};
 use crate::{other_homes, platform};
+
+const UNGUARDED: &str = "warning: other users of this machine can command the driver while a session is open; \
+                         on Linux, use a chromedriver that is no snap, and a TMPDIR that allows programs";
 
 /// Fails with the code of the first problem, and with the whole report as its message.
 pub async fn examine(home: &Home, globals: &Globals) -> Envelope {
@@ -39,10 +49,36 @@ pub async fn examine(home: &Home, globals: &Globals) -> Envelope {
     }
 }
 
+/// Loads a page of its own, since a browser that tells its version may still not start.
 async fn browser() -> Result<String> {
-    let found = Host::builder().build()?.check_browser().await?;
-    let (chrome, driver) = (found.chrome.display(), found.chromedriver.display());
-    Ok(format!("{chrome} {}\n{driver} {}", found.chrome_version, found.chromedriver_version))
+    let found = Browser::builder().check().await?;
+    let no_port =
+        |error| Error::new(Code::Unsupported, format!("no server can listen on 127.0.0.1: {error}"));
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(no_port)?;
+    let url = format!("http://{}/", listener.local_addr().map_err(no_port)?);
+    let site = Router::new().fallback(async || Html("<script>location.hash = 'ran'</script>"));
+    let _server = AbortOnDropHandle::new(tokio::spawn(async { axum::serve(listener, site).await }));
+
+    let browser = Browser::launch(&FullAccess::grant()).await?;
+    let is_private = browser.is_private();
+    let page = browser.open(url).await?;
+    let ran = page.location().url.ends_with("#ran");
+    page.close().await;
+    if !ran {
+        return Err(Error::new(
+            Code::BrowserCrashed,
+            "the browser started, but ran no script of a test page",
+        )
+        .with_hint("look for a policy that switches JavaScript off, or set ARC_CHROME to another Chromium"));
+    }
+    let lines = [
+        Some(format!("{} {}, which opened a page", found.chrome.display(), found.chrome_version)),
+        Some(format!("{} {}", found.chromedriver.display(), found.chromedriver_version)),
+        (!found.sandbox)
+            .then(|| "warning: pages run without Chromium's sandbox (root, or ARC_NO_SANDBOX=1)".into()),
+        (!is_private).then(|| UNGUARDED.into()),
+    ];
+    Ok(lines.into_iter().flatten().collect::<Vec<_>>().join("\n"))
 }
 
 fn state(home: &Home) -> Result<String> {

@@ -1,5 +1,6 @@
 //! The command line, and its translation into a [`Plan`].
 
+mod actions;
 mod browser;
 mod documents;
 mod evidence;
@@ -217,7 +218,7 @@ impl Command {
             Self::Documents(command) => command.plan(globals)?,
             Self::History(command) => command.plan(globals)?,
             Self::Preview(command) => command.plan(globals)?,
-            Self::Browser(command) => command.plan(),
+            Self::Browser(command) => command.plan()?,
             Self::Artifact(command) => command.plan()?,
             Self::Ui(command) => command.plan(),
             Self::Operator(command) => command.plan(globals)?,

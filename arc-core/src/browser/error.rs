@@ -27,8 +27,8 @@ pub enum Error {
     #[error("the browser could not be started: {0}")]
     Launch(#[source] io::Error),
     /// The system forbids what Chromium's sandbox needs. Arc does not run without it unless it is told to.
-    #[error("Chromium cannot start its sandbox, because this system forbids it user namespaces: {0}")]
-    NoSandbox(String),
+    #[error("Chromium found no usable sandbox: this system forbids what that needs, such as user namespaces")]
+    NoSandbox,
     /// The browser or the driver exited before it was ready.
     #[error("the browser ended as it was starting: {}{}", text::inline(&source.to_string(), 600), printed(output))]
     #[non_exhaustive]
@@ -121,13 +121,22 @@ pub enum Error {
     #[error("{} has not answered yet", address(.0, 200))]
     StillLoading(String),
     /// What was waited for did not come.
-    #[error("{what} did not show within {:.1} s", timeout.as_secs_f64())]
+    #[error("waited {:.1} s in vain for {expected}", timeout.as_secs_f64())]
     #[non_exhaustive]
     WaitTimedOut {
         /// What was waited for.
-        what: String,
+        expected: String,
         /// For how long.
         timeout: Duration,
+    },
+    /// The page is not as it was expected to be.
+    #[error("expected {expected}, but {found}")]
+    #[non_exhaustive]
+    ExpectationFailed {
+        /// The first part of the expectation that does not hold.
+        expected: String,
+        /// What is there instead. Lines of the page or its console may follow.
+        found: String,
     },
     /// The page asked for a file.
     #[error("the page asked for a file, and Arc uploads none")]
@@ -176,7 +185,7 @@ impl Error {
         match self {
             Self::Invalid(error) => error.code(),
             Self::NotInstalled(_) | Self::Launch(_) => Code::BrowserMissing,
-            Self::NoSandbox(_) | Self::ExitedAtStart { .. } | Self::Closed(CloseReason::Crashed) => {
+            Self::NoSandbox | Self::ExitedAtStart { .. } | Self::Closed(CloseReason::Crashed) => {
                 Code::BrowserCrashed
             }
             Self::Closed(CloseReason::Revoked) => Code::FullAccessRequired,
@@ -186,6 +195,7 @@ impl Error {
             | Self::StillLoading(_)
             | Self::WaitTimedOut { .. }
             | Self::Interrupted => Code::Timeout,
+            Self::ExpectationFailed { .. } => Code::ExpectationFailed,
             Self::StaleRef(_) => Code::StaleRef,
             Self::StaleCursor => Code::StaleCursor,
             Self::NoMatch { .. } => Code::NoMatch,

@@ -2,7 +2,7 @@
 //!
 //! ```
 //! use arc_core::FullAccess;
-//! use arc_core::browser::Browser;
+//! use arc_core::browser::{Area, Browser, Expectation};
 //!
 //! # #[tokio::main]
 //! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -15,7 +15,15 @@
 //! #     let _ = write!(peer, "HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n{page}");
 //! # });
 //! let permit = FullAccess::grant();
-//! let page = Browser::launch(&permit).await?.open(&url).await?;
+//! let mut page = Browser::launch(&permit).await?.open(&url).await?;
+//!
+//! page.type_text(r#"textbox "Name""#, "Ada").await?;
+//! page.click(r#"button "Save""#).await?;
+//! page.expect(&Expectation::new().text("Saved").clean()).await?;
+//!
+//! let tree = page.tree().await?;
+//! assert_eq!(tree.controls().map(|node| &*node.name).collect::<Vec<_>>(), ["Name", "Save"]);
+//! assert!(page.screenshot(Area::Viewport).await?.png.starts_with(b"\x89PNG"));
 //! page.close().await;
 //! # Ok(())
 //! # }
@@ -44,8 +52,10 @@ pub use error::{CloseReason, Error, Result};
 pub use launch::{Browser, BrowserBuilder, BrowserInstall};
 pub(crate) use launch::{BrowserHandle, Owner, Started};
 pub use location::{Dialog, Location, Viewport};
-pub(crate) use page::{Action, Area, Chord, Verb};
-pub use page::{Changes, Outcome, Page, TreeQuery};
+pub use page::{
+    Area, Button, Capture, Changes, Chord, ClickOptions, Destination, Expectation, IntoLocator, Modifiers,
+    Outcome, Page, Point, Position, Remark, Scroller, TreeQuery,
+};
 pub(crate) use quote::{address, quoted};
 pub use refusal::Refusal;
 pub use tree::{

@@ -38,7 +38,7 @@ fn remedies(error: &Error) -> Vec<Remedy> {
         Error::Launch(_) => {
             vec![advice("check the limits on processes and files, and that TMPDIR can be written")]
         }
-        Error::NoSandbox(_) => vec![advice(platform::chromium::HOW_TO_GET_A_SANDBOX)],
+        Error::NoSandbox => vec![advice(platform::chromium::HOW_TO_GET_A_SANDBOX)],
         Error::ExitedAtStart { .. } => {
             vec![advice("try again"), Remedy::operator("check the installation, if it recurs", "arc doctor")]
         }
@@ -70,6 +70,9 @@ fn remedies(error: &Error) -> Vec<Remedy> {
         }
         Error::StillLoading(_) => vec![act("it is still loading: give it time", "wait")],
         Error::WaitTimedOut { .. } => vec![Remedy::repeat("wait for up to 60 s", "seconds", ())],
+        Error::ExpectationFailed { .. } => {
+            vec![advice("fix the page or the expectation"), look("see all of the page")]
+        }
         Error::Upload | Error::Download => vec![advice("ask the operator to try this step")],
         Error::Rejected(_) | Error::Decode(_) | Error::Script(_) => {
             vec![advice("try again, or open the page again")]

@@ -21,13 +21,14 @@ const TEXT: &[&str] = modules!("reader": "dom", "spacing", "editors", "roles", "
 pub(super) fn reader() -> String {
     let seeing: &[&str] = modules!("reader": "colours", "icons", "clickable", "items", "tables", "drawings", "describe",
         "modal", "walk", "baseline", "outline", "handles", "records", "reading");
-    let acting: &[&str] = modules!("reader": "aim", "fields", "geometry", "main");
+    let acting: &[&str] = modules!("reader": "clipping", "widgets", "aim", "pointer", "keys", "fields", "scroll",
+        "crossing", "capture", "main");
     join(&[TEXT, seeing, acting].concat())
 }
 
 /// A script that starts to track a document's work.
 pub(super) fn watcher() -> String {
-    let entry = join(modules!("watcher": "natives", "work", "sources", "marks", "console", "main"));
+    let entry = join(modules!("watcher": "natives", "work", "sources", "marks", "values", "console", "main"));
     format!("{entry}();\n//# sourceURL={WATCHER_URL}")
 }
 

@@ -54,6 +54,13 @@ impl Page {
         self.max_bytes = (MAX_REPLY_BYTES - NOTES_BYTES).saturating_sub(footer.len());
     }
 
+    /// Takes the room for `text` off the limit, whatever is reserved later.
+    pub(crate) fn set_aside(&mut self, text: &str) {
+        if !text.is_empty() {
+            self.limit = self.limit.saturating_sub(self.counter.count(text));
+        }
+    }
+
     /// The tokens left for items.
     pub(crate) fn room(&mut self) -> usize {
         let used = *self.tokens.get_or_insert_with(|| self.counter.count(&self.text));

@@ -95,6 +95,8 @@ codes! {
     NoMatch = "no_match",
     /// Several nodes of the page match the description.
     Ambiguous = "ambiguous",
+    /// The page is not as it was expected to be.
+    ExpectationFailed = "expectation_failed",
 }
 
 impl fmt::Display for Code {

@@ -22,12 +22,14 @@ pub struct Error {
     hint: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     remedies: Vec<Remedy>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    step: Option<u32>,
 }
 
 impl Error {
     /// An error whose message says what happened.
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), hint: None, remedies: Vec::new() }
+        Self { code, message: message.into(), hint: None, remedies: Vec::new(), step: None }
     }
 
     /// Sets the next step to take, in plain words. It replaces any remedies.
@@ -80,6 +82,17 @@ impl Error {
     pub(crate) fn worded(&self) -> String {
         let hint = self.hint().map(|hint| format!("\nhint: {hint}")).unwrap_or_default();
         format!("{}: {}{hint}", self.code, self.message)
+    }
+
+    /// Which of a call's steps was refused, counted from 1.
+    pub fn step(&self) -> Option<usize> {
+        self.step.map(|step| step as usize)
+    }
+
+    /// The same error, as that of one step.
+    #[must_use]
+    pub(crate) fn with_step(self, step: usize) -> Self {
+        Self { step: step.try_into().ok(), ..self }
     }
 
     /// An `invalid_argument` that reads "`name` problem".

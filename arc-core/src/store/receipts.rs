@@ -65,6 +65,12 @@ pub struct CapturedPage {
     /// Set when the page was too tall for one image: how many pixels from its top the image ends.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cut_at: Option<u32>,
+    /// Set when the image is of an element that is partly cut off: how much of it shows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub visible_percent: Option<u8>,
+    /// Set when a part of the page or the element scrolls on its own: how many of its pixels are out of view.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scrolled_out: Option<u32>,
 }
 
 /// A way to name one of a room's receipts.

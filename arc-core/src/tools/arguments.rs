@@ -81,7 +81,7 @@ pub(crate) fn choice(name: &str, given: Option<Value>, choices: &[&str]) -> Resu
 fn conform_value(schema: &Value, value: Value, name: &str) -> Result<Value> {
     let kind = schema["type"].as_str().unwrap_or_default();
     let value = match value {
-        any if kind.is_empty() => return Ok(any),
+        any if kind.is_empty() || schema["checkedByTool"] == true => return Ok(any),
         // Some clients send every argument as a string, even a list.
         Value::String(text) if kind != "string" => serde_json::from_str(&text).unwrap_or(Value::String(text)),
         value => value,

@@ -24,6 +24,10 @@ const GROUPS: &[(&str, &[Entry])] = &[
     #[cfg(feature = "preview")]
     ("preview", super::preview::ENTRIES),
     #[cfg(feature = "browser")]
+    ("browser", &[Entry::of::<super::OpenPage>()]),
+    #[cfg(feature = "browser")]
+    ("browser", super::browser::ACTIONS),
+    #[cfg(feature = "browser")]
     ("browser", super::browser::ENTRIES),
     #[cfg(feature = "store")]
     ("evidence", super::evidence::ENTRIES),
@@ -94,6 +98,11 @@ impl Entry {
         Self { spec: T::SPEC, request: TypeId::of::<T>(), schema, parse: erase::<T> }
     }
 
+    /// The same request, as one action among others.
+    pub(crate) fn into_action(self, action: &'static str) -> Self {
+        Self { spec: self.spec.action(action), ..self }
+    }
+
     pub(crate) fn schema(&self) -> Value {
         match &self.schema {
             Schema::Derived(derive) => derive(),
@@ -102,9 +111,13 @@ impl Entry {
     }
 }
 
+/// A request from arguments that have been checked against its schema.
+pub(crate) fn read<T: DeserializeOwned>(arguments: Value) -> Result<T> {
+    serde_json::from_value(arguments).map_err(|error| Error::new(Code::InvalidArgument, error.to_string()))
+}
+
 fn erase<T: Tool + DeserializeOwned>(arguments: Value) -> Result<(Duration, Run)> {
-    let request: T = serde_json::from_value(arguments)
-        .map_err(|error| Error::new(Code::InvalidArgument, error.to_string()))?;
+    let request: T = read(arguments)?;
     Ok((request.deadline(), Box::new(|call| Box::pin(async { request.run(call).await?.into_json() }))))
 }
 

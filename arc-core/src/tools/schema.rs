@@ -10,7 +10,8 @@ const PUBLISHED: [&str; 8] =
 /// Read when arguments are checked, and not shown. `minLength: 0` makes `""` a value where it would
 /// mean absent, and `additionalProperties` lets an object hold fields that are not spelled out.
 /// An `unlisted` argument serves the CLI and Rust, and would cost a model tokens for nothing.
-const UNPUBLISHED: [&str; 3] = ["minLength", "additionalProperties", "unlisted"];
+/// A value with `checkedByTool` reaches its tool as it came.
+const UNPUBLISHED: [&str; 4] = ["minLength", "additionalProperties", "unlisted", "checkedByTool"];
 /// A schema that nests deeper than this refers to itself.
 const MAX_DEPTH: usize = 32;
 

@@ -97,7 +97,7 @@ impl BrowserState {
                 self.recorder.log(route, Some(console::held_back(&level, &text, count)));
             }
             Report::Omitted { level, count } => self.recorder.omit(route, level == "error", count),
-            Report::Thrown { text } => self.recorder.thrown = Some(text),
+            Report::Thrown { text } => self.recorder.thrown = text,
             Report::Refused { url } => self.refuse(Some(route), &url),
             Report::Announced { text } => self.recorder.announce(&text),
             Report::Download => self.denied = Some(Error::Download),

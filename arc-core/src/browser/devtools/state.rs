@@ -88,6 +88,10 @@ impl BrowserState {
         self.tabs.open.last()?.page.clone()
     }
 
+    pub(in crate::browser) fn has_popup(&self) -> bool {
+        self.tabs.open.len() > 1
+    }
+
     /// The current document, if it can answer.
     pub(in crate::browser) fn document(&self) -> Option<Document> {
         let tab = self.tabs.open.last().filter(|_| self.dialogs.is_empty() && self.loading().is_none())?;

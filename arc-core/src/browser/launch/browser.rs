@@ -15,7 +15,10 @@ use crate::policy::{FullAccess, ReservedPorts};
 
 /// A running browser that shows no page yet. Dropping it ends its processes and removes its profile.
 #[derive(Debug)]
-pub struct Browser(Page);
+pub struct Browser {
+    page: Page,
+    is_private: bool,
+}
 
 impl Browser {
     /// Finds Chromium and chromedriver, and starts them.
@@ -32,14 +35,22 @@ impl Browser {
     ///
     /// The [`Page`] then owns the browser. [`Page::goto`] loads another URL in it.
     pub async fn open(self, url: impl AsRef<str>) -> Result<Page> {
-        let mut page = self.0;
+        let mut page = self.page;
         page.goto(url).await?;
         Ok(page)
     }
 
+    /// Whether only this process can command the browser.
+    ///
+    /// Otherwise any user of this machine can, through its driver's port. That is so on macOS, and where the driver
+    /// cannot load a library from its temporary folder, as in a snap.
+    pub fn is_private(&self) -> bool {
+        self.is_private
+    }
+
     /// The blank page, for setting its viewport first or for keeping the browser when a URL fails to load.
     pub fn into_page(self) -> Page {
-        self.0
+        self.page
     }
 }
 
@@ -76,7 +87,7 @@ impl BrowserBuilder {
     /// Starts a browser, and returns when it is ready.
     pub async fn launch(&self, permit: &FullAccess) -> Result<Browser> {
         let (page, _, started) = self.start(permit, ())?;
-        started.wait().await.map(|()| Browser(page))
+        started.wait().await.map(|is_private| Browser { page, is_private })
     }
 
     /// Finds the programs, and checks that their versions belong together. It starts no browser.

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use fantoccini::{Client, ClientBuilder};
-use hyper_util::client::legacy::connect::HttpConnector;
 use serde_json::{Value, json};
 use tokio::net::TcpSocket;
 
 use super::flags;
+use super::guard::Guard;
 use super::install::Programs;
 use super::options::Options;
 use super::startup::{StartError, StartupOutput};
@@ -26,11 +26,9 @@ const DEATH_CHECK: Duration = Duration::from_millis(200);
 const MAX_TEMP_DIR_BYTES: usize = 32;
 
 /// A running chromedriver. Dropping it kills it and its browser, and removes their files.
-#[derive(Debug)]
 pub(super) struct Driver {
     process: Process,
-    /// Keeps pages and other programs from commanding the driver, whose port they can find.
-    secret: String,
+    guard: Guard,
     /// Bound and never listening: a proxy that refuses everything, on a port that nobody else can take.
     proxy: TcpSocket,
     reservations: Vec<ReservedPort>,
@@ -41,19 +39,19 @@ impl Driver {
         programs: &Programs,
         options: &Options,
         access: &FullAccess,
+        preload: bool,
     ) -> Result<(Self, Output)> {
         let proxy = TcpSocket::new_v4().map_err(Error::Launch)?;
         proxy.bind((Ipv4Addr::LOCALHOST, 0).into()).map_err(Error::Launch)?;
-        let random = || getrandom::u64().map_err(crate::Error::internal);
-        let secret = format!("{:016x}{:016x}", random()?, random()?);
+        let guard = Guard::new(preload).map_err(Error::Launch)?;
+        // This thread serves one browser and nothing else, so it may wait for the disk.
         let scratch =
             tempfile::Builder::new().prefix("arc-browser-").tempdir_in(temp_dir()).map_err(Error::Launch)?;
-
-        let arguments =
-            ["--port=0", "--enable-chrome-logs", &format!("--url-base=/{secret}")].map(OsString::from);
-        let argv = std::iter::once(programs.chromedriver.clone().into()).chain(arguments);
-        let command =
-            process::Command::new(argv, scratch.path(), variables(&options.environment, scratch.path()));
+        let mut argv =
+            vec![programs.chromedriver.clone().into(), "--port=0".into(), "--enable-chrome-logs".into()];
+        let mut variables = variables(&options.environment, scratch.path());
+        guard.install(scratch.path(), &mut argv, &mut variables).map_err(Error::Launch)?;
+        let command = process::Command::new(argv, scratch.path(), variables);
         let (process, output) =
             command.scratch(scratch).start(access).await.map_err(|error| match error {
                 ProcessError::Exec(cause) => {
@@ -62,7 +60,7 @@ impl Driver {
                 ProcessError::Keeper(cause) => Error::Launch(cause),
                 error => crate::Error::from(error).into(),
             })?;
-        Ok((Self { process, secret, proxy, reservations: Vec::new() }, output))
+        Ok((Self { process, guard, proxy, reservations: Vec::new() }, output))
     }
 
     /// Has the driver start the browser.
@@ -74,16 +72,17 @@ impl Driver {
     ) -> Result<Client, StartError> {
         let mut output = StartupOutput::new(output);
         let port = output.port().await?;
+        if self.guard.preloaded && !output.is_guarded {
+            return Err(StartError::Unguarded);
+        }
         let proxy = self.proxy.local_addr().map_err(Error::Launch)?.port();
         self.reservations.extend([port, proxy].map(|port| options.reserved.reserve_for_session(port)));
 
         let flags =
             flags::all(proxy, options.reserved.lasting().into_iter().chain([port]), options.sandbox());
-        let mut connector = HttpConnector::new();
-        connector.set_nodelay(true);
+        let (address, connector) = self.guard.client((Ipv4Addr::LOCALHOST, port).into());
         let mut builder = ClientBuilder::new(connector);
         builder.capabilities(capabilities(chrome, &flags));
-        let address = format!("http://127.0.0.1:{port}/{}/", self.secret);
         let connected = tokio::select! {
             biased;
             never = output.listen() => never,
@@ -93,6 +92,11 @@ impl Driver {
         let client = connected.map_err(|cause| output.failure(cause))?;
         output.discard();
         Ok(client)
+    }
+
+    /// Whether only this process can command it.
+    pub(super) fn is_private(&self) -> bool {
+        self.guard.preloaded
     }
 
     /// The driver itself would wait a minute for a dead browser to speak.

@@ -57,17 +57,17 @@ impl BrowserHandle {
     }
 }
 
-/// Says whether the browser came up.
+/// Says whether the browser came up and, if so, whether its driver is private.
 #[derive(Debug)]
-pub(crate) struct Started(oneshot::Receiver<Result<()>>);
+pub(crate) struct Started(oneshot::Receiver<Result<bool>>);
 
 impl Started {
-    pub(crate) async fn wait(self) -> Result<()> {
+    pub(crate) async fn wait(self) -> Result<bool> {
         self.0.await.unwrap_or(Err(Error::Closed(CloseReason::Crashed)))
     }
 }
 
-type StartReport = Option<oneshot::Sender<Result<()>>>;
+type StartReport = Option<oneshot::Sender<Result<bool>>>;
 
 pub(super) struct Launch {
     pub connection: Arc<Connection>,
@@ -108,9 +108,14 @@ impl Launch {
             Ok(programs) => programs,
             Err(error) => return error,
         };
+        let mut preload = true;
         for _ in 0..PORT_PICKS {
-            match self.run_driver(&programs, owner, report).await {
+            match self.run_driver(&programs, preload, owner, report).await {
                 StartError::PortTaken => {}
+                StartError::Unguarded => {
+                    tracing::warn!("chromedriver did not load its guard, so other users can reach it");
+                    preload = false;
+                }
                 StartError::Fatal(error) => return error,
             }
         }
@@ -124,10 +129,11 @@ impl Launch {
     async fn run_driver(
         &self,
         programs: &Programs,
+        preload: bool,
         owner: &impl Owner,
         report: &mut StartReport,
     ) -> StartError {
-        let (mut driver, output) = match Driver::start(programs, &self.options, &self.permit).await {
+        let (mut driver, output) = match Driver::start(programs, &self.options, &self.permit, preload).await {
             Ok(started) => started,
             Err(error) => return error.into(),
         };
@@ -148,7 +154,7 @@ impl Launch {
                 Error::NotInstalled(format!("the browser did not start in {} s", START_TIMEOUT.as_secs()))
             };
             let pump = tokio::time::timeout(START_TIMEOUT, start).await.map_err(slow)??;
-            report.take().map(|report| report.send(Ok(())));
+            report.take().map(|report| report.send(Ok(driver.is_private())));
             tokio::select! {
                 () = pump.run() => Ok(CloseReason::Crashed),
                 () = owner.idle() => Ok(CloseReason::Idle),

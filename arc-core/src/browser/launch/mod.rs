@@ -3,6 +3,7 @@
 mod browser;
 mod driver;
 mod flags;
+mod guard;
 mod install;
 mod lifecycle;
 mod options;

@@ -1,17 +1,22 @@
 //! Keys and chords, as a US keyboard would send them.
 
+use std::str::FromStr;
+
 use crate::browser::devtools::commands::KeyEvent;
-use crate::error::{Error, Result};
+use crate::error::{Error, Remedy, Result};
 use crate::platform;
 use crate::text;
 
+const ALT: u8 = 1;
+const CONTROL: u8 = 2;
+const META: u8 = 4;
 const SHIFT: u8 = 8;
 
 /// Name, other spellings, bit in DevTools' mask, key code.
 const MODIFIERS: [(&str, &[&str], u8, u8); 4] = [
-    ("Alt", &["Option"], 1, 18),
-    ("Control", &["Ctrl"], 2, 17),
-    ("Meta", &["Cmd", "Command"], 4, 91),
+    ("Alt", &["Option"], ALT, 18),
+    ("Control", &["Ctrl"], CONTROL, 17),
+    ("Meta", &["Cmd", "Command"], META, 91),
     ("Shift", &[], SHIFT, 16),
 ];
 
@@ -59,21 +64,69 @@ struct Key {
     text: String,
 }
 
-/// A key with the modifiers that are held for it, such as `Shift+Tab`.
+/// Keys that are held down for another key or a click. It parses from text such as `Shift` or `Control+Alt`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Modifiers(u8);
+
+impl FromStr for Modifiers {
+    type Err = Error;
+
+    fn from_str(given: &str) -> Result<Self> {
+        let bits = given.split('+').try_fold(0, |bits, name| Some(bits | modifier(name)?.2));
+        bits.map(Self).ok_or_else(|| {
+            Error::argument("keys", format!("cannot be \"{}\"", text::inline(given, 40)))
+                .with_hint("give Shift, Control, Alt or Meta, or several joined by +")
+        })
+    }
+}
+
+impl Modifiers {
+    pub(super) fn mask(self) -> u8 {
+        self.0
+    }
+
+    /// The events of pressing them, one after another.
+    pub(super) fn presses(self) -> Vec<KeyEvent> {
+        self.each(|key, bit| key.event("rawKeyDown", self.0 & (2 * bit - 1)))
+    }
+
+    /// The events of letting them go, the last first.
+    pub(super) fn releases(self) -> Vec<KeyEvent> {
+        self.each(|key, bit| key.event("keyUp", self.0 & (bit - 1))).into_iter().rev().collect()
+    }
+
+    fn each(self, event: impl Fn(Key, u8) -> KeyEvent) -> Vec<KeyEvent> {
+        let held = MODIFIERS.iter().filter(|(_, _, bit, _)| self.0 & bit != 0);
+        held.map(|(name, _, bit, number)| event(Key::modifier(name, *number), *bit)).collect()
+    }
+}
+
+/// What a browser's window does with a chord that the page leaves to it. A headless browser has no window.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Shortcut {
+    Reload,
+    Back,
+    Forward,
+    /// Tabs, zoom, find, print and their like.
+    Window,
+}
+
+/// A key with the modifiers that are held for it. It parses from text such as `Enter`, `a` or `Shift+Tab`.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Chord {
+pub struct Chord {
     modifiers: u8,
     key: Key,
 }
 
-impl Chord {
-    pub(crate) fn parse(given: &str) -> Result<Self> {
+impl FromStr for Chord {
+    type Err = Error;
+
+    fn from_str(given: &str) -> Result<Self> {
         let unknown = || {
             Error::argument("key", format!("cannot be \"{}\"", text::inline(given, 40))).with_hint(format!(
-                "give one character, F1 to F12 or one of {}, after any of Control+, Shift+, Alt+ and Meta+; \
-                 action \"type\" enters text",
+                "give one character, F1 to F12 or one of {}, after any of Control+, Shift+, Alt+ and Meta+",
                 NAMED.map(|(name, ..)| name).join(", ")
-            ))
+            )).with_remedy(Remedy::call("enter text", "arc_browser_act").with("action", "type"))
         };
         let (mut modifiers, mut rest) = (0, given);
         while let Some((name, after)) = rest.split_once('+').filter(|(name, _)| !name.is_empty()) {
@@ -91,6 +144,23 @@ impl Chord {
         };
         Ok(Self { modifiers, key })
     }
+}
+
+impl Chord {
+    pub(super) fn shortcut(&self) -> Option<Shortcut> {
+        let key = self.key.key.to_ascii_lowercase();
+        Some(match (self.modifiers & !SHIFT, key.as_str()) {
+            (0 | CONTROL, "f5") | (CONTROL | META, "r") => Shortcut::Reload,
+            (ALT, "arrowleft") | (META, "[") if self.modifiers & SHIFT == 0 => Shortcut::Back,
+            (ALT, "arrowright") | (META, "]") if self.modifiers & SHIFT == 0 => Shortcut::Forward,
+            (0, "f1" | "f3" | "f6" | "f7" | "f11" | "f12") | (ALT, "home" | "f4") => Shortcut::Window,
+            (CONTROL | META, "tab" | "pageup" | "pagedown" | "f4" | "+" | "=" | "-") => Shortcut::Window,
+            (CONTROL | META, key) if key.len() == 1 && "dfghjlnopqstw0123456789".contains(key) => {
+                Shortcut::Window
+            }
+            _ => return None,
+        })
+    }
 
     /// The key that types a character.
     pub(super) fn of(c: char) -> Self {
@@ -99,27 +169,27 @@ impl Chord {
 
     /// The events of pressing the chord and letting it go.
     pub(super) fn events(&self) -> Vec<KeyEvent> {
-        let held: Vec<_> = MODIFIERS.iter().filter(|(_, _, bit, _)| self.modifiers & bit != 0).collect();
-        let (mut events, mut mask) = (Vec::new(), 0);
-        for (name, _, bit, number) in &held {
-            mask |= bit;
-            events.push(Key::modifier(name, *number).event("rawKeyDown", mask));
-        }
+        let (mask, mut events) = (self.modifiers, Modifiers(self.modifiers).presses());
         let types = !self.key.text.is_empty() && mask & !SHIFT == 0;
         let mut down = self.key.event(if types { "keyDown" } else { "rawKeyDown" }, mask);
         if types {
             down.text.clone_from(&self.key.text);
         }
-        if platform::chromium::MENU_HANDLES_EDITING_KEYS && mask & !SHIFT != 0 {
-            let command =
-                [("a", "selectAll"), ("z", "undo")].into_iter().find(|(key, _)| *key == self.key.key);
-            down.commands = command.map(|(_, command)| command).into_iter().collect();
+        if platform::chromium::MENU_HANDLES_EDITING_KEYS && matches!(mask & !SHIFT, CONTROL | META) {
+            let commands = [
+                ("a", "selectAll"),
+                ("c", "copy"),
+                ("v", "paste"),
+                ("x", "cut"),
+                ("z", "undo"),
+                ("Z", "redo"),
+            ];
+            down.commands.extend(
+                commands.into_iter().find(|(key, _)| *key == self.key.key).map(|(_, command)| command),
+            );
         }
         events.extend([down, self.key.event("keyUp", mask)]);
-        for (name, _, bit, number) in held.iter().rev() {
-            mask &= !bit;
-            events.push(Key::modifier(name, *number).event("keyUp", mask));
-        }
+        events.extend(Modifiers(mask).releases());
         events
     }
 
@@ -207,7 +277,7 @@ mod tests {
             ("f5", 0, "F5", "F5"),
             ("é", 0, "é", ""),
         ] {
-            let chord = Chord::parse(given).unwrap();
+            let chord = Chord::from_str(given).unwrap();
             assert_eq!(
                 (chord.modifiers, &*chord.key.key, &*chord.key.code),
                 (modifiers, key, code),
@@ -215,7 +285,7 @@ mod tests {
             );
         }
         for given in ["", "hello", "Hyper+a", "Shift+", "\n", "F13"] {
-            assert!(Chord::parse(given).is_err(), "{given}");
+            assert!(Chord::from_str(given).is_err(), "{given}");
         }
     }
 }

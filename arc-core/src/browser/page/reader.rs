@@ -108,7 +108,7 @@ impl Page {
         self.reader_response(&world.document, self.send_to_world(world, name, arguments), targets).await
     }
 
-    fn send_to_world(&self, world: &World, name: &str, arguments: &Value) -> Pending<Evaluated> {
+    pub(super) fn send_to_world(&self, world: &World, name: &str, arguments: &Value) -> Pending<Evaluated> {
         let arguments = vec![Argument::Value(name.into()), Argument::Value(arguments.clone())];
         self.connection.send(
             &world.route,

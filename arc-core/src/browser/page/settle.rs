@@ -11,7 +11,7 @@ use crate::browser::devtools::{BrowserState, Document};
 use crate::browser::{Error, Result};
 
 pub(super) const SETTLE_LIMIT: Duration = Duration::from_secs(3);
-/// The page is asked in short rounds, so that its silence means that it is frozen.
+/// The page is asked in short rounds, so that its silence means that it is busy.
 const ROUND: Duration = Duration::from_millis(250);
 const MAX_PENDING: usize = 10;
 pub(super) const BEGIN: &str = "__arcWork.begin()";
@@ -20,6 +20,7 @@ impl Page {
     /// Starts any call: learns what has happened since the last one, and gives a navigation time to finish.
     pub(super) async fn begin_call(&mut self) -> Result<()> {
         self.deadline = Instant::now() + SETTLE_LIMIT;
+        self.end_capture();
         self.connection.sync().await
     }
 
@@ -35,6 +36,7 @@ impl Page {
     ///
     /// Input reaches the page by another way and would overtake this, so a call of the reader must come first.
     pub(super) fn begin_work(&self, document: &Document) -> u64 {
+        self.begin_work_in_frames();
         let mut state = self.connection.state();
         state.begin_action();
         state.outbox.post(&document.route, Evaluate::new(BEGIN));
@@ -48,6 +50,7 @@ impl Page {
 
     pub(super) async fn settle_within(&mut self, limit: Duration, navigations: u64) -> Result<Outcome> {
         self.deadline = Instant::now() + limit;
+        self.end_refs();
         let mut pending = loop {
             let pending = self.round().await?;
             if let Some(pending) =
@@ -60,7 +63,11 @@ impl Page {
         pending.sort();
         pending.dedup();
         pending.truncate(MAX_PENDING);
-        Ok(Outcome { navigated: self.connection.state().navigations() != navigations, pending, note: None })
+        Ok(Outcome {
+            navigated: self.connection.state().navigations() != navigations,
+            pending,
+            remarks: Vec::new(),
+        })
     }
 
     /// Fails if the page has tried something that it was denied, or has not loaded.
@@ -99,12 +106,14 @@ impl Page {
             }
             Err(error) => return Err(error),
         };
+        let in_frames = self.frames_are_working().await.then_some("work in a frame");
         let state = connection.state();
         let moving = state.expects_navigation() || !state.is_current(&document);
         if moving && !halted(&state) && Instant::now() < self.deadline {
             return Ok(None);
         }
-        let pending = answer.result.value.as_str().unwrap_or_default().lines().chain(state.awaited());
+        let pending =
+            answer.result.value.as_str().unwrap_or_default().lines().chain(in_frames).chain(state.awaited());
         Ok(Some(pending.take(10 * MAX_PENDING).map(str::to_owned).collect()))
     }
 }

@@ -32,11 +32,21 @@ pub struct Page {
     pub(super) deadline: Instant,
     /// Whether a URL has been opened.
     pub(super) used: bool,
+    /// Set while the page is scrolled for a screenshot, so that the call after a cancelled one puts it back.
+    pub(super) is_capturing: bool,
 }
 
 impl Page {
     pub(in crate::browser) fn new(connection: Arc<Connection>, ids: Arc<Ids>) -> Self {
-        Self { connection, ids, refs: None, memory: Memory::default(), deadline: Instant::now(), used: false }
+        Self {
+            connection,
+            ids,
+            refs: None,
+            memory: Memory::default(),
+            deadline: Instant::now(),
+            used: false,
+            is_capturing: false,
+        }
     }
 
     /// The address, title and status, as of the last call.

@@ -32,7 +32,7 @@ impl Tool for CloseBrowser {
         .effect(Effect::Additive);
 
     async fn run(self, call: Call) -> Result<Reply<ClosedBrowser>> {
-        let closed = call.room.sessions.close(&call.caller.name).await;
+        let closed = call.room.sessions.close(call.agent()).await;
         Ok(Reply::new(
             if closed { "browser closed" } else { "no browser was open" },
             ClosedBrowser { closed },

@@ -1,15 +1,14 @@
 //! The part of a reply that says what went wrong: console, requests, and the server's own log.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::WebPage;
-use crate::browser::{ConsoleMessage, Diagnostics, Error as BrowserError, FailedRequest, address, quoted};
-use crate::budget::{self, Counter};
-use crate::error::Error;
+use crate::browser::{Diagnostics, EarlierPage, address};
+use crate::budget;
 use crate::text;
 use crate::tools::Call;
 
@@ -37,89 +36,112 @@ pub struct ServerLog {
     pub lines: Vec<String>,
 }
 
-pub(super) async fn report(
+/// Writes as much as fits, with no secret of the room's targets, and returns that.
+pub(super) async fn write(
     call: &Call,
-    diagnostics: Diagnostics,
+    reported: Diagnostics,
     page: &mut budget::Page,
-    data: &mut WebPage,
-) {
-    let counter = &call.room.services.counter;
-    let Diagnostics { console, failed_requests: failed, blocked, mut omitted, .. } = diagnostics;
+) -> (Diagnostics, Vec<ServerLog>) {
+    let Diagnostics { console, failed_requests, blocked, mut earlier, mut omitted } = reported;
+    let mut current = EarlierPage { url: String::new(), console, failed_requests, blocked };
+    let mut room = [CONSOLE_TOKENS, FAILED_TOKENS, BLOCKED_TOKENS];
+    let mut ports = Vec::new();
+    for reports in [&mut current].into_iter().chain(earlier.iter_mut().rev()) {
+        reports.failed_requests.sort_by_key(|request| request.status.is_some_and(|status| status < 500));
+        ports.extend(reports.failed_requests.iter().filter_map(|request| port_of(&request.url)));
+        mask(call, reports);
+        omitted += fit(call, reports, &mut room);
+    }
+    earlier.retain(|reports| reports.len() > 0);
 
-    // Errors are chosen first, and of each level the newest and the oldest. They are shown in order.
-    let mut console: Vec<_> = console.into_iter().enumerate().collect();
-    let last = console.len().saturating_sub(1);
-    console.sort_by_key(|(index, message)| (Reverse(message.importance()), *index.min(&(last - index))));
-    omitted += keep_within(
-        counter,
-        CONSOLE_TOKENS,
-        &mut console,
-        |(_, message)| console_line(message),
-        |(_, m)| m.count,
-    );
-    console.sort_by_key(|(index, _)| *index);
-    data.console = console.into_iter().map(|(_, message)| message).collect();
-
-    data.failed_requests = failed;
-    data.failed_requests.sort_by_key(|request| request.status.is_some_and(|status| status < 500));
-    let mut ports: Vec<_> = data.failed_requests.iter().filter_map(|request| port_of(&request.url)).collect();
-    omitted +=
-        keep_within(counter, FAILED_TOKENS, &mut data.failed_requests, failure_line, |request| request.count);
-    data.blocked = blocked;
-    omitted += keep_within(counter, BLOCKED_TOKENS, &mut data.blocked, |url| blocked_line(url), |_| 1);
-    data.omitted = omitted;
-
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     ports.retain(|&port| seen.insert(port) && call.room.previews.newest_logs(port, 0).is_some());
     ports.truncate(MAX_LOGS);
     if !ports.is_empty() {
         tokio::time::sleep(LOG_LAG).await;
     }
-    data.server_logs =
+    let logs: Vec<_> =
         ports.iter().filter_map(|&port| server_log(call, port, LOG_TOKENS / ports.len())).collect();
 
-    let lines = (data.console.iter().map(console_line))
-        .chain(data.failed_requests.iter().map(failure_line))
-        .chain(data.blocked.iter().map(|url| blocked_line(url)))
-        .chain((omitted > 0).then(|| format!("[{omitted} more messages and requests left out]")))
-        .chain(data.server_logs.iter().map(log_text));
-    for line in lines {
+    let before = earlier.iter().map(|reports| {
+        let heading = format!("before, on {}:", address(&reports.url, 100));
+        lines(reports).fold(heading, |text, line| text + "\n  " + &line)
+    });
+    let left_out = (omitted > 0).then(|| format!("[{omitted} more messages and requests left out]"));
+    for line in lines(&current).chain(before).chain(left_out).chain(logs.iter().map(log_text)) {
         page.push(&line);
+    }
+    let EarlierPage { console, failed_requests, blocked, .. } = current;
+    (Diagnostics { console, failed_requests, blocked, earlier, omitted }, logs)
+}
+
+/// The log of the target that serves this address.
+pub(super) fn log_for(call: &Call, url: &str) -> Option<String> {
+    server_log(call, port_of(url)?, LOG_TOKENS).map(|log| log_text(&log))
+}
+
+fn mask(call: &Call, EarlierPage { url, console, failed_requests, blocked }: &mut EarlierPage) {
+    let messages = console.iter_mut().map(|message| &mut message.text);
+    let requests = failed_requests
+        .iter_mut()
+        .flat_map(|request| [&mut request.url].into_iter().chain(&mut request.error));
+    for text in messages.chain(requests).chain(blocked).chain([url]) {
+        *text = call.room.previews.masker().mask(text).into_owned();
     }
 }
 
-/// The error, with the log of the target that failed to answer.
-pub(super) fn with_server_log(call: &Call, error: BrowserError) -> Error {
-    let url = match &error {
-        BrowserError::Unreachable { url, .. } | BrowserError::StillLoading(url) => Some(url.as_str()),
-        _ => None,
-    };
-    let log = url.and_then(port_of).and_then(|port| server_log(call, port, LOG_TOKENS));
-    let error = Error::from(error);
-    let Some(log) = log else { return error };
-    Error::new(error.code(), format!("{}\n{}", error.message(), log_text(&log)))
-        .with_hint(error.hint().unwrap_or_default())
+/// Keeps what fits in the tokens that are left for each kind, and returns the count of the rest.
+fn fit(
+    call: &Call,
+    reports: &mut EarlierPage,
+    [for_console, for_failed, for_blocked]: &mut [usize; 3],
+) -> usize {
+    // Errors are chosen first, and of each level the newest and the oldest. They are shown in order.
+    let mut console: Vec<_> = reports.console.drain(..).enumerate().collect();
+    let last = console.len().saturating_sub(1);
+    console.sort_by_key(|(index, message)| (Reverse(message.importance()), *index.min(&(last - index))));
+    let messages = keep_within(
+        call,
+        for_console,
+        &mut console,
+        |(_, message)| message.to_string(),
+        |(_, message)| message.count,
+    );
+    console.sort_by_key(|(index, _)| *index);
+    reports.console.extend(console.into_iter().map(|(_, message)| message));
+    messages
+        + keep_within(call, for_failed, &mut reports.failed_requests, ToString::to_string, |request| {
+            request.count
+        })
+        + keep_within(call, for_blocked, &mut reports.blocked, |url| blocked_line(url), |_| 1)
+}
+
+fn lines(reports: &EarlierPage) -> impl Iterator<Item = String> {
+    (reports.console.iter().map(ToString::to_string))
+        .chain(reports.failed_requests.iter().map(ToString::to_string))
+        .chain(reports.blocked.iter().map(|url| blocked_line(url)))
 }
 
 /// Keeps the first items whose lines fit, and returns the count of the others.
-fn keep_within<T>(
-    counter: &Counter,
-    mut tokens: usize,
+pub(super) fn keep_within<T>(
+    call: &Call,
+    tokens: &mut usize,
     items: &mut Vec<T>,
     line: impl Fn(&T) -> String,
     count: impl Fn(&T) -> usize,
 ) -> usize {
+    let counter = &call.room.services.counter;
     let fits =
-        |item: &&T| counter.count_within(&(line(item) + "\n"), tokens).map(|cost| tokens -= cost).is_some();
+        |item: &&T| counter.count_within(&(line(item) + "\n"), *tokens).map(|cost| *tokens -= cost).is_some();
     let kept = items.iter().take_while(fits).count();
     items.drain(kept..).map(|item| count(&item)).sum()
 }
 
-fn server_log(call: &Call, port: u16, tokens: usize) -> Option<ServerLog> {
+fn server_log(call: &Call, port: u16, mut tokens: usize) -> Option<ServerLog> {
     let (target, lines) = call.room.previews.newest_logs(port, SCANNED_LOG_LINES)?;
     let shown = |line: String| text::inline(&line.replace('\t', "  "), MAX_LOG_LINE_CHARS);
     let mut lines = without_outer_frames(lines).into_iter().rev().take(LOG_LINES).map(shown).collect();
-    keep_within(&call.room.services.counter, tokens, &mut lines, |line| log_line(line), |_| 1);
+    keep_within(call, &mut tokens, &mut lines, |line| log_line(line), |_| 1);
     lines.reverse();
     (!lines.is_empty()).then_some(ServerLog { target, lines })
 }
@@ -139,27 +161,6 @@ fn without_outer_frames(mut lines: Vec<String>) -> Vec<String> {
 
 fn port_of(url: &str) -> Option<u16> {
     Url::parse(url).ok()?.port_or_known_default()
-}
-
-fn times(count: usize) -> String {
-    if count > 1 { format!(" ×{count}") } else { String::new() }
-}
-
-fn console_line(message: &ConsoleMessage) -> String {
-    format!("console {} {}{}", message.level, quoted(&message.text, 1000), times(message.count))
-}
-
-fn failure_line(request: &FailedRequest) -> String {
-    let cause = match request.status {
-        Some(status) => status.to_string(),
-        None => quoted(request.error.as_deref().unwrap_or_default(), 200),
-    };
-    format!(
-        "failed {} {} {cause}{}",
-        address(&request.method, 20),
-        address(&request.url, 200),
-        times(request.count)
-    )
 }
 
 fn blocked_line(url: &str) -> String {

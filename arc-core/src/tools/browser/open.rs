@@ -1,12 +1,16 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::content::Content;
+use super::reply::{self, Extras, WebPage};
+use super::step::step_from;
 use super::view::View;
-use super::{WebPage, diagnostics, reply};
-use crate::browser::Viewport;
+use super::{failure, head};
+use crate::browser::{Outcome, Viewport};
 use crate::error::Result;
 use crate::event::EventKind;
 use crate::policy::LoopbackUrl;
+use crate::room::sessions::PageGuard;
 use crate::tools::arguments::within;
 use crate::tools::{Call, Effect, Needs, Reply, Spec, Tool, setters};
 
@@ -29,10 +33,14 @@ const MAX_SIDE: u32 = 8000;
 pub struct OpenPage {
     url: String,
     /// Default 1280.
+    #[schemars(range(min = 1))]
     width: Option<u32>,
     /// Default 720.
+    #[schemars(range(min = 1))]
     height: Option<u32>,
 }
+
+step_from!(OpenPage, Some("open"));
 
 impl OpenPage {
     /// Opens an `http` or `https` URL on `127.0.0.1`, `localhost` or `[::1]`, at 1280 × 720.
@@ -46,6 +54,16 @@ impl OpenPage {
         /// The viewport's height in pixels.
         height: u32,
     }
+
+    pub(super) fn plan(self, call: &Call) -> Result<Opening> {
+        LoopbackUrl::parse(&self.url, &call.room.services.reserved_ports)?;
+        let usual = Viewport::default();
+        let viewport = Viewport {
+            width: within("width", self.width.unwrap_or(usual.width), 1..=MAX_SIDE)?,
+            height: within("height", self.height.unwrap_or(usual.height), 1..=MAX_SIDE)?,
+        };
+        Ok(Opening { url: self.url, viewport })
+    }
 }
 
 impl Tool for OpenPage {
@@ -53,28 +71,49 @@ impl Tool for OpenPage {
 
     const SPEC: Spec = Spec::new(
         "arc_browser_open",
-        "Open a localhost URL in your own browser. Returns the page as a tree with refs such \
-                      as @e3, and console errors and failed requests.",
+        "Open a localhost URL in your own browser. Returns the page as a tree, and console errors and failed requests. \
+         In browser tools, `on` is a ref such as @e3, or a description: a line of the tree without its ref, of which \
+         any part may be left out, such as button \"Save\", checkbox (in \"Milk\"), \"Some text\" or listitem #3. \
+         It must match one node.",
     )
     .needs(Needs::FullAccess)
     .effect(Effect::Unbounded);
 
     async fn run(self, call: Call) -> Result<Reply<WebPage>> {
+        let opening = self.plan(&call)?;
+        // Whoever opens another page has no more use for what this one has reported.
+        let left = call.room.sessions.page(call.agent()).await.ok().map(|mut tab| {
+            tab.take_diagnostics();
+            tab.location().url
+        });
+        let (mut tab, outcome) = opening.run(&call).await?;
+        let content = Content::read(&call, &mut tab, View::Tree).await?;
+        reply::compose_all(&call, &mut tab, outcome, content, Extras { left, ..Extras::default() }).await
+    }
+}
+
+/// An address and a size that have been checked.
+pub(super) struct Opening {
+    url: String,
+    viewport: Viewport,
+}
+
+impl Opening {
+    pub(super) async fn run(self, call: &Call) -> Result<(PageGuard, Outcome)> {
         let (room, agent) = (&call.room, &call.caller.name);
-        let url = LoopbackUrl::parse(&self.url, &room.services.reserved_ports)?;
-        let usual = Viewport::default();
-        let viewport = Viewport {
-            width: within("width", self.width.unwrap_or(usual.width), 1..=MAX_SIDE)?,
-            height: within("height", self.height.unwrap_or(usual.height), 1..=MAX_SIDE)?,
-        };
         call.progress(if room.sessions.has(agent) { "loading the page" } else { "starting the browser" });
-        let access = room.full_access()?;
+        let access = call.full_access()?;
         let opened =
-            room.sessions.open(agent, url.as_str(), viewport, &call.caller.environment, &access).await;
-        let (mut tab, outcome) = opened.map_err(|error| diagnostics::with_server_log(&call, error))?;
-        let reply = reply::compose(&call, &mut tab, outcome, View::Tree).await?;
-        let (url, title) = (reply.url.clone(), reply.title.clone());
+            room.sessions.open(agent, &self.url, self.viewport, &call.caller.environment, &access).await;
+        let (mut tab, outcome) = opened.map_err(|error| failure::explained(call, error))?;
+        match tab.read_title().await {
+            Err(error) if !error.is_halt() => return Err(failure::explained(call, error)),
+            _ => {}
+        }
+        let (location, masker) = (tab.location(), room.previews.masker());
+        let (url, title) = (masker.mask(&location.url).into_owned(), masker.mask(&location.title));
+        let title = title.chars().take(head::MAX_TITLE_CHARS).collect();
         room.feed.post(EventKind::PageOpened { agent: agent.to_string(), url, title });
-        Ok(reply)
+        Ok((tab, outcome))
     }
 }

@@ -4,19 +4,18 @@ use serde::{Deserialize, Serialize};
 
 use super::content::{Content, Written};
 use super::diagnostics::{self, ServerLog};
+use super::head::{self, Head};
 use super::view::View;
-use crate::browser::{ConsoleMessage, Dialog, FailedRequest, Outcome, Page, address, quoted};
+use crate::browser::{ConsoleMessage, Diagnostics, Dialog, EarlierPage, FailedRequest, Outcome};
 use crate::budget;
-use crate::error::{Error, Result};
+use crate::error::{Error, Remedy, Result};
 use crate::room::sessions::PageGuard;
+use crate::text::counted;
 use crate::tools::arguments::length_within;
-use crate::tools::{Call, Reply};
+use crate::tools::{Call, Note, Receipt, Reply, evidence};
 
 const MAX_SOUGHT_CHARS: usize = 1000;
-const MAX_TITLE_CHARS: usize = 300;
-const SHOWN_PENDING: usize = 3;
-/// What each of the page's address, title, dialog and pending work may take of a reply.
-const HEAD_TOKENS: usize = 200;
+const RECEIPT_TOKENS: usize = 1000;
 
 /// A page as the browser tools report it. Its title, tree and messages are the page's own text.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,6 +58,12 @@ pub struct WebPage {
     pub changes: Option<String>,
     /// Alerts, status messages and toasts since the agent's last reply, even if they have gone.
     pub announced: Vec<String>,
+    /// What pages that the browser has left since the agent's last reply had reported by then.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub earlier: Vec<EarlierPage>,
+    /// The screenshots that [`Steps`](super::Steps) saved.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub receipts: Vec<Receipt>,
 }
 
 impl WebPage {
@@ -103,57 +108,69 @@ pub(super) async fn compose_with(
     outcome: Outcome,
     content: Content,
 ) -> Result<Reply<WebPage>> {
-    let mut page = call.page();
-    let mut data = head(call, tab, outcome, &mut page);
-    diagnostics::report(call, tab.take_diagnostics(), &mut page, &mut data).await;
-    let Written { snapshot, changes, announced, next_cursor, notes } =
-        content.write(call, tab, &mut page).await?;
-    Ok(Reply::new(page.finish(""), WebPage { snapshot, changes, announced, next_cursor, ..data })
-        .with_notes(notes))
+    compose_all(call, tab, outcome, content, Extras::default()).await
 }
 
-/// Where the browser is, and what it is waiting for.
-fn head(call: &Call, tab: &Page, outcome: Outcome, page: &mut budget::Page) -> WebPage {
-    let counter = &call.room.services.counter;
-    // Escapes and rare scripts cost many tokens for each character.
-    let fitted = |show: &dyn Fn(usize) -> String| {
-        let mut lengths = [300, 100, 30].into_iter().map(show);
-        lengths.find(|text| counter.fits(text, HEAD_TOKENS)).unwrap_or_else(|| show(10))
-    };
-    let location = tab.location();
-    let title: String = location.title.chars().take(MAX_TITLE_CHARS).collect();
-    let status = location.status.filter(|status| *status != 200).map(|status| format!(" status {status}"));
-    let (shown_url, shown_title) =
-        (fitted(&|max| address(&location.url, max)), fitted(&|max| quoted(&title, max)));
-    page.push(&format!(
-        "{shown_url} {shown_title}{} [quoted text is the page's]",
-        status.unwrap_or_default()
-    ));
-    if let Some(note) = outcome.note {
-        page.push(&format!("[{note}]"));
-    }
+/// What only some calls have to add.
+#[derive(Debug, Default)]
+pub(super) struct Extras {
+    pub receipts: Vec<Receipt>,
+    pub notes: Vec<Note>,
+    /// The address of a page whose reports are no longer wanted.
+    pub left: Option<String>,
+}
 
-    let dialog = tab.dialog();
-    let mut pending = outcome.pending;
-    if let Some(Dialog { kind, message }) = &dialog {
-        let message = fitted(&|max| quoted(message, max));
-        page.push(&format!("{kind} dialog {message}\n[answer it with action \"dialog\"]"));
-    } else if let Some(url) = tab.loading() {
-        pending = vec![format!("the navigation to {url}")];
+pub(super) async fn compose_all(
+    call: &Call,
+    tab: &mut PageGuard,
+    outcome: Outcome,
+    content: Content,
+    extras: Extras,
+) -> Result<Reply<WebPage>> {
+    let mut page = call.page();
+    let Head { url, title, status, pending, dialog, notes: own_notes } =
+        head::write(call, tab, outcome, &mut page);
+    let mut notes = [extras.notes, own_notes].concat();
+    notes.extend(write_receipts(call, &extras.receipts, &mut page));
+    page.set_aside(&notes.iter().map(|note| format!("{note}\n")).collect::<String>());
+
+    let mut reported = tab.take_diagnostics();
+    if reported.earlier.first().is_some_and(|first| Some(&first.url) == extras.left.as_ref()) {
+        reported.earlier.remove(0);
     }
-    if !pending.is_empty() {
-        let origin = location.url.splitn(4, '/').take(3).collect::<Vec<_>>().join("/");
-        let more = pending.len().saturating_sub(SHOWN_PENDING);
-        let list = |max: usize| {
-            let shown = pending.iter().take(SHOWN_PENDING).map(|what| {
-                quoted(
-                    what.strip_prefix(&origin).filter(|path| path.starts_with('/')).unwrap_or(what),
-                    max / 2,
-                )
-            });
-            shown.chain((more > 0).then(|| format!("{more} more"))).collect::<Vec<_>>().join(", ")
-        };
-        page.push(&format!("[still pending: {}; action \"wait\" gives it time]", fitted(&list)));
+    let (Diagnostics { console, failed_requests, blocked, earlier, omitted }, server_logs) =
+        diagnostics::write(call, reported, &mut page).await;
+    let Written { snapshot, changes, announced, next_cursor, notes: last_notes } =
+        content.write(call, tab, &mut page).await?;
+    let data = WebPage {
+        url,
+        title,
+        status,
+        console,
+        failed_requests,
+        blocked,
+        omitted,
+        server_logs,
+        pending,
+        dialog,
+        snapshot,
+        next_cursor,
+        changes,
+        announced,
+        earlier,
+        receipts: extras.receipts,
+    };
+    Ok(Reply::new(page.finish(""), data).with_notes(notes).with_notes(last_notes))
+}
+
+/// The note says how many did not fit.
+fn write_receipts(call: &Call, receipts: &[Receipt], page: &mut budget::Page) -> Option<Note> {
+    let mut lines: Vec<_> = receipts.iter().map(evidence::saved_line).collect();
+    let left_out = diagnostics::keep_within(call, &mut { RECEIPT_TOKENS }, &mut lines, Clone::clone, |_| 1);
+    for line in lines {
+        page.push(&line);
     }
-    WebPage { url: location.url, title, status: location.status, pending, dialog, ..WebPage::default() }
+    let list = Remedy::call("list them", "arc_artifact").with("action", "list");
+    (left_out > 0)
+        .then(|| Note::new(format!("saved {}", counted(left_out, "more screenshot"))).with_remedy(list))
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use super::content::{Content, overview};
 use super::reply::WebPage;
 use super::tree::{self, Position, SNAPSHOT_TOOL, Style};
-use super::{diagnostics, reply};
+use super::{failure, reply};
 use crate::browser::{Locator, Outcome, TreeQuery};
 use crate::budget::cursor;
 use crate::error::{Error, Result};
@@ -78,7 +78,7 @@ impl Tool for Snapshot {
         let query = within.into_iter().fold(query, TreeQuery::within);
 
         let mut tab = call.room.sessions.page(&call.caller.name).await?;
-        tab.refresh().await.map_err(|error| diagnostics::with_server_log(&call, error))?;
+        tab.refresh().await.map_err(|error| failure::explained(&call, error))?;
         let content = Content::unless_halted(match position {
             // The cursor knows which listing it is in.
             Some(position) => {

@@ -12,6 +12,8 @@ pub use artifact::{Artifacts, GetArtifact, ListArtifacts, PutArtifact};
 pub(crate) use saving::{Evidence, replay, save};
 pub(crate) use text_file::read_text_file;
 pub use ui_command::{Delivery, UiCommand};
+#[cfg(feature = "browser")]
+pub(crate) use wording::saved_line;
 
 use super::registry::Entry;
 pub use crate::store::{CapturedPage, Receipt};

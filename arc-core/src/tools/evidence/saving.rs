@@ -29,7 +29,7 @@ pub(crate) struct Evidence {
 
 impl Evidence {
     /// Checks the limits, and returns the request if the caller named one.
-    fn checked(&self) -> Result<Option<RequestKey>> {
+    pub(crate) fn checked(&self) -> Result<Option<RequestKey>> {
         if self.alt.trim().is_empty() {
             return Err(
                 Error::argument("alt", "is empty").with_hint("say in a few words what the image shows")

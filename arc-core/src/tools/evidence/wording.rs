@@ -17,6 +17,13 @@ pub(super) fn whole(receipt: Receipt) -> Reply<Receipt> {
     Reply::new(text, receipt)
 }
 
+/// One line for each of several images that a call has saved.
+#[cfg(feature = "browser")]
+pub(crate) fn saved_line(receipt: &Receipt) -> String {
+    let page = receipt.page.as_ref().map(|page| format!(": {}", findings(page))).unwrap_or_default();
+    format!("saved artifact {}{page}", summary(receipt))
+}
+
 /// One line of a list.
 pub(super) fn listed(receipt: &Receipt) -> String {
     let minute = receipt.created_at.get(..16).unwrap_or_default();
@@ -36,13 +43,19 @@ fn details(receipt: &Receipt) -> String {
 }
 
 fn captured(page: &CapturedPage) -> String {
+    format!("page {} \"{}\": {}", inline(&page.url, 300), inline(&page.title, 100), findings(page))
+}
+
+fn findings(page: &CapturedPage) -> String {
     let mut notes = vec![
         counted(page.console_errors, "console error"),
         counted(page.blocked_requests, "blocked request"),
     ];
     notes.extend(page.overflows_horizontally.then(|| "overflows horizontally".to_owned()));
     notes.extend(page.cut_at.map(|pixels| format!("too tall, so cut at {pixels} px")));
-    format!("page {} \"{}\": {}", inline(&page.url, 300), inline(&page.title, 100), notes.join(", "))
+    notes.extend(page.visible_percent.map(|percent| format!("only {percent}% of the element shows")));
+    notes.extend(page.scrolled_out.map(|pixels| format!("leaves out {pixels} px of a part that scrolls")));
+    notes.join(", ")
 }
 
 fn size(bytes: u64) -> String {

@@ -127,7 +127,7 @@ pub(in crate::browser::devtools) enum Report {
     },
     /// The whole of an object that is about to be reported as uncaught.
     Thrown {
-        text: String,
+        text: Option<String>,
     },
     Refused {
         url: String,

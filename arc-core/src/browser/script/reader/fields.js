@@ -1,10 +1,12 @@
 // Gets a field ready for a value, and tells the host which input will put it there.
 
-import { aimClick, reach } from "./aim.js";
-import { clip, contains, documentOf, focused, is, squeeze } from "./dom.js";
+import { reach } from "./aim.js";
+import { attr, clip, contains, documentOf, focused, is, squeeze } from "./dom.js";
 import { attached, Refusal, unchanged } from "./handles.js";
+import { isTextField } from "./keys.js";
 import { isSecret } from "./names.js";
 import { checkedState, isReadOnly, roleOf, TOGGLES } from "./roles.js";
+import { isCodeEditor } from "./widgets.js";
 
 /** Fields that are operated through a picker, with the form that their value has. */
 const PICKED = new Map(
@@ -21,77 +23,96 @@ const PICKED = new Map(
 
 /**
  * @typedef {"type" | "select" | "fill"} Verb
- * @typedef {{ by: "nothing" }
- *   | { by: "click", x: number, y: number }
+ * @typedef {{ by: "nothing" | "click" | "arrows" }
  *   | { by: "key", key: string }
- *   | { by: "text", multiline: boolean }} Input
+ *   | { by: "options", filters: boolean }
+ *   | { by: "text", field: "line" | "lines" | "editor" }} Input
  */
 
 /** Finishes a choice that the keyboard did not make. @type {(() => void) | undefined} */
 let fallback;
 
 /**
- * Checks that the field can take the text, and returns the step that prepares it. Only that step
- * touches the page.
+ * Checks that the field can take the texts, of which only a list takes several. Returns the step that
+ * prepares it, and only that step touches the page.
  * @param {HTMLElement} el
- * @param {string} text
+ * @param {string[]} texts
  * @param {Verb} verb
  * @returns {() => Input}
  */
-export function plan(el, text, verb) {
-  const role = roleOf(el);
+function plan(el, texts, verb) {
+  const [role, [text]] = [roleOf(el), texts];
   if (is(el, "input") && el.type === "file") throw new Refusal("upload");
-  if (is(el, "select") && verb !== "type") return () => choose(el, optionOf(el, text));
+  if (is(el, "select") && verb !== "type") {
+    if (texts.length > 1 && !el.multiple) throw new Refusal("malformed", { form: "one option" });
+    return () => choose(el, optionsOf(el, texts));
+  }
+  const takesText = isTextField(el) || el.isContentEditable || isCodeEditor(el);
+  if (picksFromList(el, verb)) return () => ({ by: "options", filters: takesText && !isReadOnly(el) });
   if (verb === "select") throw new Refusal("not_a_select");
   if (TOGGLES.has(role) && verb === "fill") return planToggle(el, role, text);
   if (is(el, "input") && PICKED.has(el.type)) return planPicked(el, text);
-  const field = is(el, "textarea") || (is(el, "input") && !TOGGLES.has(role) && role !== "button");
-  if (!field && !el.isContentEditable) throw new Refusal("not_a_field");
+  if (role === "slider" && !takesText) return planSlider(el, text);
+  if (!takesText) throw new Refusal("not_a_field");
   if (is(el, "input") && el.type === "number") checkForm(el, text, "a number");
   return () => selectContent(el);
 }
 
 /**
- * Refuses a form before any of it is filled, as far as can be told.
- * @param {[handle: number, text: string][]} fields
+ * Whether the value goes in by a click on one of the options that the page draws.
+ * @param {HTMLElement} el
  * @param {Verb} verb
  */
-export function checkFields(fields, verb) {
-  // A choice may enable a later field, or fill its list.
-  let afterChoice = false;
-  fields.forEach(([handle, text], field) => {
-    try {
-      const el = unchanged(handle);
-      plan(el, text, verb);
-      if (!afterChoice && isReadOnly(el)) throw new Refusal("read_only");
-      if (!afterChoice && field > 0) reach(el);
-      if (is(el, "select") && (!afterChoice || el.length > 1)) optionOf(el, text);
-      afterChoice ||= is(el, "select") || TOGGLES.has(roleOf(el));
-    } catch (thrown) {
-      if (thrown instanceof Refusal) Object.assign(thrown.reason, { field });
-      throw thrown;
-    }
-  });
+function picksFromList(el, verb) {
+  if (is(el, "select") || !/combobox|listbox/.test(roleOf(el)) || (is(el, "input") && el.list)) return false;
+  return (
+    verb === "select" || (verb === "fill" && (!isTextField(el) || isReadOnly(el)) && !el.isContentEditable)
+  );
 }
 
 /**
- * For each field, what it holds if that is not what it was given, as after a mask or a `maxlength`.
- * @param {[handle: number, text: string][]} fields
+ * Refuses a field before any of its form is filled, as far as can be told.
+ * @param {number} handle
+ * @param {string[]} texts
+ * @param {Verb} verb
+ * @param {boolean} afterChoice A choice may enable a later field, or fill its list.
  */
-export function mismatches(fields) {
-  return fields.map(([handle, text]) => {
-    try {
-      const { el } = attached(handle);
-      if (TOGGLES.has(roleOf(el))) {
-        const held = String(checkedState(el) === "checked");
-        return held === text.trim().toLowerCase() ? null : held;
-      }
-      const told = (is(el, "input") || is(el, "textarea")) && !isSecret(el);
-      return told && squeeze(el.value) !== squeeze(text) ? clip(el.value, 80) : null;
-    } catch {
-      return null;
-    }
-  });
+export function checkField(handle, texts, verb, afterChoice) {
+  const el = unchanged(handle);
+  plan(el, texts, verb);
+  const picks = picksFromList(el, verb);
+  if (!afterChoice && !picks && isReadOnly(el)) throw new Refusal("read_only");
+  const point = afterChoice ? null : reach(el).point;
+  if (is(el, "select") && (!afterChoice || el.length > 1)) optionsOf(el, texts);
+  return { point, isChoice: picks || is(el, "select") || TOGGLES.has(roleOf(el)) };
+}
+
+/**
+ * Filling one field may change the row of the next, so only `checkField` compares that.
+ * @param {number} handle
+ * @param {string[]} texts
+ * @param {Verb} verb
+ */
+export const prepareField = (handle, texts, verb) => plan(attached(handle).el, texts, verb)();
+
+/**
+ * What a field holds if that is not what it was given, as after a mask or a `maxlength`.
+ * @param {number} handle
+ * @param {string} text
+ */
+export function mismatch(handle, text) {
+  const { el } = attached(handle);
+  const role = roleOf(el);
+  if (TOGGLES.has(role)) {
+    const held = String(checkedState(el) === "checked");
+    return held === text.trim().toLowerCase() ? null : held;
+  }
+  if (role === "slider") {
+    const held = is(el, "input") ? el.value : attr(el, "aria-valuenow");
+    return Number(held) === Number(text) ? null : held;
+  }
+  const told = (is(el, "input") || is(el, "textarea")) && !isSecret(el) && !isCodeEditor(el);
+  return told && squeeze(el.value) !== squeeze(text) ? clip(el.value, 80) : null;
 }
 
 /** @param {HTMLElement} el */
@@ -113,9 +134,11 @@ function takeFocus(el) {
  */
 function selectContent(el) {
   takeFocus(el);
+  // An editor keeps a selection of its own, over more text than it draws.
+  if (isCodeEditor(el)) return { by: "text", field: "editor" };
   if (is(el, "input") || is(el, "textarea")) el.select();
   else documentOf(el).getSelection()?.selectAllChildren(el);
-  return { by: "text", multiline: !is(el, "input") };
+  return { by: "text", field: is(el, "input") ? "line" : "lines" };
 }
 
 /**
@@ -144,13 +167,32 @@ function planPicked(input, text) {
   return () => {
     takeFocus(input);
     input.value = text;
-    announce(input);
+    signalChange(input);
     return { by: "nothing" };
   };
 }
 
+/**
+ * @param {HTMLElement} slider
+ * @param {string} text
+ * @returns {() => Input}
+ */
+function planSlider(slider, text) {
+  const [min, max] = [
+    Number(attr(slider, "aria-valuemin") ?? 0),
+    Number(attr(slider, "aria-valuemax") ?? 100),
+  ];
+  const value = text.trim() ? Number(text) : Number.NaN;
+  if (!(value >= min && value <= max))
+    throw new Refusal("malformed", { form: `a number from ${min} to ${max}` });
+  return () => {
+    takeFocus(slider);
+    return { by: "arrows" };
+  };
+}
+
 /** @param {Element} el */
-function announce(el) {
+function signalChange(el) {
   el.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
   el.dispatchEvent(new Event("change", { bubbles: true }));
 }
@@ -168,7 +210,7 @@ function planToggle(el, role, text) {
     throw new Refusal("malformed", { form: '"true": a radio button is cleared by choosing another' });
   }
   const goal = wanted === "true" ? "checked" : "unchecked";
-  return () => (checkedState(el) === goal ? { by: "nothing" } : { by: "click", ...aimClick(el) });
+  return () => ({ by: checkedState(el) === goal ? "nothing" : "click" });
 }
 
 /**
@@ -188,25 +230,35 @@ function optionOf(select, text) {
 }
 
 /**
+ * An empty text clears a list that takes several.
+ * @param {HTMLSelectElement} select
+ * @param {string[]} texts
+ */
+function optionsOf(select, texts) {
+  const clears = select.multiple && texts.join("") === "" && ![...select.options].some((any) => !any.value);
+  return clears ? [] : texts.map((text) => optionOf(select, text));
+}
+
+/**
  * Stands silently on a neighbour, so that one trusted arrow key makes the choice.
  * @param {HTMLSelectElement} select
- * @param {HTMLOptionElement} option
+ * @param {HTMLOptionElement[]} options
  * @returns {Input}
  */
-function choose(select, option) {
+function choose(select, options) {
   takeFocus(select);
-  if (option.selected && select.selectedOptions.length === 1) return { by: "nothing" };
-  const usable = [...select.options].filter(
-    (any) => !any.matches(":disabled") && getComputedStyle(any).display !== "none",
-  );
+  const [all, [option]] = [[...select.options], options];
+  if (all.every((any) => any.selected === options.includes(any))) return { by: "nothing" };
+  const usable = all.filter((any) => !any.matches(":disabled") && getComputedStyle(any).display !== "none");
   const at = usable.indexOf(option);
   const neighbour = usable[at > 0 ? at - 1 : 1];
   const set = () => {
-    select.selectedIndex = option.index;
-    announce(select);
+    if (select.multiple) for (const any of all) any.selected = options.includes(any);
+    else select.selectedIndex = option.index;
+    signalChange(select);
   };
-  // On macOS an arrow key opens the menu instead.
-  if (at < 0 || !neighbour || navigator.platform.startsWith("Mac")) {
+  // On macOS an arrow key opens the menu instead, and in a list box it starts from a cursor of its own.
+  if (roleOf(select) === "listbox" || at < 0 || !neighbour || navigator.platform.startsWith("Mac")) {
     set();
     return { by: "nothing" };
   }

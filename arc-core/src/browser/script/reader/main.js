@@ -1,42 +1,70 @@
 // The reader runs in an isolated world, where the page can neither see it nor change its built-ins.
 // The host calls `entry`, and nothing else.
 
-import { aimClick, confirmClick, reach } from "./aim.js";
+import { dropPoint } from "./aim.js";
+import {
+  beginCapture,
+  drawSkippedContent,
+  endCapture,
+  largestScroller,
+  measureElement,
+  measurePage,
+  measureThroughFrame,
+  movePage,
+  showElement,
+  showThroughFrame,
+} from "./capture.js";
 import { takeSuspects } from "./clickable.js";
-import { closedRoots } from "./dom.js";
-import { checkFields, confirmChoice, plan, mismatches } from "./fields.js";
-import { measure, scroll, scrollBack } from "./geometry.js";
+import { beginWork, isWorking, pointThroughFrame } from "./crossing.js";
+import { closedRoots, focused } from "./dom.js";
+import { checkField, confirmChoice, mismatch, prepareField } from "./fields.js";
 import { attached, Refusal, unchanged } from "./handles.js";
+import { focusedField, keyWasHandled, watchKeys } from "./keys.js";
+import { aim, confirmClick, disarm, follow } from "./pointer.js";
 import { read } from "./reading.js";
 import { details, frameWithId } from "./records.js";
-
-/** @typedef {import("./fields.js").Verb} Verb */
-
-/** @type {(handle: number | null) => HTMLElement | null} */
-const optional = (handle) => (handle === null ? null : unchanged(handle));
+import { scroll } from "./scroll.js";
+import { keysToValue, paste, stepToOption } from "./widgets.js";
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const calls = {
   read,
   details,
   title: () => document.title.slice(0, 1000),
-  aimClick: (handle) => aimClick(unchanged(handle)),
-  aimHover: (handle) => {
-    const { point, scrolled } = reach(unchanged(handle));
-    return { ...point, scrolled };
-  },
-  checkFields,
-  mismatches,
-  // Filling one field may change the row of the next, so only `checkFields` compares it.
-  /** @type {(handle: number, text: string, verb: Verb) => unknown} */
-  prepareField: (handle, text, verb) => plan(attached(handle).el, text, verb)(),
-  confirm: () => {
-    confirmChoice();
-    confirmClick();
-  },
-  scroll: (handle, dx, dy) => scroll(optional(handle), dx, dy),
-  measure: (handle, whole) => measure(optional(handle), whole),
-  scrollBack,
+
+  aim,
+  follow,
+  confirmClick,
+  disarm: () => void disarm(),
+  // A drag changes the rows around its target.
+  dropPoint: (handle, scrolls) => dropPoint(scrolls ? attached(handle).el : unchanged(handle), scrolls),
+  scroll: (handle, dx, dy) => scroll(handle === null ? null : unchanged(handle), dx, dy),
+
+  watchKeys,
+  keyWasHandled,
+  focusedField,
+  paste: (text) => paste(focused(), text),
+  checkField,
+  prepareField,
+  confirmChoice,
+  mismatch,
+  stepToOption: (handle, label) => stepToOption(attached(handle).el, label),
+  keysToValue: (handle, goal, isFirst) => keysToValue(attached(handle).el, Number(goal), isFirst),
+
+  pointThroughFrame,
+  beginWork,
+  isWorking,
+
+  beginCapture,
+  endCapture,
+  drawSkippedContent,
+  movePage,
+  measurePage,
+  measureScrollers: () => largestScroller(document.documentElement),
+  showElement: (handle) => showElement(unchanged(handle)),
+  measureElement: (handle) => measureElement(unchanged(handle)),
+  showThroughFrame,
+  measureThroughFrame,
 };
 
 export const entry = {

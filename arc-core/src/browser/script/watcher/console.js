@@ -1,12 +1,29 @@
-// Thins out a console flood where it starts. Each message that reaches DevTools costs far more than
+// Gives the console whole values, and thins out a flood where it starts.
+// Each message that reaches DevTools costs far more than
 // it cost the page, and a few hundred thousand would look like a frozen page.
 
-import { apply, create, cut, later, now, report, wrap } from "./natives.js";
+import { apply, create, cut, later, listen, now, report, wrap } from "./natives.js";
+import { spelledOut } from "./values.js";
 
 const MESSAGES_PER_SECOND = 100;
 const MAX_STRING = 4000;
 /** Of the messages that are held back, this many different ones are kept: the newest. */
 const KEPT = 20;
+
+/** DevTools is told only the first level of an object. @param {unknown[]} args */
+function withValuesSpelledOut(args) {
+  // A first string would be read as a format.
+  const given = typeof args[0] === "object" ? ["%o"] : [];
+  for (let index = 0; index < args.length; index++) {
+    given[given.length] = /** @type {string} */ (spelledOut(args[index]) ?? args[index]);
+  }
+  return given;
+}
+
+/** @param {unknown} value */
+function reportThrown(value) {
+  report({ kind: "thrown", text: spelledOut(value) ?? null });
+}
 
 /**
  * @param {string} method
@@ -26,7 +43,7 @@ function throttle(method, level) {
     let text = "";
     for (let index = 0; index < args.length; index++) {
       const arg = /** @type {any} */ (args[index]);
-      text += ` ${typeof arg === "object" && arg ? (arg.stack ?? "Object") : String(arg)}`;
+      text += ` ${typeof arg === "object" && arg ? (spelledOut(arg) ?? arg.stack ?? "Object") : String(arg)}`;
     }
     if (kept === 0) later(flush);
     if (!(text in held) && ++kept > KEPT) {
@@ -43,12 +60,25 @@ function throttle(method, level) {
       if (typeof args[index] === "string") args[index] = cut(args[index], 0, MAX_STRING);
     }
     if (now() - since > 1000) [since, passed] = [now(), 0];
-    if (++passed <= MESSAGES_PER_SECOND) apply(native, self, args);
+    if (++passed <= MESSAGES_PER_SECOND) apply(native, self, withValuesSpelledOut(args));
     else holdBack(args);
   });
 }
 
-export function throttleConsole() {
+export function watchConsole() {
   for (const level of ["debug", "error", "info", "log"]) throttle(level, level);
   throttle("warn", "warning");
+  throttle("trace", "log");
+  for (const method of ["dir", "table"]) {
+    wrap(console, method, (native, self, args) => apply(native, self, [spelledOut(args[0]) ?? args[0]]));
+  }
+  wrap(console, "assert", (native, self, args) => {
+    for (let index = 1; !args[0] && index < args.length; index++)
+      args[index] = spelledOut(args[index]) ?? args[index];
+    apply(native, self, args);
+  });
+  listen(window, "error", (/** @type {ErrorEvent} */ event) => reportThrown(event.error));
+  listen(window, "unhandledrejection", (/** @type {PromiseRejectionEvent} */ event) =>
+    reportThrown(event.reason),
+  );
 }

@@ -1,7 +1,7 @@
 // The watcher runs in the page's own world, in every frame, before the page's first script. Nothing
 // that keeps the agent safe depends on it: a page that defeats it is only waited for less well.
 
-import { throttleConsole } from "./console.js";
+import { watchConsole } from "./console.js";
 import { markElements } from "./marks.js";
 import { defineProperty, global, listen, report } from "./natives.js";
 import { watchSources } from "./sources.js";
@@ -14,7 +14,7 @@ function watchDepartures() {
   /** @type {(event: Event, url: string) => void} */
   const refuse = (event, url) => {
     event.preventDefault();
-    report({ kind: "refused", url: url.slice(0, 500) });
+    report({ kind: "refused", url: url.slice(0, 2000) });
   };
   listen(window, "click", (/** @type {Event} */ event) => {
     const link = /** @type {HTMLAnchorElement[]} */ (event.composedPath()).find((el) => el.localName === "a");
@@ -35,6 +35,6 @@ export function entry() {
   watchInput();
   watchSources();
   markElements();
-  throttleConsole();
+  watchConsole();
   watchDepartures();
 }

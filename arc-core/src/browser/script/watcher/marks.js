@@ -1,5 +1,5 @@
-// Marks what the reader cannot see from its own world: listeners for the pointer, and closed shadow
-// roots. A mark is a listener that cancels the reader's question.
+// Marks what the reader cannot see from its own world: listeners for the pointer or the wheel, and closed
+// shadow roots. A mark is a listener that cancels the reader's question.
 
 import { apply, defineProperty, getOwnPropertyDescriptor, listen, unbound, wrap } from "./natives.js";
 
@@ -33,8 +33,12 @@ export function markElements() {
   wrap(EventTarget.prototype, "addEventListener", (native, target, args) => {
     const type = target?.nodeType === 1 && typeof args[0] === "string" ? args[0] : "";
     if (isPointerEvent[type]) listen(target, "arc:listens", yes);
+    if (type === "wheel" || type === "mousewheel") listen(target, "arc:wheel", yes);
     // Only a framework's root, which listens for everything on behalf of others, asks for this one.
-    if (type === "dragexit") listen(target, "arc:listens", no, true);
+    if (type === "dragexit") {
+      listen(target, "arc:listens", no, true);
+      listen(target, "arc:wheel", no, true);
+    }
     return apply(native, target, args);
   });
   wrap(Element.prototype, "attachShadow", (native, host, args) => {

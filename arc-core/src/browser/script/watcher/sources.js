@@ -3,6 +3,9 @@
 import { apply, construct, create, cut, global, later, listen, NativeProxy, chain, wrap } from "./natives.js";
 import { MAX_DELAY_MS, work } from "./work.js";
 
+/** The ellipsis lets the host mask a secret that is cut. @type {(url: string) => string} */
+const shortened = (url) => (url.length > 200 ? `${cut(url, 0, 200)}…` : url);
+
 /**
  * @param {string[]} starts
  * @param {string[]} cancels
@@ -48,7 +51,7 @@ function watchTimers(starts, cancels, delayOf) {
 function watchPromise(owner, name, urlOf) {
   wrap(owner, name, (native, self, args) => {
     const [promise, cause] = [apply(native, self, args), work.cause()];
-    const release = work.hold(cut(`${urlOf(self, args)}`, 0, 200), cause);
+    const release = work.hold(shortened(`${urlOf(self, args)}`), cause);
     const end = () => {
       release();
       work.resume(cause);
@@ -82,7 +85,7 @@ function watchRequests() {
     work.own(request);
     apply(native, request, args);
     if (request.readyState === 4) return;
-    listen(request, "loadend", work.hold(cut(`${request[url]}`, 0, 200)), { once: true });
+    listen(request, "loadend", work.hold(shortened(`${request[url]}`)), { once: true });
   });
 }
 

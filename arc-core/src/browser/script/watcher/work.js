@@ -150,6 +150,15 @@ class Work {
     return list || (this.#animating() ? "an animation\n" : "");
   }
 
+  isWorking() {
+    return this.#list() !== "";
+  }
+
+  /** Resolves when a frame has been drawn. @returns {Promise<void>} */
+  drawn() {
+    return new NativePromise(afterFrame);
+  }
+
   /**
    * Resolves when nothing has been pending for a frame, or else after `limit` with what is.
    * @param {number} limit
@@ -210,4 +219,12 @@ export function watchInput() {
   const touch = () => work.touch();
   for (const type of ["pointermove", "pointerup", "keyup", "input", "load"])
     listen(window, type, touch, true);
+  if (window === top) return;
+  // A frame of another origin has work of its own, which its reader asks about.
+  listen(window, "arc:begin", () => work.begin());
+  listen(
+    window,
+    "arc:working",
+    (/** @type {Event} */ question) => work.isWorking() && question.preventDefault(),
+  );
 }
