@@ -1,7 +1,7 @@
 // The announcer runs in an isolated world of every frame. It reports alerts, status messages and toasts
 // as they appear, since they may have gone by the time that the page is read.
 
-import { attr, closest, isElement, matches, parentOf, shadowOf } from "../reader/dom.js";
+import { attr, closest, isElement, matches, parentOf, rectOf, shadowOf } from "../reader/dom.js";
 import { roleOf } from "../reader/roles.js";
 import { textOf } from "../reader/rows.js";
 
@@ -59,6 +59,9 @@ function regionsIn(part) {
   return found.slice(0, MAX_REGIONS);
 }
 
+/** Whether a region is one message, which is said whole when a part changes. @type {(el: Element) => boolean} */
+const isAtomic = (el) => /^(alert|status)$/.test(roleOf(el)) || attr(el, "aria-atomic") === "true";
+
 /** @type {(el: Element) => boolean} */
 const isFixed = (el) => getComputedStyle(el).position === "fixed";
 
@@ -81,9 +84,16 @@ function messageOf(node) {
   const el = isElement(node) ? node : parentOf(node);
   const drawn = closest(el, (at) => getComputedStyle(at).display !== "contents");
   if (!drawn?.checkVisibility({ visibilityProperty: true })) return "";
+  if (drawn.closest("tr, [role=row]") && !drawn.closest("[role=alert], [role=status]")) return "";
+  if (drawn.querySelector("table, form, [role=grid]")) return "";
   const transparent = closest(drawn, (at) => getComputedStyle(at).opacity === "0");
   if (transparent && transparent.getAnimations().length === 0) return "";
-  const text = textOf([node], (inner) => roleOf(inner) === "button");
+  // Text for screen readers alone is a message only in a live region.
+  const isLive = closest(drawn, (at) => matches(at, LIVE));
+  const text = textOf(
+    [node],
+    (inner) => roleOf(inner) === "button" || (!isLive && rectOf(inner).width === 1),
+  );
   return text.length > MAX_MESSAGE ? "" : text;
 }
 
@@ -103,7 +113,11 @@ function look() {
     if (!isElement(node)) continue;
     const live = regionsIn(node);
     const toast = around || live.length > 0 ? undefined : toastIn(node);
-    for (const region of toast ? [toast] : live) if (!regions.has(region)) regions.set(region, "");
+    for (const region of (toast ? [toast] : live).filter((region) => !regions.has(region))) {
+      // A region that comes with its content says nothing yet, unless it is a message itself.
+      const isMessage = isAtomic(region) || closest(region, isFixed);
+      regions.set(region, isMessage ? "" : messageOf(region));
+    }
   }
   added.clear();
   for (const [region, before] of regions) {
@@ -112,11 +126,11 @@ function look() {
     if (regions.has(region)) regions.set(region, now);
     // A stack or a log says only what has joined it.
     const joined = parts.map(messageOf).filter(Boolean);
-    const isAtomic = /^(alert|status)$/.test(roleOf(region)) || attr(region, "aria-atomic") === "true";
     const grew = before !== "" && now.length > before.length && now.includes(before);
-    if (joined.length > 0 && (grew || !now || (!isAtomic && parts.every(isElement))))
+    if (joined.length > 0 && (grew || !now || (!isAtomic(region) && parts.every(isElement))))
       joined.forEach(announce);
-    else if (joined.length > 0 || !before.includes(now) || (isAtomic && now !== before)) announce(now);
+    else if (joined.length > 0 || !before.includes(now) || (isAtomic(region) && now !== before))
+      announce(now);
   }
 }
 

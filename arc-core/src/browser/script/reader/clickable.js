@@ -4,6 +4,7 @@ import { attr, childrenOf, is, isElement, rectOf, shadowOf, tagOf, words } from 
 
 const MAX_SUSPECTS = 500;
 const MAX_RULES = 20_000;
+const MAX_HANDLE_WIDTH = 12;
 const HANDLERS = ["onclick", "onmousedown", "onmouseenter", "onmouseover", "onpointerdown"];
 
 const SHADOW_HOSTS = words(`article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p
@@ -45,6 +46,18 @@ export function takeSuspects() {
 export function hasArea(el) {
   const { width, height } = rectOf(el);
   return width > 0 && height > 0;
+}
+
+/**
+ * Whether an empty element is only there to resize or scroll another: by its cursor, or as a strip along an edge.
+ * @param {Element} el
+ * @param {CSSStyleDeclaration} style
+ */
+export function isHandle(el, style) {
+  const { width, height } = rectOf(el);
+  const isStrip =
+    style.position === "absolute" && width <= MAX_HANDLE_WIDTH && height >= 4 * MAX_HANDLE_WIDTH;
+  return style.cursor.endsWith("resize") || isStrip;
 }
 
 /** @type {(el: Element) => boolean} */

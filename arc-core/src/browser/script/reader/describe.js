@@ -1,6 +1,6 @@
 // One element as an item, apart from what is inside it.
 
-import { attr, is, squeeze } from "./dom.js";
+import { attr, is, rectOf, squeeze } from "./dom.js";
 import { viewOf } from "./editors.js";
 import { iconOf } from "./icons.js";
 import { contentOf, isSecret, nameOf } from "./names.js";
@@ -50,11 +50,38 @@ const optionItems = (select) =>
     return { role: "option", name: squeeze(node.label), node, states, inline: true, children: [] };
   });
 
+/**
+ * Whether a list is only a copy for screen readers of one that is drawn beside it.
+ * @type {(el: Element, style: CSSStyleDeclaration) => boolean}
+ */
+export const isMirror = (el, style) =>
+  style.overflow === "hidden" && rectOf(el).width === 0 && rectOf(el).height === 0;
+
+/** Of such a copy, only the number of its options is news. @type {(el: Element) => Item[]} */
+export function mirrorItems(el) {
+  const [, total] = unrenderedRows(el, "listbox") ?? [];
+  return total ? [{ role: "listbox", name: "", node: el, rows: [total, total], children: [] }] : [];
+}
+
+/** Drops the picture in a control that has a name, and takes the text of a combobox for its value. @param {Item} item */
+export function withoutDecoration(item) {
+  if (item.name)
+    item.children = item.children.filter(
+      (child) => child.role !== "img" || child.ref || child.children.length > 0,
+    );
+  if (item.role === "slider")
+    item.children = item.children.filter((thumb) => thumb.role !== "clickable" || thumb.name);
+  const [only, ...others] = item.children;
+  if (item.role === "combobox" && !item.value && only?.role === "text" && others.length === 0) {
+    [item.value, item.children] = [only.name, []];
+  }
+}
+
 /** Gives a control that says nothing else a hint at what it shows. @param {Item} item */
 export function withIcon(item) {
   const silent = !item.name && item.children.length === 0;
   if (silent && !FIELDS.has(item.role) && !is(item.node, "input")) {
-    item.icon = iconOf(/** @type {Element} */ (item.node));
+    item.icon = iconOf(/** @type {Element} */ (item.node), CELLS.has(item.role));
   }
   return item;
 }

@@ -25,6 +25,51 @@ export const tagOf = getter(Element, "localName");
 /** @type {(el: Element) => Document} */
 export const documentOf = getter(Node, "ownerDocument");
 
+/** Counts the readings, and is 0 between them. */
+let reading = 0;
+let readings = 0;
+
+/**
+ * Runs code that changes nothing in the page, for whose length `memoised` functions keep their answers.
+ * @template T
+ * @param {() => T} read
+ */
+export function whileStill(read) {
+  reading = ++readings;
+  try {
+    return read();
+  } finally {
+    reading = 0;
+  }
+}
+
+/**
+ * @template K, T
+ * @param {(key: K) => T} compute
+ * @returns {(key: K) => T}
+ */
+export function memoised(compute) {
+  /** @type {Map<K, T>} */
+  let known = new Map();
+  let knownIn = 0;
+  return (key) => {
+    if (reading === 0) return compute(key);
+    if (knownIn !== reading) [known, knownIn] = [new Map(), reading];
+    let answer = known.get(key);
+    if (answer === undefined) {
+      answer = compute(key);
+      known.set(key, answer);
+    }
+    return answer;
+  };
+}
+
+/** @type {(el: Element) => { display: string, visible: boolean }} */
+export const displayOf = memoised((el) => {
+  const { display, visibility } = getComputedStyle(el);
+  return { display, visible: visibility === "visible" };
+});
+
 /** @type {(el: Element, name: string) => string | null} */
 export const attr = (el, name) => Element.prototype.getAttribute.call(el, name);
 
@@ -72,23 +117,17 @@ export const rootOf = (node) => /** @type {Document | ShadowRoot} */ (Node.proto
 /** @type {(el: Element) => el is HTMLIFrameElement} */
 export const isFrame = (el) => /^i?frame$/.test(tagOf(el));
 
-/**
- * @param {Element} el
- * @returns {Node[]}
- */
-export function childrenOf(el) {
+/** The caller must not change the list. @type {(el: Element) => Node[]} */
+export const childrenOf = memoised((el) => {
   const assigned = is(el, "slot") ? el.assignedNodes() : [];
   if (assigned.length > 0) return assigned;
   const children = [];
   for (let child = firstChild(shadowOf(el) ?? el); child; child = nextSibling(child)) children.push(child);
   return is(el, "details") && !el.open ? children.filter((child) => is(child, "summary")) : children;
-}
+});
 
-/**
- * @param {Node} node
- * @returns {HTMLElement | null}
- */
-export function parentOf(node) {
+/** @type {(node: Node) => HTMLElement | null} */
+export const parentOf = memoised((node) => {
   const parent = parentNode(node);
   if (!parent) return null;
   if (!isElement(parent)) {
@@ -97,7 +136,7 @@ export function parentOf(node) {
   }
   const slots = shadowOf(parent)?.querySelectorAll("slot") ?? [];
   return [...slots].find((slot) => slot.assignedNodes().includes(/** @type {ChildNode} */ (node))) ?? parent;
-}
+});
 
 /**
  * The node itself or its nearest ancestor that passes the test.
@@ -110,7 +149,10 @@ export function closest(node, test) {
 }
 
 /** @type {(outer: Node, inner: Node | null) => boolean} */
-export const contains = (outer, inner) => closest(inner, (el) => el === outer) !== null;
+export function contains(outer, inner) {
+  for (let at = inner; at; at = parentOf(at)) if (at === outer) return isElement(at);
+  return false;
+}
 
 /** @type {(el: Element) => boolean} */
 export const isRendered = (el) => Element.prototype.checkVisibility.call(el, { visibilityProperty: true });

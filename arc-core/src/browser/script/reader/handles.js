@@ -1,6 +1,6 @@
 // What a ref stands for: one node, for as long as it is what the agent was shown.
 
-import { contains, isAttached, isText, parentOf } from "./dom.js";
+import { contains, isAttached, isText, memoised, parentOf } from "./dom.js";
 import { forgetEditors } from "./editors.js";
 import { forgetLabels, nameOf } from "./names.js";
 import { CONTROLS, REGIONS, roleOf } from "./roles.js";
@@ -55,8 +55,12 @@ export function forgetLookups() {
 const steady = (text) => text.replace(PASSING, "").slice(0, COMPARED_CHARS);
 
 /** @type {(nodes: Node[]) => string} */
-const steadyTextOf = (nodes) =>
-  steady(textOf(nodes, (inner) => inner.localName === "time" || roleOf(inner) === "timer"));
+const steadyTextOf = (nodes) => nodes.map(steadyTextIn).join("");
+
+/** @type {(node: Node) => string} */
+const steadyTextIn = memoised((node) =>
+  steady(textOf([node], (inner) => inner.localName === "time" || roleOf(inner) === "timer")),
+);
 
 /**
  * @param {Omit<Held, "identity">} held

@@ -12,13 +12,19 @@ const FILLER = words(`action active bold brands btn button clickable container d
   glyph ico icon icons img inner item large lg light link md medium only outline outlined primary regular root
   rounded secondary sharp sm small solid svg wrapper xl xs`);
 
+/** Other short words are a library's prefix. */
+const SHORT_WORDS = words("in no ok on up x");
+
 /** `DeleteForeverIcon` and `icon-delete_forever` both give "delete forever". @param {string} text */
 function plainWords(text) {
   const split = text
     .replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")
     .toLowerCase()
     .split(/[^\p{L}\p{N}]+/u);
-  return split.filter((word) => word && !FILLER.has(word) && !/\d/.test(word)).join(" ");
+  const telling = split.filter((word) => (word.length > 2 || SHORT_WORDS.has(word)) && !FILLER.has(word));
+  return [...new Set(telling.map((word) => word.replace(/\d+$/, "")).filter((word) => !/\d/.test(word)))]
+    .join(" ")
+    .trim();
 }
 
 /** @type {(url: string) => string} */
@@ -68,11 +74,15 @@ function swatch(parts) {
   return colours.findLast((colour) => colour && colour !== "white #efefef") ?? "";
 }
 
-/** @param {Element} control */
-export function iconOf(control) {
+/**
+ * @param {Element} control
+ * @param {boolean} isCell Its own classes and colour say nothing of what is in it.
+ */
+export function iconOf(control, isCell) {
   const parts = [control];
   for (let at = 0; at < parts.length && parts.length < MAX_ICON_PARTS; at++) {
-    const drawn = (/** @type {Element} */ el) => isRendered(el) || tagOf(el) === "title";
+    const drawn = (/** @type {Element} */ el) =>
+      tagOf(el) === "title" || (isRendered(el) && !getComputedStyle(el).cursor.endsWith("resize"));
     parts.push(...childrenOf(parts[at]).filter(isElement).filter(drawn).slice(0, MAX_ICON_PARTS));
   }
   const inner = parts.slice(1);
@@ -84,16 +94,20 @@ export function iconOf(control) {
       ["data-icon", "icon", "data-testid", "data-test", "name"].map((name) => attr(el, name)).find(Boolean) ??
         "",
     );
-  const colour = () => swatch(parts);
-  return (
+  const glyph =
     first(inner, (el) => attr(el, "title") ?? attr(el, "aria-label") ?? attr(el, "alt")) ||
     // Hidden from the name: a drawing's title, or a word that a font draws as a picture.
     first(inner, (el) => (el.firstElementChild || tagOf(el) === "style" ? "" : el.textContent)) ||
     first(inner, marked) ||
-    first(parts.toReversed(), glyphClass) ||
-    first(parts, picture) ||
-    first([control], marked) ||
-    (/background/.test(attr(control, "style") ?? "") && colour()) ||
-    [first(parts, ownClass) || plainWords(attr(control, "id") ?? ""), colour()].join(" ").trim()
+    first(inner.toReversed(), glyphClass) ||
+    first(inner, picture);
+  if (glyph || isCell) return glyph;
+  const [named, colour] = [first(parts, ownClass) || plainWords(attr(control, "id") ?? ""), swatch(parts)];
+  return (
+    glyphClass(control) ||
+    picture(control) ||
+    marked(control) ||
+    (/background/.test(attr(control, "style") ?? "") && colour) ||
+    (named && /^(black|grey|white)/.test(colour) ? named : `${named} ${colour}`.trim())
   );
 }

@@ -1,7 +1,7 @@
 // The nodes of the tree as the reader has them, and the rules by which those that say nothing are dropped.
 
 import { attr, rectOf, unspaced } from "./dom.js";
-import { FIELDS } from "./roles.js";
+import { CELLS, FIELDS, TOGGLES } from "./roles.js";
 
 /** A longer text is a line of its own, and not a name. */
 export const MAX_NAME = 200;
@@ -57,11 +57,12 @@ export function beyond(name, items) {
   });
 }
 
-/** Names an item after the one text in it. @param {Item} item */
+/** Names an item after the one text in it. A cell may have controls beside that. @param {Item} item */
 export function nameByText(item) {
-  const [only, ...others] = item.children;
-  if (!item.name && only?.role === "text" && others.length === 0 && only.name.length <= MAX_NAME) {
-    [item.name, item.children] = [only.name, []];
+  const others = item.children.filter((child) => !(child.control && CELLS.has(item.role)));
+  const [only] = others;
+  if (!item.name && only?.role === "text" && others.length === 1 && only.name.length <= MAX_NAME) {
+    [item.name, item.children] = [only.name, item.children.filter((child) => child !== only)];
   }
   return item;
 }
@@ -93,15 +94,27 @@ function liesOn(part, whole) {
  * @param {boolean} follows It comes after the other. Of two equals, the first stays.
  */
 function repeats(item, other, follows) {
-  if (!other?.control || item.children.length > 0) return false;
+  if (!other || item.children.length > 0) return false;
   const { role, name } = item;
   if (role === "link" && other.role === "link" && (name ? follows && name === other.name : !!other.name)) {
     const [own, others] = [item, other].map(({ node }) => attr(/** @type {Element} */ (node), "href") ?? "");
     return own === others && own.length > 1 && !own.startsWith("javascript:");
   }
-  if (!FIELDS.has(other.role)) return false;
-  if (role === "clickable" && !name && !item.icon) return liesOn(other, item);
-  return (role === "text" || role === "clickable") && name !== "" && name === other.name;
+  const isToggle = TOGGLES.has(other.role);
+  if (role === "clickable" && !name) {
+    // A toggle that is drawn by its sibling has no size of its own.
+    if (isToggle)
+      return (
+        item.node.parentNode === other.node.parentNode &&
+        rectOf(/** @type {Element} */ (other.node)).width <= 1
+      );
+    return FIELDS.has(other.role) && liesOn(other, item);
+  }
+  if ((role !== "text" && role !== "clickable") || name !== other.name) return false;
+  // The text beside a checkbox may do something else when it is clicked, unless it is a label.
+  return isToggle
+    ? !!item.node.parentElement?.closest("label")
+    : /group$/.test(other.role) || FIELDS.has(other.role);
 }
 
 /** Drops a field's label beside it, its track or frame, and a second link to the same place. @param {Item[]} items */

@@ -16,7 +16,7 @@ import {
 } from "./capture.js";
 import { takeSuspects } from "./clickable.js";
 import { beginWork, isWorking, pointThroughFrame } from "./crossing.js";
-import { closedRoots, focused } from "./dom.js";
+import { closedRoots, focused, whileStill } from "./dom.js";
 import { checkField, confirmChoice, mismatch, prepareField } from "./fields.js";
 import { attached, Refusal, unchanged } from "./handles.js";
 import { focusedField, keyWasHandled, watchKeys } from "./keys.js";
@@ -28,8 +28,8 @@ import { keysToValue, paste, stepToOption } from "./widgets.js";
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const calls = {
-  read,
-  details,
+  read: (request) => whileStill(() => read(request)),
+  details: (keys, need) => whileStill(() => details(keys, need)),
   title: () => document.title.slice(0, 1000),
 
   aim,

@@ -12,6 +12,7 @@ import {
   isElement,
   isRendered,
   matches,
+  memoised,
   parentOf,
   rectOf,
   tagOf,
@@ -19,6 +20,7 @@ import {
 
 const MODAL = 'dialog:modal, [aria-modal="true"]';
 const FLOATING = ["alert", "dialog", "listbox", "menu", "status", "tooltip"].map((role) => `[role=${role}]`);
+const TABBABLE = ":is(a[href], button, input, select, textarea):not([tabindex^='-'], :disabled)";
 const MAX_SEARCHED_FOR_POPUPS = 300;
 /** Where in a box to look for what lies on it. */
 const PROBES = [0.02, 0.26, 0.5, 0.74, 0.98];
@@ -30,6 +32,12 @@ function hitsIn(box, spots) {
   if (width <= 0 || height <= 0) return [];
   return spots.flatMap((x) => spots.flatMap((y) => elementAt(left + x * width, top + y * height) ?? []));
 }
+
+/** What the pointer would reach in the viewport's middle and corners. @type {(page: Document) => Element[]} */
+const viewportHits = memoised(() => {
+  const whole = new DOMRect(0, 0, innerWidth, innerHeight);
+  return [...hitsIn(whole, [0.5]), ...hitsIn(whole, [0.02, 0.98])];
+});
 
 /** @type {(el: Element) => boolean} */
 const isOnTop = (el) => hitsIn(rectOf(el), [0.5]).some((hit) => contains(el, hit));
@@ -47,7 +55,7 @@ const isOpen = (el) =>
 
 /** The topmost open modal. One in a shadow root is found by where the focus and the pointer would be. */
 export function openModal() {
-  const around = [focused(), elementAt(innerWidth / 2, innerHeight / 2), elementAt(innerWidth - 1, 0)];
+  const around = [focused(), ...viewportHits(document)];
   const enclosing = around.flatMap((el) => closest(el, (at) => matches(at, MODAL)) ?? []);
   const open = [...document.querySelectorAll(MODAL), ...enclosing].filter(isOpen);
   return open.findLast(isOnTop) ?? open.at(-1);
@@ -86,26 +94,36 @@ const isBackdrop = (el) => !el.firstElementChild && !el.textContent?.trim();
 
 /**
  * Pages hide their content from screen readers while a menu is open, and some forget to undo it.
- * Such a part is read if it can be used. Anything smaller is decoration.
+ * Such a part is read if it can be used. What has nothing to use is decoration.
  * @param {Element} el It is marked `aria-hidden`.
+ * @param {boolean} othersRead Another such part has been found usable.
  * @returns {"read" | "covered" | undefined}
  */
-export function hiddenPart(el) {
-  if (!el.firstElementChild || tagOf(el) === "svg") return undefined;
+export function hiddenPart(el, othersRead) {
+  if (tagOf(el) === "svg" || (!el.firstElementChild && !matches(el, TABBABLE))) return undefined;
   const box = rectOf(el);
-  const parent = parentOf(el);
-  const isTopLevel = parent === document.body && !floats(el);
-  if (!isTopLevel && box.width * box.height < (innerWidth * innerHeight) / 4) return undefined;
-  const content = el.querySelectorAll("a[href], button, input, select, textarea, h1, h2, h3, main");
-  if (!inViewport(box) || ![...content].some(isDrawn)) return undefined;
-  return hitsIn(box, PROBES).some((hit) => contains(el, hit)) ? "read" : "covered";
+  const isLarge = box.width * box.height >= (innerWidth * innerHeight) / 4;
+  const isMain = isLarge || (parentOf(el) === document.body && !floats(el));
+  const selector = isMain ? `${TABBABLE}, h1, h2, h3, main` : TABBABLE;
+  if (![el, ...el.querySelectorAll(selector)].some((part) => matches(part, selector) && isDrawn(part)))
+    return undefined;
+  if (!inViewport(box)) return othersRead && !floats(el) ? "read" : undefined;
+  if (hitsIn(box, isMain ? [0.1, 0.5, 0.9] : [0.5]).some((hit) => contains(el, hit))) return "read";
+  return isMain || hasPopup(document) ? "covered" : undefined;
 }
+
+/** @type {(page: Document) => boolean} */
+const hasPopup = memoised((page) =>
+  [...page.querySelectorAll("[role=dialog], [role=listbox], [role=menu]")].some(
+    (el) => isDrawn(el) && closest(el, floats),
+  ),
+);
 
 /** What is drawn in the viewport, with its ancestors, whose own boxes may lie elsewhere. */
 export function drawnOnScreen() {
   /** @type {Set<Element>} */
   const drawn = new Set();
-  for (const hit of hitsIn(new DOMRect(0, 0, innerWidth, innerHeight), [0.02, 0.5, 0.98])) {
+  for (const hit of viewportHits(document)) {
     for (let el = /** @type {Element | null} */ (hit); el; el = parentOf(el)) drawn.add(el);
   }
   return drawn;

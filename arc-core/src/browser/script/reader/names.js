@@ -3,6 +3,7 @@
 import {
   attr,
   childrenOf,
+  displayOf,
   is,
   isElement,
   isRendered,
@@ -54,7 +55,8 @@ export function isSecret(el) {
   if (!is(el, "input") && !is(el, "textarea")) return false;
   const secret =
     el.type === "password" ||
-    /password/i.test(attr(el, "autocomplete") ?? "") ||
+    // A combobox says this only to keep the browser from filling it in.
+    (/password/i.test(attr(el, "autocomplete") ?? "") && attr(el, "role") !== "combobox") ||
     /^(disc|circle|square)$/.test(getComputedStyle(el).getPropertyValue("-webkit-text-security"));
   if (secret) secrets.add(el);
   return secrets.has(el);
@@ -174,14 +176,14 @@ function partOf(el, naming) {
 function innerName(el, naming) {
   if (naming.depth > MAX_NAME_DEPTH || is(el, "textarea")) return "";
   const deeper = { ...naming, depth: naming.depth + 1 };
-  const visible = naming.hidden || getComputedStyle(el).visibility === "visible";
+  const visible = naming.hidden || displayOf(el).visible;
   const { spacer } = naming;
   let text = spacer.next(generated(el, "::before"));
   for (const child of childrenOf(el)) {
     if (text.length > MAX_NAME_WORK) break;
     if (isText(child) && visible) text += spacer.next(child.data.slice(0, MAX_NAME_WORK), child);
     if (!isElement(child) || child === naming.subject || UNSEEN.has(tagOf(child))) continue;
-    const { display } = getComputedStyle(child);
+    const { display } = displayOf(child);
     if (!naming.hidden && (display === "none" || attr(child, "aria-hidden") === "true")) continue;
     // The items below a tree's item are not part of its name.
     if (/^(group|menu|tree)$/.test(attr(child, "role") ?? "") && !naming.followed) continue;

@@ -1,6 +1,6 @@
 // Roles and states, as Chromium's accessibility tree has them.
 
-import { attr, closest, is, matches, parentOf, tagOf, words } from "./dom.js";
+import { attr, closest, is, matches, memoised, parentOf, tagOf, words } from "./dom.js";
 
 export const CONTROLS = words(`button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio
   option radio searchbox slider spinbutton switch tab textbox treeitem`);
@@ -80,16 +80,16 @@ export const isEditableRoot = (el) =>
 
 /**
  * One of a fixed set of words, never the page's own text. Empty if the element has no role.
- * @param {Element} el
+ * @type {(el: Element) => string}
  */
-export function roleOf(el) {
+export const roleOf = memoised((el) => {
   for (const given of attr(el, "role")?.toLowerCase().split(/\s+/) ?? []) {
     if (given === "image") return "img";
     if ([CONTROLS, REGIONS, CELLS, STRUCTURE].some((known) => known.has(given))) return given;
     if (SILENT.has(given) && !CONTROLS.has(nativeRole(el))) return "";
   }
   return nativeRole(el);
-}
+});
 
 /** @param {Element} el */
 function nativeRole(el) {
@@ -137,7 +137,8 @@ export function statesOf(el, role) {
   if (is(el, "input") && /^(color|date|datetime-local|file|month|time|week)$/.test(el.type)) {
     states.push(el.type);
   }
-  if (is(el, "textarea") || aria("multiline")) states.push("multiline");
+  const isEditor = isEditableRoot(el) && attr(el, "role") === null;
+  if (is(el, "textarea") || isEditor || aria("multiline")) states.push("multiline");
   if (is(el, "select") ? el.multiple : aria("multiselectable")) states.push("multiple");
   if (role.startsWith("menuitem") && aria("haspopup")) states.push("submenu");
   else if (role !== "combobox" && aria("haspopup")) states.push("haspopup");

@@ -6,10 +6,11 @@ import {
   childrenOf,
   closest,
   contains,
+  displayOf,
   isElement,
   isRendered,
   isText,
-  matches,
+  memoised,
   parentOf,
   rectOf,
   squeeze,
@@ -64,10 +65,16 @@ export function needsRow(item) {
 }
 
 /** @type {(el: Element) => boolean} */
-const isMarkedRow = (el) => /^(article|listitem|row)$/.test(roleOf(el));
+const isMarkedRow = memoised((el) => /^(article|listitem|row)$/.test(roleOf(el)));
+
+/** @type {(el: Element) => boolean} */
+const isAriaHidden = memoised((el) => attr(el, "aria-hidden") === "true");
 
 /** The row, the list's item or the article around a node. @type {(node: Node) => HTMLElement | null} */
-export const markedRowOf = (node) => closest(parentOf(node), isMarkedRow);
+export const markedRowOf = memoised((node) => {
+  const parent = parentOf(node);
+  return parent && (isMarkedRow(parent) ? parent : markedRowOf(parent));
+});
 
 /**
  * What the text fields of a row hold, which may be all that tells it from the next. They count only for its other controls.
@@ -76,12 +83,15 @@ export const markedRowOf = (node) => closest(parentOf(node), isMarkedRow);
  */
 export function valuesIn(nodes, control) {
   if (!isElement(control) || roleOf(control) === "textbox") return "";
-  const inputs = nodes
-    .filter(isElement)
-    .flatMap((el) => [el, ...Element.prototype.querySelectorAll.call(el, "input")]);
-  const fields = inputs.filter((el) => roleOf(el) === "textbox" && isRendered(el)).slice(0, 5);
-  return squeeze(fields.map((el) => contentOf(el, "textbox").slice(0, 2000)).join(" "));
+  return squeeze(nodes.filter(isElement).map(valuesUnder).join(" "));
 }
+
+/** @type {(el: Element) => string} */
+const valuesUnder = memoised((outer) => {
+  const inputs = [outer, ...Element.prototype.querySelectorAll.call(outer, "input")];
+  const fields = inputs.filter((el) => roleOf(el) === "textbox" && isRendered(el)).slice(0, 5);
+  return fields.map((el) => contentOf(el, "textbox").slice(0, 2000)).join(" ");
+});
 
 /** All that a row says, less the rows inside it. @type {(row: Row, node: Node) => string} */
 export const wordsOf = ({ nodes }, node) =>
@@ -90,14 +100,28 @@ export const wordsOf = ({ nodes }, node) =>
 /** Elements of one kind come from one template. @type {(el: Element) => string} */
 const kindOfElement = (el) => `${tagOf(el)} ${attr(el, "class")?.trim().split(" ")[0] ?? ""}`;
 
-/** Whether an element is one of several of its kind that stand above each other. @param {Element} el */
-function isStacked(el) {
+/** Whether an element is one of several of its kind that stand above each other. @type {(el: Element) => boolean} */
+const isStacked = memoised((el) => {
   const box = rectOf(el);
   return [el.previousElementSibling, el.nextElementSibling].some((other) => {
     if (!other || kindOfElement(other) !== kindOfElement(el) || !other.textContent?.trim()) return false;
     const { top, bottom, height } = rectOf(other);
     return height > 0 && (top >= box.bottom - 1 || bottom <= box.top + 1);
   });
+});
+
+/**
+ * Whether an element is too much to be the row of a node that has no twin to bound it: it has the page's
+ * title, or a list that the node is not in.
+ * @param {Element} el
+ * @param {Node} node
+ */
+function isSection(el, node) {
+  const parts = childrenOf(el).filter(isElement).slice(0, MAX_ROW_SIBLINGS);
+  const inner = parts.flatMap((part) => [part, ...childrenOf(part).filter(isElement).slice(0, 2)]);
+  return inner.some(
+    (part) => !contains(part, node) && (tagOf(part) === "h1" || (attr(part, "class") && isStacked(part))),
+  );
 }
 
 /** @type {(el: Element) => boolean} */
@@ -136,6 +160,7 @@ export function rowOf({ node, role, twins: others = [] }) {
     }
     const isItem = isElement(inner) && inner !== node && !isMarkedRow(inner) && isStacked(inner);
     if (isItem && (nearest || attr(/** @type {Element} */ (inner), "class"))) return nearest;
+    if (others.length === 0 && !isMarkedRow(outer) && isSection(outer, node)) return undefined;
     nearest ??= row([outer], false);
     if (nearest && (others.length === 0 || isMarkedRow(outer))) return nearest;
     [inner, outer] = [outer, parentOf(outer)];
@@ -164,7 +189,7 @@ function labelOf(nodes, node, withButtons) {
   const list = parentOf(nodes[0]);
   /** @param {Element} el */
   const isAside = (el) => {
-    if (el === node) return true;
+    if (el === node || (isAriaHidden(el) && !contains(el, node))) return true;
     const isCommon = !!list && !!twins.get(el)?.some((twin) => contains(list, twin));
     return (isCommon || (isMarkedRow(el) && !nodes.includes(el))) && !contains(el, node);
   };
@@ -206,6 +231,21 @@ function besides(node, others) {
   return says(other.nodes) && !other.shared ? other.nodes : undefined;
 }
 
+/** @typedef {{ boxed: boolean, breaks: boolean, alt: string }} TextLayout */
+
+/** How an element's text stands among that around it. Null if it shows none. @type {(node: Node) => TextLayout | null} */
+const textLayoutOf = memoised((node) => {
+  if (!isElement(node)) return null;
+  const [tag, { display, visible }] = [tagOf(node), displayOf(node)];
+  if (display === "none" || !visible || UNSEEN.has(tag) || tag === "select" || tag === "textarea")
+    return null;
+  const breaks = !display.startsWith("inline") || tag === "br" || tag === "button" || tag === "img";
+  return { boxed: display !== "inline", breaks, alt: tag === "img" ? (attr(node, "alt") ?? "") : "" };
+});
+
+/** @type {(node: Text) => string} */
+const startOfText = memoised((node) => node.data.slice(0, 2000).replace(/\s+/g, " "));
+
 /**
  * The start of the text that shows in these nodes. It reads no field.
  * @param {Node[]} nodes
@@ -218,20 +258,19 @@ export function textOf(nodes, skips, omitted = null) {
   /** @param {Node} node */
   const read = (node) => {
     if (left-- < 0 || text.length > MAX_ROW_TEXT || node === omitted) return;
-    if (isText(node)) text += spacer.next(node.data.slice(0, 2000).replace(/\s+/g, " "), node);
-    if (!isElement(node) || UNSEEN.has(tagOf(node)) || matches(node, "select, textarea")) return;
-    const { display, visibility } = getComputedStyle(node);
-    if (display === "none" || visibility !== "visible") return;
-    if (skips(node)) return spacer.cross(true);
-    const breaks = !display.startsWith("inline") || /^(br|button|img)$/.test(tagOf(node));
-    const edge = () => {
-      spacer.cross(display !== "inline");
-      if (breaks) text += spacer.next(" ");
-    };
-    edge();
-    if (tagOf(node) === "img") text += attr(node, "alt") ?? "";
-    childrenOf(node).forEach(read);
-    edge();
+    if (isText(node)) text += spacer.next(startOfText(node), node);
+    const layout = textLayoutOf(node);
+    if (!layout) return;
+    const el = /** @type {Element} */ (node);
+    if (skips(el)) return spacer.cross(true);
+    edge(layout);
+    text += layout.alt;
+    childrenOf(el).forEach(read);
+    edge(layout);
+  };
+  const edge = (/** @type {TextLayout} */ { boxed, breaks }) => {
+    spacer.cross(boxed);
+    if (breaks) text += spacer.next(" ");
   };
   nodes.forEach(read);
   return squeeze(legible(text));

@@ -47,9 +47,15 @@ export class Spacer {
    */
   next(text, node = null) {
     if (!text) return "";
-    const [before, last, edge] = [this.#node, this.#text.slice(-2), this.#edge];
-    [this.#node, this.#text, this.#edge] = [node, text, "nothing"];
-    if (edge === "nothing" || !/\S$/.test(last) || !/^\S/.test(text)) return text;
+    const before = this.#node;
+    const earlier = this.#text;
+    const edge = this.#edge;
+    this.#node = node;
+    this.#text = text;
+    this.#edge = "nothing";
+    if (edge === "nothing" || text[0] === " ") return text;
+    const last = earlier.slice(-2);
+    if (!/\S$/.test(last) || !/^\S/.test(text)) return text;
     const doubtful = edge === "box" || (WORD_END.test(last) && WORD_START.test(text));
     const apart = doubtful && before && node ? drawnApart(before, node) : undefined;
     return (apart ?? edge === "box") ? ` ${text}` : text;

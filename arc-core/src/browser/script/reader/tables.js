@@ -56,6 +56,11 @@ export function asCell(cell) {
   const el = /** @type {Element} */ (cell.node);
   const inGrid = cell.role === "gridcell" || parentOf(el)?.closest("[role=grid], [role=treegrid]");
   const operable = matches(el, "button, a[href]") || (inGrid && attr(el, "tabindex") !== null);
+  // What answers the pointer inside a header is the header's own way of sorting.
+  const [first] = cell.children;
+  if (operable && first?.role === "clickable" && first.name && first.children.length === 0) {
+    cell.children = [{ ...first, role: "text", ref: false, control: false }, ...cell.children.slice(1)];
+  }
   const wraps = cell.children.length > 0 && cell.children.every((child) => child.control);
   if (operable && (!wraps || cell.states?.length)) Object.assign(cell, { ref: true, control: true });
   return cell.ref || cell.states?.length ? nameByText(cell) : cell;

@@ -1,7 +1,14 @@
 // Turns the rendered document into a tree of items: controls, text, and the structure worth a line.
 
-import { delegatesOf, hasArea, hoverTargets, listens, noteIfSuspect } from "./clickable.js";
-import { containerItem, controlItem, withIcon } from "./describe.js";
+import { delegatesOf, hasArea, hoverTargets, isHandle, listens, noteIfSuspect } from "./clickable.js";
+import {
+  containerItem,
+  controlItem,
+  isMirror,
+  mirrorItems,
+  withIcon,
+  withoutDecoration,
+} from "./describe.js";
 import {
   attr,
   childrenOf,
@@ -212,7 +219,7 @@ export class Walk {
    */
   #isHidden(el, outer) {
     if (attr(el, "aria-hidden") !== "true" || (this.drawings && isDrawing(el))) return false;
-    const part = outer.owned || outer.framed ? undefined : hiddenPart(el);
+    const part = outer.owned || outer.framed ? undefined : hiddenPart(el, this.hidden === "read");
     if (part && this.hidden !== "covered") this.hidden = part;
     return part !== "read";
   }
@@ -296,6 +303,7 @@ export class Walk {
     const scrollable = el !== documentOf(el).documentElement && scrolls(el, style);
     if (!role && !clickable && !scrollable) return null;
     this.#flush(flow);
+    if (role === "listbox" && isMirror(el, style)) return mirrorItems(el);
     if (CONTROLS.has(role)) return [this.#control(el, role, children, inner)];
     if (isFrame(el)) return [this.#frame(el, inner)];
     const item = this.#container(el, role, children, inner);
@@ -332,6 +340,7 @@ export class Walk {
     if (!is(el, "select") && !is(el, "textarea") && !isEditableRoot(el)) {
       const context = { ...inner, owned: NAMED_BY_CONTENT.has(role), muted: false };
       item.children = beyond(item.name.slice(0, MAX_NAME), this.#flow(children(), context));
+      withoutDecoration(item);
     }
     return this.#count(withIcon(item), inner);
   }
@@ -367,6 +376,7 @@ export class Walk {
     if (labelledPicture || matches(el, "audio, video, img, progress, meter")) return item;
     const isRow = (role === "row" || role === "listitem") && rectOf(el).height <= innerHeight;
     const items = this.#flow(children(), { ...inner, whole: inner.whole || isRow || role === "heading" });
+    if (role === "tooltip" && hasControl(items)) item.name = "";
     const isCaption = items[0]?.role === "text" && items[0].name === name;
     if (role === "heading" || CELLS.has(role)) item.children = name ? beyond(name, items) : items;
     else item.children = isCaption ? items.slice(1) : items;
@@ -381,7 +391,7 @@ export class Walk {
    */
   #takesClicks({ node, children }, style, inner) {
     const el = /** @type {Element} */ (node);
-    if (children.length === 0) return hasArea(el) && !style.cursor.endsWith("resize");
+    if (children.length === 0) return hasArea(el) && !isHandle(el, style);
     if (!hasControl(children)) return inner.pointer || sizeOf(children) <= MAX_CLICKABLE_ITEMS;
     // A list's listener is there for its items' own controls, if they have any.
     if (this.#delegates.has(el) && !inner.pointer) return false;
