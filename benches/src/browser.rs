@@ -1,49 +1,48 @@
 //! Arc's browser tools beside Playwright MCP, Chrome DevTools MCP and agent-browser.
 //! docs/benchmarks.md has the method.
 
+mod changes;
 mod contender;
+mod django;
+mod job_time;
+mod job_tokens;
 mod mcp;
-mod site;
+mod server;
 mod stage;
+mod turns;
 
 use std::collections::BTreeSet;
 use std::time::Duration;
 
 use arc_tests::browser::apps;
-use arc_tests::tokens;
+use arc_tests::{static_server, tokens};
 
-use crate::{Bound, Figure, Row, Setup, median, timed};
+use crate::{Bound, Figure, Row, Setup, timed};
 use contender::{Contender, Kind};
-use site::Site;
+use django::Django;
+use server::Server;
 use stage::Stage;
+use turns::take_turns;
 
 const PEERS: [Kind; 3] = [Kind::Playwright, Kind::DevTools, Kind::AgentBrowser];
 const INPUT: &str = "What needs to be done?";
 const CONTROLS: [&str; 7] = ["link", "button", "textbox", "searchbox", "checkbox", "radio", "combobox"];
 
 pub fn run(setup: &Setup) -> Vec<Row> {
-    let (stage, site) = (Stage::new(setup), Site::serve());
+    let (stage, site) = (Stage::new(setup), Server::start(apps::folder(), static_server));
     let mut rows = start(&stage, &site);
     let mut all =
         [Kind::ArcMcp, Kind::Playwright, Kind::DevTools, Kind::AgentBrowser].map(|kind| kind.start(&stage));
-    rows.extend(size("TodoMVC", &mut all, &site.todomvc(), INPUT));
-    rows.extend(size("Swagger UI", &mut all, &site.swagger(), apps::LAST_OPERATION));
+    rows.extend(size("TodoMVC", &mut all, &site.url(apps::TODOMVC[0]), INPUT));
+    rows.extend(size("Swagger UI", &mut all, &site.url(apps::SWAGGER), apps::LAST_OPERATION));
     rows.extend(click(&mut all, &mut Kind::ArcCli.start(&stage), &site));
     rows.extend(long_page(&mut all, &site));
+    drop(all);
+    let django = Django::serve();
+    rows.extend(job_tokens::rows(&stage, &django));
+    rows.extend(job_time::rows(&stage, &django));
+    rows.extend(changes::rows(&stage, &site, &django));
     rows
-}
-
-/// The medians of what each contender measures, over rounds in which they take turns.
-fn take_turns<T, const N: usize, const M: usize>(
-    rounds: usize,
-    contenders: &mut [T; N],
-    mut measure: impl FnMut(&mut T, usize) -> [Duration; M],
-) -> [[Duration; N]; M] {
-    let samples: Vec<_> =
-        (0..=rounds).map(|round| contenders.each_mut().map(|one| measure(one, round))).collect();
-    std::array::from_fn(|what| {
-        std::array::from_fn(|who| median(samples[1..].iter().map(|round| round[who][what]).collect()))
-    })
 }
 
 fn beside(what: &str, arc: Duration, peer: Kind, theirs: Duration, bound: Bound) -> Row {
@@ -56,12 +55,12 @@ fn beside_all(what: &str, arc: Duration, peers: [Duration; 3], bound: Bound) -> 
     std::array::from_fn(|index| beside(what, arc, PEERS[index], peers[index], bound_for(peers[index])))
 }
 
-fn start(stage: &Stage, site: &Site) -> Vec<Row> {
+fn start(stage: &Stage, site: &Server) -> Vec<Row> {
     let mut kinds = [Kind::ArcMcp, Kind::ArcShell, PEERS[0], PEERS[1], PEERS[2]];
     let [[arc, shell, peers @ ..]] = take_turns(5, &mut kinds, |kind, _| {
         let (_running, took) = timed(|| {
             let mut contender = kind.start(stage);
-            contender.open(&site.todomvc(), INPUT);
+            contender.open(&site.url(apps::TODOMVC[0]), INPUT);
             contender
         });
         [took]
@@ -78,18 +77,18 @@ fn start(stage: &Stage, site: &Site) -> Vec<Row> {
     rows
 }
 
-fn click<'a>(all: &mut [Contender<'a>; 4], arc_cli: &mut Contender<'a>, site: &Site) -> Vec<Row> {
+fn click<'a>(all: &mut [Contender<'a>; 4], arc_cli: &mut Contender<'a>, site: &Server) -> Vec<Row> {
     let [arc, playwright, devtools, agent_browser] = all.each_mut();
     let mut players = [arc, arc_cli, playwright, devtools, agent_browser].map(|contender| {
-        let page = contender.open(&site.todomvc(), INPUT);
-        contender.submit(&contender.last_ref(&page, "textbox"), "Buy milk");
+        let page = contender.open(&site.url(apps::TODOMVC[0]), INPUT);
+        contender.submit(&contender.kind.last_ref(&page, "textbox"), "Buy milk");
         let page = contender.until(String::new(), |page| plain(page).contains("1 item left"));
         (contender, page)
     });
     let [[arc, arc_cli, playwright, devtools, agent_browser]] =
         take_turns(21, &mut players, |(player, page), round| {
             let (checkbox, result) =
-                (player.last_ref(page, "checkbox"), ["0 items left", "1 item left"][round % 2]);
+                (player.kind.last_ref(page, "checkbox"), ["0 items left", "1 item left"][round % 2]);
             let (next, took) = timed(|| {
                 let reply = player.click(&checkbox);
                 player.until(reply, |page| plain(page).contains(result))
@@ -111,11 +110,11 @@ fn click<'a>(all: &mut [Contender<'a>; 4], arc_cli: &mut Contender<'a>, site: &S
     ]
 }
 
-fn long_page(all: &mut [Contender; 4], site: &Site) -> Vec<Row> {
+fn long_page(all: &mut [Contender; 4], site: &Server) -> Vec<Row> {
     const SUMMARY: &str = "A contiguous growable array type";
     let [[arc, peers @ ..], [arc_opening, peers_opening @ ..]] = take_turns(3, all, |contender, _| {
-        contender.navigate(&site.blank());
-        let (reply, loading) = timed(|| contender.navigate(&site.vec()));
+        contender.navigate(&site.url("blank.html"));
+        let (reply, loading) = timed(|| contender.navigate(&site.url(apps::VEC)));
         let (_, snapshot) = timed(|| contender.until(String::new(), |page| page.contains(SUMMARY)));
         [snapshot, if reply.contains(SUMMARY) { loading } else { loading + snapshot }]
     });
@@ -129,7 +128,7 @@ fn long_page(all: &mut [Contender; 4], site: &Site) -> Vec<Row> {
 
     let [arc, playwright] = [0, 1].map(|index| {
         let found = all[index].find("retain_mut");
-        assert!(!all[index].last_ref(&found, "link \"retain_mut\"").is_empty());
+        assert!(!all[index].kind.last_ref(&found, "link \"retain_mut\"").is_empty());
         Figure::Tokens(tokens(&found))
     });
     let what = "Finding `retain_mut` on the `Vec` page";

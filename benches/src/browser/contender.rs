@@ -21,12 +21,14 @@ pub(super) enum Kind {
     /// `arc mcp` on `chromium-headless-shell`.
     ArcShell,
     Playwright,
+    /// With no code and no snapshot in its replies, and no pause after an action.
+    PlaywrightTuned,
     DevTools,
     AgentBrowser,
 }
 
 pub(super) struct Contender<'a> {
-    kind: Kind,
+    pub kind: Kind,
     stage: &'a Stage,
     /// Those without one run a process for each step.
     client: Option<Client>,
@@ -37,9 +39,23 @@ impl Kind {
         match self {
             Self::ArcMcp | Self::ArcCli | Self::ArcShell => "Arc",
             Self::Playwright => "Playwright MCP",
+            Self::PlaywrightTuned => "Playwright MCP, tuned",
             Self::DevTools => "Chrome DevTools MCP",
             Self::AgentBrowser => "agent-browser",
         }
+    }
+
+    /// The ref of the last node whose line holds `words`.
+    pub(super) fn last_ref(self, snapshot: &str, words: &str) -> String {
+        let mark = match self {
+            Self::Playwright | Self::PlaywrightTuned | Self::AgentBrowser => "ref=",
+            Self::DevTools => "uid=",
+            _ => " @",
+        };
+        let mut lines = snapshot.lines().rev().filter(|line| line.contains(words));
+        let (_, rest) =
+            lines.find_map(|line| line.split_once(mark)).unwrap_or_else(|| panic!("no {words}: {snapshot}"));
+        rest.chars().take_while(|&c| c.is_ascii_alphanumeric() || c == '_').collect()
     }
 
     pub(super) fn start(self, stage: &Stage) -> Contender<'_> {
@@ -55,6 +71,10 @@ impl Kind {
                 stage.arc_command("mcp").env("ARC_CHROME", on_path("chromium-headless-shell")).arg("mcp"),
             ),
             Self::Playwright => peer("playwright-mcp", &["--executable-path"]),
+            Self::PlaywrightTuned => peer(
+                "playwright-mcp",
+                &["--codegen=none", "--snapshot-mode=none", "--timeout-settle=0", "--executable-path"],
+            ),
             Self::DevTools => peer(
                 "chrome-devtools-mcp",
                 &["--no-usage-statistics", "--no-performance-crux", "--executablePath"],
@@ -84,7 +104,7 @@ impl Contender<'_> {
 
     pub(super) fn navigate(&mut self, url: &str) -> String {
         match self.kind {
-            Kind::Playwright => self.call("browser_navigate", json!({"url": url})),
+            Kind::Playwright | Kind::PlaywrightTuned => self.call("browser_navigate", json!({"url": url})),
             Kind::DevTools => self.call("navigate_page", json!({"pageId": 1, "url": url})),
             Kind::AgentBrowser => self.shell(&["open", url]),
             _ => self.call("arc_browser_open", json!({"url": url})),
@@ -93,7 +113,7 @@ impl Contender<'_> {
 
     pub(super) fn snapshot(&mut self) -> String {
         match self.kind {
-            Kind::Playwright => self.call("browser_snapshot", json!({})),
+            Kind::Playwright | Kind::PlaywrightTuned => self.call("browser_snapshot", json!({})),
             Kind::DevTools => self.call("take_snapshot", json!({"pageId": 1})),
             Kind::AgentBrowser => self.shell(&["snapshot"]),
             _ => self.call("arc_browser_snapshot", json!({})),
@@ -112,7 +132,7 @@ impl Contender<'_> {
 
     pub(super) fn find(&mut self, text: &str) -> String {
         match self.kind {
-            Kind::Playwright => self.call("browser_find", json!({"text": text})),
+            Kind::Playwright | Kind::PlaywrightTuned => self.call("browser_find", json!({"text": text})),
             _ => self.call("arc_browser_snapshot", json!({"find": text})),
         }
     }
@@ -120,7 +140,7 @@ impl Contender<'_> {
     /// Types into a field and presses Enter.
     pub(super) fn submit(&mut self, field: &str, text: &str) {
         match self.kind {
-            Kind::Playwright => {
+            Kind::Playwright | Kind::PlaywrightTuned => {
                 self.call("browser_type", json!({"target": field, "text": text, "submit": true}))
             }
             Kind::DevTools => {
@@ -141,7 +161,7 @@ impl Contender<'_> {
     /// Clicks, and returns a snapshot from the same call.
     pub(super) fn click(&mut self, target: &str) -> String {
         match self.kind {
-            Kind::Playwright => self.call("browser_click", json!({"target": target})),
+            Kind::Playwright | Kind::PlaywrightTuned => self.call("browser_click", json!({"target": target})),
             Kind::DevTools => {
                 self.call("click", json!({"pageId": 1, "uid": target, "includeSnapshot": true}))
             }
@@ -150,32 +170,26 @@ impl Contender<'_> {
         }
     }
 
-    /// The ref of the last node whose line holds `words`.
-    pub(super) fn last_ref(&self, snapshot: &str, words: &str) -> String {
-        let mark = match self.kind {
-            Kind::Playwright | Kind::AgentBrowser => "ref=",
-            Kind::DevTools => "uid=",
-            _ => " @",
-        };
-        let mut lines = snapshot.lines().rev().filter(|line| line.contains(words));
-        let (_, rest) =
-            lines.find_map(|line| line.split_once(mark)).unwrap_or_else(|| panic!("no {words}: {snapshot}"));
-        rest.chars().take_while(|&c| c.is_ascii_alphanumeric() || c == '_').collect()
+    /// The reply, or the snapshot that it names.
+    pub(super) fn call(&mut self, tool: &str, arguments: Value) -> String {
+        let reply = self.reply(tool, arguments);
+        self.snapshot_file(&reply).unwrap_or(reply)
     }
 
-    fn call(&mut self, tool: &str, arguments: Value) -> String {
-        let Some(client) = &mut self.client else {
-            return run_quietly(self.stage.arc_command("cli").args(["call", tool, &arguments.to_string()]));
-        };
-        let reply = client.call(tool, arguments);
-        // After an action Playwright leaves its snapshot in a file, which is quicker to read than to ask for.
-        match reply.split_once("[Snapshot](").and_then(|(_, rest)| rest.split_once(')')) {
-            Some((file, _)) => std::fs::read_to_string(self.stage.work_folder().join(file)).unwrap(),
-            None => reply,
+    pub(super) fn reply(&mut self, tool: &str, arguments: Value) -> String {
+        match &mut self.client {
+            Some(client) => client.call(tool, arguments),
+            None => run_quietly(self.stage.arc_command("cli").args(["call", tool, &arguments.to_string()])),
         }
     }
 
-    fn shell(&self, words: &[&str]) -> String {
+    /// After an action Playwright leaves its snapshot in a file, which is quicker to read than to ask for.
+    pub(super) fn snapshot_file(&self, reply: &str) -> Option<String> {
+        let (file, _) = reply.split_once("[Snapshot](")?.1.split_once(')')?;
+        Some(std::fs::read_to_string(self.stage.work_folder().join(file)).unwrap())
+    }
+
+    pub(super) fn shell(&self, words: &[&str]) -> String {
         run_quietly(self.stage.agent_browser().args(words))
     }
 }
@@ -188,7 +202,7 @@ impl Drop for Contender<'_> {
             Kind::ArcMcp | Kind::ArcShell => stop("mcp"),
             Kind::ArcCli => stop("cli"),
             Kind::AgentBrowser => self.stage.agent_browser().arg("close").output().map(drop),
-            Kind::Playwright | Kind::DevTools => Ok(()),
+            Kind::Playwright | Kind::PlaywrightTuned | Kind::DevTools => Ok(()),
         };
         std::thread::sleep(SETTLE);
     }

@@ -2,6 +2,7 @@
 
 pub mod apps;
 mod plain;
+pub mod served;
 mod site;
 mod tab;
 
