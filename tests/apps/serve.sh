@@ -26,7 +26,12 @@ django)
 next)
     if [[ ! -e package.json ]]; then
         cp -R "$apps/next/." .
-        ln -s "$(realpath "$apps/node_modules")" node_modules
+        # Turbopack follows no link out of the project, so Next.js and what it needs are copied in.
+        mkdir node_modules
+        for package in .bin @next @swc baseline-browser-mapping caniuse-lite client-only nanoid next picocolors \
+            postcss react react-dom scheduler source-map-js styled-jsx tslib; do
+            cp -RP "$apps/node_modules/$package" node_modules/
+        done
     fi
     exec npm run dev -- --port "$port"
     ;;
