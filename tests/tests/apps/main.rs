@@ -1,0 +1,10 @@
+//! Whole jobs on the applications in tests/apps. Each is judged by what reached the application's server.
+
+mod ant_design;
+mod app;
+mod django;
+mod dnd_kit;
+mod editors;
+mod mui;
+mod next;
+mod tailwind;
