@@ -86,7 +86,7 @@ impl Range<'_> {
         Ok(Excerpt { text: page.finish(""), note, lines, total_lines, next_cursor })
     }
 
-    fn bounds(&self, total_lines: usize) -> Result<(usize, usize)> {
+    pub fn bounds(&self, total_lines: usize) -> Result<(usize, usize)> {
         let first = at_least("start_line", self.start_line.unwrap_or(1), 1)?;
         let last = at_least("end_line", self.end_line.unwrap_or(usize::MAX), first)?;
         if first > total_lines.max(1) && self.cursor.is_none() {
