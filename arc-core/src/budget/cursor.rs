@@ -36,11 +36,6 @@ pub(crate) fn decode<P: DeserializeOwned>(call: &impl Serialize, cursor: &str) -
     })
 }
 
-/// The closing line of a page that has more: `[<summary>; more with cursor …]`.
-pub(crate) fn footer(summary: &str, cursor: &str) -> String {
-    format!("[{summary}; more with cursor {cursor} ]")
-}
-
 fn check(call: &impl Serialize, position: &[u8]) -> [u8; CHECK_BYTES] {
     let digest = Sha256::new()
         .chain_update(serde_json::to_vec(call).unwrap_or_default())

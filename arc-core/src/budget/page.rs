@@ -13,6 +13,8 @@ pub(crate) struct Page {
     reserve: usize,
     /// The bytes that `text` may have.
     max_bytes: usize,
+    /// The bytes of what has been set aside, which count against those.
+    aside_bytes: usize,
     text: String,
     /// The tokens in `text`. `None` while its bytes alone show that it fits.
     tokens: Option<usize>,
@@ -35,6 +37,7 @@ impl Page {
             limit,
             reserve: DEFAULT_RESERVE,
             max_bytes: MAX_REPLY_BYTES - NOTES_BYTES,
+            aside_bytes: 0,
             text: String::new(),
             tokens: None,
         }
@@ -58,6 +61,7 @@ impl Page {
     pub(crate) fn set_aside(&mut self, text: &str) {
         if !text.is_empty() {
             self.limit = self.limit.saturating_sub(self.counter.count(text));
+            self.aside_bytes += text.len();
         }
     }
 
@@ -69,7 +73,7 @@ impl Page {
 
     /// The bytes left for items. They run out before the tokens only in text such as long rules of dashes.
     pub(crate) fn bytes_left(&self) -> usize {
-        self.max_bytes.saturating_sub(self.text.len())
+        self.max_bytes.saturating_sub(self.aside_bytes + self.text.len())
     }
 
     /// Adds an item of one or more lines if all of it fits.
@@ -121,12 +125,10 @@ impl Page {
         self.text.len() > start
     }
 
-    /// The text, ending in `footer` unless that is empty.
-    pub(crate) fn finish(mut self, footer: &str) -> String {
-        if footer.is_empty() {
-            self.text.pop();
-        }
-        self.text + footer
+    /// The text, without its last line break.
+    pub(crate) fn finish(mut self) -> String {
+        self.text.pop();
+        self.text
     }
 }
 
@@ -143,7 +145,7 @@ mod tests {
         let mut page = page(6000);
         let placed = std::iter::repeat_with(|| page.place("1: ", "word")).find(|p| *p != Placed::Whole);
         assert_eq!(placed, Some(Placed::Nothing));
-        assert!((5800..=6000).contains(&page.finish("[more]").len()));
+        assert!((5800..=6000).contains(&page.finish().len()));
     }
 
     #[test]
@@ -152,6 +154,6 @@ mod tests {
         assert!(page.push("first"));
         let Placed::Part(bytes) = page.place("2: ", &body) else { panic!("nothing was placed") };
         assert!(body.is_char_boundary(bytes));
-        assert!((4500..=6000).contains(&page.finish("[more]").len()));
+        assert!((4500..=6000).contains(&page.finish().len()));
     }
 }

@@ -83,7 +83,7 @@ impl Range<'_> {
         let next_cursor =
             rest.map(|(line, offset)| cursor::encode(call, &(line, offset, fingerprint(content))));
         let note = closing_note(&lines, total_lines, next_cursor.as_deref());
-        Ok(Excerpt { text: page.finish(""), note, lines, total_lines, next_cursor })
+        Ok(Excerpt { text: page.finish(), note, lines, total_lines, next_cursor })
     }
 
     pub fn bounds(&self, total_lines: usize) -> Result<(usize, usize)> {

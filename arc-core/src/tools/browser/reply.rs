@@ -160,7 +160,7 @@ pub(super) async fn compose_all(
         earlier,
         receipts: extras.receipts,
     };
-    Ok(Reply::new(page.finish(""), data).with_notes(notes).with_notes(last_notes))
+    Ok(Reply::new(page.finish(), data).with_notes(notes).with_notes(last_notes))
 }
 
 /// The note says how many did not fit.

@@ -158,14 +158,14 @@ impl CheckQuotes {
             .into_iter()
             .any(|with_place| page.push(&rows(with_place, true).collect::<Vec<_>>().join("\n")))
         {
-            return Reply::new(page.finish(""), CheckedQuotes { results, omitted: 0 });
+            return Reply::new(page.finish(), CheckedQuotes { results, omitted: 0 });
         }
         let shown = rows(false, false).take_while(|row| page.push(row)).count();
         let omitted = results.drain(shown..).count();
         results.iter_mut().for_each(|result| result.near = None);
         let note =
             (omitted > 0).then(|| Note::new(format!("{} did not fit", text::counted(omitted, "more quote"))));
-        Reply::new(page.finish(""), CheckedQuotes { results, omitted }).with_notes(note)
+        Reply::new(page.finish(), CheckedQuotes { results, omitted }).with_notes(note)
     }
 }
 

@@ -161,7 +161,7 @@ impl Writer<'_> {
         let mut rest = first;
         let end_line = lines.last().map_or(0, |line| line.line);
         let gap = if self.context.parts.is_empty() { "" } else { "\n" };
-        let item = format!("{gap}{}\n{}", title(wanted, &(first..=end_line)), body.finish(""));
+        let item = format!("{gap}{}\n{}", title(wanted, &(first..=end_line)), body.finish());
         if (end_line > 0 || last == 0) && self.page.push(item.trim_end_matches('\n')) {
             rest = end_line + usize::from(!lines.last().is_some_and(|line| line.continues));
             self.withdraw(path, first..rest);
@@ -201,7 +201,7 @@ impl Writer<'_> {
             omitted.iter().map(Omission::note).take_while(|note| trial.push(&note.to_string())).collect();
         let unnamed = omitted.len() - notes.len();
         notes.extend((unnamed > 0).then(|| Note::new(format!("{unnamed} more left out"))));
-        Reply::new(self.page.finish(""), self.context).with_notes(nothing).with_notes(notes)
+        Reply::new(self.page.finish(), self.context).with_notes(nothing).with_notes(notes)
     }
 }
 

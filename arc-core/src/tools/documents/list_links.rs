@@ -167,7 +167,7 @@ impl ListLinks {
         };
         let note =
             list.next_cursor.as_ref().map_or_else(|| Note::new(&summary), |next| Note::more(&summary, next));
-        Ok(Reply::new(page.finish(""), list).with_note(note))
+        Ok(Reply::new(page.finish(), list).with_note(note))
     }
 
     fn nothing(&self, path: &str) -> String {

@@ -243,7 +243,7 @@ impl<'a> Listing<'a> {
         let last =
             next_cursor.as_ref().map_or_else(|| Note::new(&summary), |next| Note::more(&summary, next));
         self.list.next_cursor = next_cursor;
-        Reply::new(self.page.finish(""), self.list).with_notes(notes).with_note(last)
+        Reply::new(self.page.finish(), self.list).with_notes(notes).with_note(last)
     }
 }
 

@@ -184,7 +184,7 @@ impl SearchDocuments {
         notes.extend(
             (left_out > 0).then(|| Note::new(format!("{} did not fit", text::counted(left_out, "more hit")))),
         );
-        Reply::new(page.finish(""), data).with_notes(notes)
+        Reply::new(page.finish(), data).with_notes(notes)
     }
 
     /// The note for a query that ends in a path, as one for grep would.

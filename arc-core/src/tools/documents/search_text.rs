@@ -224,7 +224,7 @@ impl SearchText {
             Some(next) => Some(Note::more(summary, next)),
             None => (count < all).then(|| Note::new(summary)),
         });
-        Ok(Reply::new(page.finish(""), data).with_notes(notes))
+        Ok(Reply::new(page.finish(), data).with_notes(notes))
     }
 
     fn write_files(&self, page: &mut Page, documents: &[(Document, usize)]) -> Vec<MatchingFile> {

@@ -153,7 +153,7 @@ impl ListArtifacts {
             None => Note::new(counted(total, "artifact")),
         };
         let artifacts = fetched.into_iter().take(shown).map(|(_, receipt)| receipt).collect();
-        Ok(Reply::new(page.finish(""), Artifacts { artifacts, total, next_cursor }).with_note(note))
+        Ok(Reply::new(page.finish(), Artifacts { artifacts, total, next_cursor }).with_note(note))
     }
 }
 

@@ -81,7 +81,7 @@ pub(super) fn finish(page: Page, mut remarks: Vec<Note>, closing: Option<Note>) 
         remarks.retain(|note| trial.push(&note.to_string()));
     }
     remarks.extend(closing);
-    (page.finish(""), remarks)
+    (page.finish(), remarks)
 }
 
 /// For a page on which not even the start of one item fits.
