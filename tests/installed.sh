@@ -32,14 +32,16 @@ sibling=(--config "patch.crates-io.arc-core.path=\"$scratch/arc-core\"")
 cargo install "${quick[@]}" "${sibling[@]}" --quiet --debug --path arc-cli --root from-crates
 main_job "$scratch/from-crates/bin/arc"
 
-echo "-- the README's example, in a new crate"
+echo "-- the README's examples, in a new crate"
 cargo new --quiet --vcs none example
 cd example
 cargo add --quiet arc-core --git "file://$root"
 cargo add --quiet tokio --features macros,rt-multi-thread
-# shellcheck disable=SC2016 # The backticks are Markdown's.
-sed -n '/^```rust/,/^```$/{/^```/!p}' "$root/README.md" >src/main.rs
-mkdir notes
+mkdir notes src/bin
 printf '# Plan\n\nThe launch date is 3 March.\n' >notes/plan.md
-cargo run "${quick[@]}" --quiet | tee output
-grep -q 'plan.md' output
+# shellcheck disable=SC2016 # The backticks are Markdown's.
+awk '/^```$/ { file = "" } file { print > file } /^```rust/ { file = "src/bin/example" ++count ".rs" }' "$root/README.md"
+for example in src/bin/*.rs; do
+    cargo run "${quick[@]}" --quiet --bin "$(basename "$example" .rs)" | tee output
+    grep -q 'plan.md' output
+done

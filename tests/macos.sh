@@ -30,5 +30,5 @@ if [[ $(uname) != Darwin ]]; then
     # A type check reads none of the C that build scripts compile, so these need only succeed.
     export CC_aarch64_apple_darwin=true CXX_aarch64_apple_darwin=true AR_aarch64_apple_darwin=true
 fi
-nice cargo check --locked --workspace --all-targets --target $target \
+cargo check --locked --workspace --all-targets --target $target \
     --config 'profile.dev.package."*".opt-level=0' "$@"

@@ -6,6 +6,6 @@ cd "$(dirname "$0")/.."
 source tests/needs.sh
 
 need_for_tests
-# The tests drive the built `arc` and link against the built C library.
-cargo build --locked
+# The tests drive the built `arc` and the examples, and link against the built C library.
+cargo build --locked --lib --bins --examples
 cargo test --locked --no-fail-fast "$@"

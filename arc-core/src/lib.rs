@@ -1,5 +1,38 @@
 //! Lets an AI agent look things up and show what it saw, without being handed a shell.
 //!
+//! The crate has two layers. Use an engine when your own code wants the result, and a [`Host`] when a
+//! model makes the calls.
+//!
+//! # Engines
+//!
+//! ```
+//! use arc_core::Scope;
+//! use arc_core::search::Index;
+//! use arc_core::workspace::Workspace;
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let folder = tempfile::tempdir()?;
+//! std::fs::write(folder.path().join("plan.md"), "# Launch\n\nThe date is 3 March.\n")?;
+//!
+//! let notes = Workspace::open(Scope::new(&folder)?.deny("private/")?)?;
+//! let best = Index::build(&notes)?.search("launch date").next().ok_or("no hit")?;
+//! assert_eq!((&*best.path, best.lines), ("plan.md", 1..=3));
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! An engine gives typed values, uncapped, and takes its permission as a value.
+//!
+//! | Engine | Does | Takes |
+//! |---|---|---|
+//! | [`workspace`] | Reads a folder of Markdown | A [`Scope`] |
+//! | [`search`] | Finds sections, lines and quotes | A workspace |
+//! | [`history`] | Logs, searches, diffs and blames | A [`Scope`] |
+//! | [`preview`] | Keeps a development server running | [`FullAccess`], and tokio |
+//! | [`browser`] | Operates pages on loopback | [`FullAccess`], and tokio |
+//!
+//! # Agents
+//!
 //! ```
 //! use arc_core::tools::SearchDocuments;
 //! use arc_core::{Code, Host};
@@ -25,8 +58,6 @@
 //! # }
 //! ```
 //!
-//! # Three handles
-//!
 //! - A [`Host`] owns rooms and all that they start. Keep it alive: dropping it stops everything.
 //! - A [`Room`] is a work folder with its [`Settings`]. It is the operator's, which means yours.
 //! - An [`Agent`] calls [`tools`] and can do nothing else. It is the model's.
@@ -36,7 +67,8 @@
 //! development server and operate it in a browser that reaches only loopback.
 //!
 //! Every reply has a `text` of at most 6,000 tokens for the model, and the same items as typed `data`.
-//! Every [`Error`] has a [`Code`], and says what to do next.
+//! Every [`Error`] has a [`Code`], and says what to do next. [`HostBuilder`] takes [tools](tools::Tool)
+//! of your own, and an observer that sees every call.
 //!
 //! # Runtime
 //!
@@ -45,14 +77,14 @@
 //!
 //! # Cargo features
 //!
-//! All are on by default. The document tools need none.
+//! All are on by default. [`workspace`], [`search`] and the document tools need none.
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `git` | The history tools |
-//! | `preview` | Supervised servers |
+//! | `git` | [`history`] and its tools |
+//! | `preview` | [`preview`] and its tool |
 //! | `store` | The state directory, evidence and UI commands |
-//! | `browser` | The browser tools, with `preview` and `store` |
+//! | `browser` | [`browser`] and its tools, with `preview` and `store` |
 //! | `tokenizer` | o200k token counts. Without it a byte counts as a token, so replies are shorter |
 
 #![deny(missing_docs)]

@@ -15,7 +15,7 @@ pub fn built(name: &str) -> PathBuf {
     let target =
         std::env::var_os("CARGO_TARGET_DIR").map_or(crate::repository_root().join("target"), PathBuf::from);
     let path = target.join("debug").join(name);
-    assert!(path.exists(), "{} is missing: run `cargo build` first", path.display());
+    assert!(path.exists(), "{} is missing: use tests/run.sh", path.display());
     path
 }
 

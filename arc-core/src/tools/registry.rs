@@ -81,7 +81,8 @@ pub(crate) struct Parsed {
 pub(crate) type Run = Box<dyn FnOnce(Call) -> BoxFuture<'static, Result<Reply<Value>>> + Send>;
 
 impl Entry {
-    pub(crate) const fn of<T: Tool + DeserializeOwned + JsonSchema>() -> Self {
+    /// A built-in request. Its reply can be deserialised, for a program that gets it as JSON.
+    pub(crate) const fn of<T: Tool<Output: DeserializeOwned> + DeserializeOwned + JsonSchema>() -> Self {
         Self::with::<T>(Schema::Derived(schema::of::<T>))
     }
 

@@ -52,11 +52,13 @@ impl App {
     }
 
     pub async fn wait_for_count(&self, on: &str, count: usize) -> Reply<Value> {
-        self.call(ACT, json!({"action": "expect", "on": on, "count": count, "seconds": 60, "view": "none"})).await
+        self.call(ACT, json!({"action": "expect", "on": on, "count": count, "seconds": 60, "view": "none"}))
+            .await
     }
 
     pub async fn wait_until_gone(&self, on: &str) -> Reply<Value> {
-        self.call(ACT, json!({"action": "expect", "on": on, "absent": true, "seconds": 60, "view": "none"})).await
+        self.call(ACT, json!({"action": "expect", "on": on, "absent": true, "seconds": 60, "view": "none"}))
+            .await
     }
 
     pub async fn look(&self) -> Reply<Value> {

@@ -14,7 +14,6 @@ async fn cards_are_dragged_within_a_column_and_to_others() {
         app.act(json!({"action": "drag", "on": format!("button {card:?}"), "to": to})).await;
         board = app.saved("board", &board).await;
     }
-    let expected =
-        json!({"To do": ["Fix the login", "Write the tests"], "Doing": ["Update the manual"], "Done": ["Draw the icons"]});
+    let expected = json!({"To do": ["Fix the login", "Write the tests"], "Doing": ["Update the manual"], "Done": ["Draw the icons"]});
     assert_eq!(board, expected);
 }

@@ -108,7 +108,10 @@ async fn it_exits_when_idle_but_not_while_it_holds_something() {
     let arc = Cli::new(folder.path());
     let socket = arc.home.join("daemon.sock");
     let outlasts_the_limit = async || {
-        tokio::time::sleep(std::time::Duration::from_secs(3)).await;
+        // The clock is another daemon, which holds nothing and has twice the limit.
+        let idle = Cli::new(folder.path());
+        arc_tests::succeed(idle.command(&["daemon", "start"]).env("ARC_IDLE_SECONDS", "2"));
+        eventually("the idle daemon exits", async || !idle.home.join("daemon.sock").exists()).await;
         socket.exists()
     };
     let mut listener =
