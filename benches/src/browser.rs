@@ -27,22 +27,35 @@ use turns::take_turns;
 const PEERS: [Kind; 3] = [Kind::Playwright, Kind::DevTools, Kind::AgentBrowser];
 const INPUT: &str = "What needs to be done?";
 const CONTROLS: [&str; 7] = ["link", "button", "textbox", "searchbox", "checkbox", "radio", "combobox"];
+const ALL: [Kind; 4] = [Kind::ArcMcp, PEERS[0], PEERS[1], PEERS[2]];
 
-pub fn run(setup: &Setup) -> Vec<Row> {
-    let (stage, site) = (Stage::new(setup), Server::start(apps::folder(), static_server));
-    let mut rows = start(&stage, &site);
-    let mut all =
-        [Kind::ArcMcp, Kind::Playwright, Kind::DevTools, Kind::AgentBrowser].map(|kind| kind.start(&stage));
-    rows.extend(size("TodoMVC", &mut all, &site.url(apps::TODOMVC[0]), INPUT));
+fn stage_and_site(setup: &Setup) -> (Stage, Server) {
+    (Stage::new(setup), Server::start(apps::folder(), static_server))
+}
+
+/// The tokens of a small page's tree, and what it keeps of Chromium's.
+pub fn sizes(setup: &Setup) -> Vec<Row> {
+    let (stage, site) = stage_and_site(setup);
+    let mut all = ALL.map(|kind| kind.start(&stage));
+    let mut rows = size("TodoMVC", &mut all, &site.url(apps::TODOMVC[0]), INPUT);
     rows.extend(size("Swagger UI", &mut all, &site.url(apps::SWAGGER), apps::LAST_OPERATION));
-    rows.extend(click(&mut all, &mut Kind::ArcCli.start(&stage), &site));
-    rows.extend(long_page(&mut all, &site));
-    drop(all);
-    let django = Django::serve();
-    rows.extend(job_tokens::rows(&stage, &django));
-    rows.extend(job_time::rows(&stage, &django));
-    rows.extend(changes::rows(&stage, &site, &django));
     rows
+}
+
+/// The tokens of a job in Django's admin.
+pub fn job_tokens(setup: &Setup) -> Vec<Row> {
+    job_tokens::rows(&Stage::new(setup), &Django::serve())
+}
+
+/// The time of the same job.
+pub fn job_time(setup: &Setup) -> Vec<Row> {
+    job_time::rows(&Stage::new(setup), &Django::serve())
+}
+
+/// A click's changes beside the tree.
+pub fn changes(setup: &Setup) -> Vec<Row> {
+    let (stage, site) = stage_and_site(setup);
+    changes::rows(&stage, &site, &Django::serve())
 }
 
 fn beside(what: &str, arc: Duration, peer: Kind, theirs: Duration, bound: Bound) -> Row {
@@ -55,11 +68,13 @@ fn beside_all(what: &str, arc: Duration, peers: [Duration; 3], bound: Bound) -> 
     std::array::from_fn(|index| beside(what, arc, PEERS[index], peers[index], bound_for(peers[index])))
 }
 
-fn start(stage: &Stage, site: &Server) -> Vec<Row> {
+/// From no process to the first tree.
+pub fn start(setup: &Setup) -> Vec<Row> {
+    let (stage, site) = stage_and_site(setup);
     let mut kinds = [Kind::ArcMcp, Kind::ArcShell, PEERS[0], PEERS[1], PEERS[2]];
     let [[arc, shell, peers @ ..]] = take_turns(5, &mut kinds, |kind, _| {
         let (_running, took) = timed(|| {
-            let mut contender = kind.start(stage);
+            let mut contender = kind.start(&stage);
             contender.open(&site.url(apps::TODOMVC[0]), INPUT);
             contender
         });
@@ -77,9 +92,11 @@ fn start(stage: &Stage, site: &Server) -> Vec<Row> {
     rows
 }
 
-fn click<'a>(all: &mut [Contender<'a>; 4], arc_cli: &mut Contender<'a>, site: &Server) -> Vec<Row> {
-    let [arc, playwright, devtools, agent_browser] = all.each_mut();
-    let mut players = [arc, arc_cli, playwright, devtools, agent_browser].map(|contender| {
+/// A click, and the tree after it.
+pub fn click(setup: &Setup) -> Vec<Row> {
+    let (stage, site) = stage_and_site(setup);
+    let mut players = [Kind::ArcMcp, Kind::ArcCli, PEERS[0], PEERS[1], PEERS[2]].map(|kind| {
+        let mut contender = kind.start(&stage);
         let page = contender.open(&site.url(apps::TODOMVC[0]), INPUT);
         contender.submit(&contender.kind.last_ref(&page, "textbox"), "Buy milk");
         let page = contender.until(String::new(), |page| plain(page).contains("1 item left"));
@@ -110,9 +127,12 @@ fn click<'a>(all: &mut [Contender<'a>; 4], arc_cli: &mut Contender<'a>, site: &S
     ]
 }
 
-fn long_page(all: &mut [Contender; 4], site: &Server) -> Vec<Row> {
+/// Reading and searching the standard library's `Vec` page.
+pub fn long_page(setup: &Setup) -> Vec<Row> {
     const SUMMARY: &str = "A contiguous growable array type";
-    let [[arc, peers @ ..], [arc_opening, peers_opening @ ..]] = take_turns(3, all, |contender, _| {
+    let (stage, site) = stage_and_site(setup);
+    let mut all = ALL.map(|kind| kind.start(&stage));
+    let [[arc, peers @ ..], [arc_opening, peers_opening @ ..]] = take_turns(3, &mut all, |contender, _| {
         contender.navigate(&site.url("blank.html"));
         let (reply, loading) = timed(|| contender.navigate(&site.url(apps::VEC)));
         let (_, snapshot) = timed(|| contender.until(String::new(), |page| page.contains(SUMMARY)));

@@ -1,4 +1,4 @@
-//! Usage: arc-benches DATA [SUITE…]
+//! Usage: arc-benches DATA [SUITE…], where `browser` stands for all of its parts, such as `browser/click`.
 
 use std::process::{Command, ExitCode};
 
@@ -10,7 +10,13 @@ const SUITES: &[Suite] = &[
     ("documents", documents::run),
     ("history", history::run),
     ("preview", preview::run),
-    ("browser", browser::run),
+    ("browser/start", browser::start),
+    ("browser/tokens", browser::sizes),
+    ("browser/click", browser::click),
+    ("browser/long-page", browser::long_page),
+    ("browser/job-tokens", browser::job_tokens),
+    ("browser/job-time", browser::job_time),
+    ("browser/changes", browser::changes),
     ("shell", shell::run),
     ("soak", soak::run),
 ];
@@ -18,16 +24,19 @@ const SUITES: &[Suite] = &[
 fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let names: Vec<_> = SUITES.iter().map(|(name, _)| *name).collect();
-    let known = |(_, chosen): &(_, &[String])| chosen.iter().all(|name| names.contains(&name.as_str()));
+    let known = |(_, chosen): &(_, &[String])| {
+        chosen.iter().all(|choice| names.iter().any(|name| selects(choice, name)))
+    };
     let Some((data, chosen)) = arguments.split_first().filter(known) else {
         eprintln!("usage: benches/run.sh DATA [{}]…", names.join(" | "));
         return ExitCode::from(2);
     };
     let setup = Setup { data: data.into(), cache: std::env::temp_dir().join("arc-bench-corpora") };
-    for (name, run) in SUITES.iter().filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|c| c == name))
-    {
+    let is_chosen = |name| chosen.is_empty() || chosen.iter().any(|choice| selects(choice, name));
+    let suites: Vec<_> = SUITES.iter().filter(|(name, _)| is_chosen(name)).collect();
+    for (name, run) in &suites {
         // Each has a process of its own, since the heap that one leaves would hide the next one's growth.
-        if chosen.len() == 1 {
+        if suites.len() == 1 {
             print_table(name, &run(&setup));
         } else if !Command::new(std::env::current_exe().unwrap())
             .args([data, *name])
@@ -39,4 +48,8 @@ fn main() -> ExitCode {
         }
     }
     ExitCode::SUCCESS
+}
+
+fn selects(choice: &str, name: &str) -> bool {
+    name == choice || name.split_once('/').is_some_and(|(suite, _)| suite == choice)
 }
