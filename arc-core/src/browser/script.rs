@@ -19,7 +19,7 @@ const TEXT: &[&str] = modules!("reader": "dom", "spacing", "editors", "roles", "
 
 /// An expression for the object through which a document is read and aimed at.
 pub(super) fn reader() -> String {
-    let seeing: &[&str] = modules!("reader": "colours", "icons", "clickable", "items", "tables", "drawings", "describe",
+    let seeing: &[&str] = modules!("reader": "colours", "icons", "clickable", "items", "comboboxes", "tables", "drawings", "describe",
         "modal", "walk", "baseline", "outline", "handles", "records", "reading");
     let acting: &[&str] = modules!("reader": "clipping", "widgets", "aim", "pointer", "keys", "fields", "scroll",
         "crossing", "capture", "main");

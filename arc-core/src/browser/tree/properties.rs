@@ -212,3 +212,16 @@ fn a_row_is_matched_by_whole_words_and_a_name_whole() {
     }
     assert_eq!(["\"Save as\"", "\"Save\"", "\"Save…\"", "\"save as\""].map(count), [1, 0, 0, 0]);
 }
+
+#[test]
+fn a_text_shows_across_nodes_but_numbers_do_not_run_together() {
+    let nodes =
+        [(Role::Link, "Home"), (Role::Link, "Stock"), (Role::Row, "Pears | 5 | 0"), (Role::Text, "7 left")];
+    let tree = Tree { nodes: nodes.map(|(role, name)| Node::new(role, name)).into(), ..Tree::default() };
+    for text in ["home › stock", "Pears 5 0", "Pears | 5", "7 left"] {
+        assert!(tree.shows(text), "{text}");
+    }
+    for text in ["50", "07 left", "|", "Stock Home"] {
+        assert!(!tree.shows(text), "{text}");
+    }
+}

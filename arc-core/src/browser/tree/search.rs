@@ -14,6 +14,8 @@ const MATCH_CONTEXT: usize = 80;
 const MAX_SPAN: usize = 5;
 /// How many siblings before and after a match may be controls of its row.
 const ROW_REACH: (usize, usize) = (4, 6);
+/// The reader leaves these out between two links, and puts the first between a row's cells.
+const SEPARATORS: [&str; 6] = ["|", "/", "·", "•", "›", "»"];
 
 /// A text without its letter case and white space, which differs between the markup and the screen.
 fn bare(text: &str) -> String {
@@ -30,14 +32,27 @@ pub(super) fn shows(nodes: &[Node], text: &str, with_values: bool) -> bool {
     let texts = seen.flat_map(|node| {
         [Some(&node.name), node.value.as_ref().filter(|_| with_values), node.error.as_ref()]
     });
-    let page: String = texts.flatten().map(|text| bare(text).replace('|', "")).collect();
-    let sought = bare(text);
-    match sought.replace('|', "") {
-        bars if bars.is_empty() => {
-            preorder(nodes).any(|node| node.role != Role::Row && node.name.contains(&sought))
+    match run_together([text]) {
+        marks if marks.is_empty() => {
+            preorder(nodes).any(|node| node.role != Role::Row && node.name.contains(text.trim()))
         }
-        sought => page.contains(&sought),
+        sought => run_together(texts.flatten().map(String::as_str)).contains(&sought),
     }
+}
+
+/// Texts without their letter case, white space and lone separators, in which the tree differs from the screen.
+/// Numbers stay apart, so that 5 beside 0 is not 50.
+fn run_together<'a>(texts: impl IntoIterator<Item = &'a str>) -> String {
+    let mut joined = String::new();
+    for text in texts {
+        for word in nfc(text).split_whitespace().filter(|word| !SEPARATORS.contains(word)) {
+            if joined.ends_with(char::is_numeric) && word.starts_with(char::is_numeric) {
+                joined.push(' ');
+            }
+            joined.extend(word.chars().flat_map(char::to_lowercase));
+        }
+    }
+    joined
 }
 
 /// One search for the nodes that hold a text.

@@ -55,9 +55,13 @@ export function hasArea(el) {
  */
 export function isHandle(el, style) {
   const { width, height } = rectOf(el);
-  const isStrip =
-    style.position === "absolute" && width <= MAX_HANDLE_WIDTH && height >= 4 * MAX_HANDLE_WIDTH;
-  return style.cursor.endsWith("resize") || isStrip;
+  const [thickness, length] = [Math.min(width, height), Math.max(width, height)];
+  if (style.cursor.endsWith("resize")) return true;
+  if (thickness > MAX_HANDLE_WIDTH) return false;
+  if (style.position === "absolute" && height >= 4 * MAX_HANDLE_WIDTH) return true;
+  // Some show their cursor only under the pointer, and draw nothing.
+  const isBlank = style.backgroundColor === "rgba(0, 0, 0, 0)" && style.backgroundImage === "none";
+  return length >= 2.5 * thickness && isBlank && !el.firstElementChild && tagOf(el) !== "svg";
 }
 
 /** @type {(el: Element) => boolean} */

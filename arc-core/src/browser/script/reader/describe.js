@@ -3,6 +3,7 @@
 import { attr, is, rectOf, squeeze } from "./dom.js";
 import { viewOf } from "./editors.js";
 import { iconOf } from "./icons.js";
+import { beyond, nameByText } from "./items.js";
 import { contentOf, isSecret, nameOf } from "./names.js";
 import { CELLS, FIELDS, isDisabled, levelOf, REGIONS, statesOf } from "./roles.js";
 import { unrenderedRows } from "./tables.js";
@@ -75,6 +76,17 @@ export function withoutDecoration(item) {
   if (item.role === "combobox" && !item.value && only?.role === "text" && others.length === 0) {
     [item.value, item.children] = [only.name, []];
   }
+}
+
+/** Completes an element that answers the pointer and has no role that says so. @param {Item} item */
+export function asClickable(item) {
+  const el = /** @type {Element} */ (item.node);
+  const states = ["current", "pressed", "checked", "disabled"].filter(
+    (state) => (attr(el, `aria-${state}`) ?? "false") !== "false",
+  );
+  item.states = [...new Set([...(item.states ?? []), ...states])];
+  if (item.name && item.role !== "row") item.children = beyond(item.name, item.children);
+  return nameByText(item);
 }
 
 /** Gives a control that says nothing else a hint at what it shows. @param {Item} item */

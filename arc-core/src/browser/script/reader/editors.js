@@ -1,4 +1,4 @@
-// Code editors, which take keys in a tiny field and draw their text somewhere else.
+// The text of editors: editable elements, and those that take keys in a tiny field and draw their text elsewhere.
 
 import { attr, isElement, isRendered, isText, parentOf, rectOf, rootOf, tagOf } from "./dom.js";
 
@@ -83,4 +83,41 @@ export function drawnText(view) {
     return "\n".repeat(Math.max(Math.round((top - above.top) / (pitch || height * 1.2)), 1)) + text;
   });
   return spaced.join("").replaceAll("\u00a0", " ").replaceAll("\u200b", "").trimEnd();
+}
+
+/**
+ * The lines of an editable element. `innerText` would double the break after a paragraph or an empty line,
+ * and take a placeholder for content.
+ * @param {Element} root
+ */
+export function editedText(root) {
+  let [text, isLineOpen] = ["", false];
+  const endLine = () => {
+    text += "\n";
+    isLineOpen = false;
+  };
+  /** @type {(el: Element) => void} */
+  const read = (el) => {
+    const { display, visibility, whiteSpaceCollapse } = getComputedStyle(el);
+    if (display === "none" || (el !== root && attr(el, "aria-hidden") === "true")) return;
+    if (tagOf(el) === "br") return endLine();
+    const isBlock = !/^(inline|contents|table-cell|ruby)/.test(display);
+    if (isBlock && isLineOpen) endLine();
+    if (display === "table-cell" && isLineOpen) text += "\t";
+    for (const child of el.childNodes) {
+      if (isElement(child)) read(child);
+      if (!isText(child) || visibility !== "visible") continue;
+      const collapsed = () =>
+        child.data.replace(/[ \t\n]+/g, (_, at) => (at === 0 && !isLineOpen ? "" : " "));
+      const piece = whiteSpaceCollapse === "collapse" ? collapsed() : child.data;
+      text += piece;
+      if (piece) isLineOpen = !piece.endsWith("\n");
+    }
+    if (isBlock && isLineOpen) endLine();
+  };
+  read(root);
+  return text
+    .replace(/[\u200b\ufeff]/g, "")
+    .replaceAll("\u00a0", " ")
+    .trim();
 }

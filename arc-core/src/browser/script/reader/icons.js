@@ -9,8 +9,8 @@ const MAX_ICON_CLASSES = 4;
 
 /** Words that say that something is an icon or a button, or how it is styled, and not which one it is. */
 const FILLER = words(`action active bold brands btn button clickable container default disabled fill filled fw
-  glyph ico icon icons img inner item large lg light link md medium only outline outlined primary regular root
-  rounded secondary sharp sm small solid svg wrapper xl xs`);
+  glyph ico icon icons img inner input item large lg light link md medium only outline outlined primary regular root
+  rounded secondary sharp size sm small solid svg theme wrapper xl xs`);
 
 /** Other short words are a library's prefix. */
 const SHORT_WORDS = words("in no ok on up x");
@@ -49,7 +49,7 @@ function glyphClass(el) {
     const afterIcon = /(?:^|[-_])[a-z]*icons?[-_]+(.+)/.exec(name)?.[1];
     return afterIcon ?? (ofSet ? rest : /^(.+)[-_]icon$/.exec(name)?.[1]) ?? [];
   });
-  return [...new Set(named.map(plainWords))].join(" ");
+  return plainWords(named.join(" "));
 }
 
 /** A few classes were chosen by the author for their meaning. Many are styles. @param {Element} el */

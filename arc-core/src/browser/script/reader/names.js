@@ -14,7 +14,7 @@ import {
   tagOf,
   words,
 } from "./dom.js";
-import { drawnText, viewOf } from "./editors.js";
+import { drawnText, editedText, viewOf } from "./editors.js";
 import { CELLS, CONTROLS, isEditableRoot, roleOf } from "./roles.js";
 import { isLoneLetter, legible, Spacer } from "./spacing.js";
 
@@ -75,8 +75,7 @@ export function contentOf(el, role) {
   if (is(el, "textarea")) return el.value;
   if (is(el, "input")) return NAMED_BY_CONTENT.has(role) ? "" : el.value;
   if (is(el, "progress") || is(el, "meter")) return attr(el, "value") ?? "";
-  // biome-ignore lint/performance/useDomNodeTextContent: an editor's line breaks are in its layout
-  if (isEditableRoot(el)) return /** @type {HTMLElement} */ (el).innerText.trim();
+  if (isEditableRoot(el)) return editedText(el);
   return attr(el, "aria-valuetext") ?? attr(el, "aria-valuenow") ?? "";
 }
 

@@ -7,6 +7,7 @@ import {
   closest,
   contains,
   displayOf,
+  is,
   isElement,
   isRendered,
   isText,
@@ -25,6 +26,7 @@ import { legible, Spacer } from "./spacing.js";
 
 const MAX_ROW_TEXT = 400;
 const MAX_ROW_NODES = 400;
+const MAX_CARD_LABEL = 60;
 const MAX_CLIMB = 10;
 const MAX_ROW_SIBLINGS = 6;
 
@@ -33,6 +35,9 @@ const repeated = new Set();
 
 /** Each repeated control's neighbours of the same role and name. @type {WeakMap<Node, Node[]>} */
 let twins = new WeakMap();
+
+/** How many controls have each one's role and name. @type {WeakMap<Node, { count: number }>} */
+let tallies = new WeakMap();
 
 /** @type {(item: Item) => string} */
 const likeness = (item) => `${item.role} ${item.name}${item.icon ?? ""}`;
@@ -46,16 +51,28 @@ export function noteRepeats(items) {
     if (item.control) {
       const before = last.get(likeness(item));
       item.twins = before && before.node !== item.node ? [before.node] : [];
-      if (item.twins.length > 0) repeated.add(likeness(item));
+      if (before && item.twins.length > 0 && !isSameLink(before.node, item.node))
+        repeated.add(likeness(item));
       before?.twins?.push(item.node);
       twins.set(item.node, item.twins);
+      const tally = (before && tallies.get(before.node)) ?? { count: 0 };
+      tally.count++;
+      tallies.set(item.node, tally);
       last.set(likeness(item), item);
     }
     item.children.forEach(note);
   };
   if (repeated.size > 10_000) repeated.clear();
-  twins = new WeakMap();
+  [twins, tallies] = [new WeakMap(), new WeakMap()];
   items.forEach(note);
+}
+
+/** Whether it makes no difference which is followed. Rows of one list may differ by a handler. @type {(a: Node, b: Node) => boolean} */
+function isSameLink(a, b) {
+  if (!is(a, "a") || !is(b, "a") || a.href !== b.href || !/^(?!#|javascript:)./i.test(attr(a, "href") ?? ""))
+    return false;
+  const [first, second] = [markedRowOf(a), markedRowOf(b)];
+  return !!(first || second) && (!first || !second || parentOf(first) !== parentOf(second));
 }
 
 /** Whether an item's line needs its row to tell it from others. @param {Item} item */
@@ -142,7 +159,7 @@ export function rowOf({ node, role, twins: others = [] }) {
   if (isElement(node) && isMarkedRow(node)) return { label: labelOf([node], null, true), nodes: [node] };
   const marked = markedRowOf(node);
   if (marked && !others.some((twin) => markedRowOf(twin) === marked)) {
-    const found = row([marked], true);
+    const found = row(partsOfRow(marked), true);
     // An item with nothing else in it may be one of a list of actions, which lies in the real row.
     if (found || roleOf(marked) === "row") return found;
   }
@@ -152,9 +169,9 @@ export function rowOf({ node, role, twins: others = [] }) {
   let inner = node;
   for (let climbed = 0, outer = parentOf(inner); outer && climbed < MAX_CLIMB; climbed++) {
     if (holdsTwin(outer) || endsRows(outer)) {
-      const isCard = isElement(inner) && inner !== node && hasCounterpart(inner, others);
+      const counterparts = isElement(inner) && inner !== node ? counterpartsOf(inner, others) : [];
       const shared = nearest || inner !== node ? undefined : besides(node, others);
-      const card = isCard ? row([inner], true) : undefined;
+      const card = counterparts.length > 0 ? byTitle(row([inner], true), node, counterparts) : undefined;
       const inTable = marked && roleOf(marked) === "row" ? [marked] : undefined;
       return card ?? nearest ?? (shared && row(shared, false)) ?? (inTable && row(inTable, true));
     }
@@ -168,15 +185,57 @@ export function rowOf({ node, role, twins: others = [] }) {
   return nearest;
 }
 
+/** A grid with pinned columns draws one row in several elements. @type {(row: Element) => Element[]} */
+const partsOfRow = memoised((row) => {
+  const index = Number(attr(row, "aria-rowindex"));
+  const gridOf = (/** @type {Element} */ el) =>
+    el.closest("[role=grid], [role=treegrid], [role=table], table");
+  const grid = index > 0 ? gridOf(row) : null;
+  if (!grid || tagOf(row) === "tr") return [row];
+  const parts = [...grid.querySelectorAll(`[role=row][aria-rowindex="${index}"]`)];
+  return parts.filter((part) => gridOf(part) === grid && (part === row || parentOf(part) !== parentOf(row)));
+});
+
 /**
- * Whether a twin lies in a sibling of the same kind.
+ * The siblings of the same kind in which a twin lies.
  * @param {Element} el
  * @param {Node[]} others
  */
-function hasCounterpart(el, others) {
+function counterpartsOf(el, others) {
   const parent = parentOf(el);
   const siblings = others.flatMap((twin) => closest(twin, (at) => parentOf(at) === parent) ?? []);
-  return siblings.some((sibling) => sibling !== el && kindOfElement(sibling) === kindOfElement(el));
+  return siblings.filter((sibling) => sibling !== el && kindOfElement(sibling) === kindOfElement(el));
+}
+
+/**
+ * Labels a wordy card with its title alone, if that tells it from its neighbours.
+ * @param {Row | undefined} card
+ * @param {Node} node
+ * @param {Element[]} neighbours
+ */
+function byTitle(card, node, neighbours) {
+  if (!card || card.label.length <= MAX_CARD_LABEL) return card;
+  const heading = Element.prototype.querySelector.call(
+    card.nodes[0],
+    "h1, h2, h3, h4, h5, h6, legend, label",
+  );
+  const title = heading && !contains(heading, node) ? textOf([heading], () => false) : "";
+  const isOwn =
+    title !== "" &&
+    card.label.startsWith(title) &&
+    !neighbours.some((other) => other.textContent?.includes(title));
+  return isOwn ? { ...card, label: title } : card;
+}
+
+/**
+ * Whether a control comes as often as another, like an "Edit" link and unlike an author's name or a cell's value.
+ * @param {Element} el
+ * @param {Node | null} other
+ */
+function isInEveryRow(el, other) {
+  const own = tallies.get(el);
+  if (!own || CELLS.has(roleOf(el))) return false;
+  return roleOf(el) === "button" || own.count >= ((other && tallies.get(other)?.count) ?? 0);
 }
 
 /**
@@ -190,7 +249,8 @@ function labelOf(nodes, node, withButtons) {
   /** @param {Element} el */
   const isAside = (el) => {
     if (el === node || (isAriaHidden(el) && !contains(el, node))) return true;
-    const isCommon = !!list && !!twins.get(el)?.some((twin) => contains(list, twin));
+    const isCommon =
+      !!list && isInEveryRow(el, node) && !!twins.get(el)?.some((twin) => contains(list, twin));
     return (isCommon || (isMarkedRow(el) && !nodes.includes(el))) && !contains(el, node);
   };
   const plain = textOf(nodes, (el) => isAside(el) || (roleOf(el) === "button" && !contains(el, node)), node);

@@ -1,6 +1,6 @@
 // Rows and cells, in which a value's column must be plain from its place.
 
-import { attr, is, matches, parentOf } from "./dom.js";
+import { attr, is, matches, parentOf, rectOf } from "./dom.js";
 import { nameByText } from "./items.js";
 import { CELLS } from "./roles.js";
 
@@ -51,6 +51,41 @@ function columnsOf(row) {
   });
 }
 
+/**
+ * A virtual grid reuses its rows and cells in any order, and says by an index where each is drawn.
+ * @param {Item[]} items
+ */
+export function inDrawnOrder(items) {
+  const first = items.find(({ role }) => role === "row" || CELLS.has(role));
+  if (!first) return items;
+  const index = first.role === "row" ? "aria-rowindex" : "aria-colindex";
+  const placeOf = (/** @type {Item} */ { role, node }) =>
+    role === "row" || CELLS.has(role) ? Number(attr(/** @type {Element} */ (node), index)) : 0;
+  if (!placeOf(first)) return items;
+  const placed = items.filter(placeOf).sort((a, b) => placeOf(a) - placeOf(b));
+  let next = 0;
+  /** @type {Item[]} */
+  const ordered = [];
+  for (const item of items.map((item) => (placeOf(item) ? placed[next++] : item))) {
+    const last = ordered.at(-1);
+    // Pinned columns have rows of their own.
+    const isSplit = last?.role === "row" && placeOf(item) > 0 && placeOf(item) === placeOf(last);
+    if (isSplit) ordered[ordered.length - 1] = joinedRows(last, item);
+    else ordered.push(item);
+  }
+  return ordered;
+}
+
+/** @type {(left: Item, right: Item) => Item} */
+function joinedRows(left, right) {
+  if (left.children.length + right.children.length === 0)
+    return { ...left, name: `${left.name} | ${right.name}` };
+  /** @type {(row: Item) => Item[]} */
+  const cells = ({ name, node, offScreen, children }) =>
+    children.length > 0 ? children : [{ role: "text", name, node, offScreen, children }];
+  return { ...left, name: "", children: [...cells(left), ...cells(right)] };
+}
+
 /** A grid's cell that takes the focus is a control, unless it only holds others. @param {Item} cell */
 export function asCell(cell) {
   const el = /** @type {Element} */ (cell.node);
@@ -58,8 +93,15 @@ export function asCell(cell) {
   const operable = matches(el, "button, a[href]") || (inGrid && attr(el, "tabindex") !== null);
   // What answers the pointer inside a header is the header's own way of sorting.
   const [first] = cell.children;
-  if (operable && first?.role === "clickable" && first.name && first.children.length === 0) {
-    cell.children = [{ ...first, role: "text", ref: false, control: false }, ...cell.children.slice(1)];
+  if (operable && first?.role === "clickable") {
+    const rest = [...first.children, ...cell.children.slice(1)];
+    const fills = () => 2 * rectOf(/** @type {Element} */ (first.node)).width > rectOf(el).width;
+    if (first.name)
+      cell.children = [
+        { ...first, role: "text", ref: false, control: false, states: undefined, children: [] },
+        ...rest,
+      ];
+    else if (fills()) cell.children = rest;
   }
   const wraps = cell.children.length > 0 && cell.children.every((child) => child.control);
   if (operable && (!wraps || cell.states?.length)) Object.assign(cell, { ref: true, control: true });

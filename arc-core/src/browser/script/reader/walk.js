@@ -1,7 +1,9 @@
 // Turns the rendered document into a tree of items: controls, text, and the structure worth a line.
 
 import { delegatesOf, hasArea, hoverTargets, isHandle, listens, noteIfSuspect } from "./clickable.js";
+import { withoutOuterCombobox, withPartsInFields } from "./comboboxes.js";
 import {
+  asClickable,
   containerItem,
   controlItem,
   isMirror,
@@ -35,7 +37,6 @@ import {
   leastTokens,
   MAX_CLICKABLE_ITEMS,
   MAX_NAME,
-  nameByText,
   simplified,
   sizeOf,
   withoutDuplicates,
@@ -44,7 +45,7 @@ import { drawnOnScreen, hiddenPart } from "./modal.js";
 import { NAMED_BY_CONTENT, nameOf, UNSEEN } from "./names.js";
 import { CELLS, CONTROLS, isEditableRoot, roleOf, TOGGLES } from "./roles.js";
 import { isLoneLetter, legible, Spacer } from "./spacing.js";
-import { asCell, flattenedRow } from "./tables.js";
+import { asCell, flattenedRow, inDrawnOrder } from "./tables.js";
 
 const MAX_DEPTH = 400;
 const MAX_WALK_MS = 4000;
@@ -131,7 +132,7 @@ export class Walk {
     const flow = { items: [], text: "", spacer: new Spacer(), start: null };
     this.#nodes(nodes, flow, context);
     this.#flush(flow);
-    return flow.items.length > 1 ? withoutDuplicates(flow.items) : flow.items;
+    return flow.items.length > 1 ? withPartsInFields(withoutDuplicates(flow.items)) : flow.items;
   }
 
   /**
@@ -282,6 +283,7 @@ export class Walk {
   #own(el, style, children, outer, inner, flow) {
     const drawing = this.drawings && isDrawing(el);
     const role = roleOf(el) || (drawing ? "img" : "");
+    if (role === "img" && outer.muted && is(el, "img")) return [];
     const labelled = is(el, "label") ? el.control : null;
     if (labelled && !role) {
       const kind = roleOf(labelled);
@@ -322,7 +324,7 @@ export class Walk {
         ref: true,
         control: true,
       });
-      return [withIcon(nameByText(control))];
+      return [withIcon(asClickable(control))];
     }
     if (CELLS.has(role)) return [asCell(item)];
     return role === "row" ? flat : simplified(item);
@@ -342,7 +344,7 @@ export class Walk {
       item.children = beyond(item.name.slice(0, MAX_NAME), this.#flow(children(), context));
       withoutDecoration(item);
     }
-    return this.#count(withIcon(item), inner);
+    return this.#count(withIcon(withoutOuterCombobox(item)), inner);
   }
 
   /**
@@ -377,9 +379,10 @@ export class Walk {
     const isRow = (role === "row" || role === "listitem") && rectOf(el).height <= innerHeight;
     const items = this.#flow(children(), { ...inner, whole: inner.whole || isRow || role === "heading" });
     if (role === "tooltip" && hasControl(items)) item.name = "";
-    const isCaption = items[0]?.role === "text" && items[0].name === name;
+    // A dialog's title often follows its close button.
+    const caption = items.slice(0, 2).find((first) => first.role === "text" && first.name === name);
     if (role === "heading" || CELLS.has(role)) item.children = name ? beyond(name, items) : items;
-    else item.children = isCaption ? items.slice(1) : items;
+    else item.children = inDrawnOrder(caption ? items.filter((child) => child !== caption) : items);
     return role === "heading" ? this.#count(item, inner) : item;
   }
 
