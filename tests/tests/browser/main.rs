@@ -3,7 +3,9 @@
 mod acting;
 mod agreement;
 mod boundary;
+mod describing;
 mod failing;
+mod reading;
 mod real_apps;
 mod reporting;
 mod screenshots;

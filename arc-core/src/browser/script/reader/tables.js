@@ -90,7 +90,9 @@ function joinedRows(left, right) {
 export function asCell(cell) {
   const el = /** @type {Element} */ (cell.node);
   const inGrid = cell.role === "gridcell" || parentOf(el)?.closest("[role=grid], [role=treegrid]");
-  const operable = matches(el, "button, a[href]") || (inGrid && attr(el, "tabindex") !== null);
+  const takesFocus = matches(el, "button, a[href]") || (inGrid && attr(el, "tabindex") !== null);
+  // The table that a canvas keeps for screen readers is not drawn.
+  const operable = takesFocus && !el.closest("canvas");
   // What answers the pointer inside a header is the header's own way of sorting.
   const [first] = cell.children;
   if (operable && first?.role === "clickable") {
@@ -142,6 +144,7 @@ export function unrenderedRows(el, role) {
   const sized = isTable ? el : el.querySelector(":scope > [aria-setsize], :scope > * > [aria-setsize]");
   const total = sized ? Number(attr(sized, isTable ? "aria-rowcount" : "aria-setsize")) : 0;
   if (!Number.isSafeInteger(total) || total <= 0) return undefined;
-  const rendered = el.querySelectorAll(isTable ? "tr, [role=row]" : "[aria-setsize]").length;
+  const rows = [...el.querySelectorAll(isTable ? "tr, [role=row]" : "[aria-setsize]")];
+  const rendered = new Set(rows.map((row) => attr(row, "aria-rowindex") ?? row)).size;
   return rendered < total ? [rendered, total] : undefined;
 }
