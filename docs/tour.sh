@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Arc's main job from end to end. It installs what it needs, and leaves a screenshot and nothing else.
+# Arc's main job from end to end. It installs what it needs, and leaves a screenshot, a report and nothing else.
 # Usage: docs/tour.sh [FOLDER [WORDS…]]
 # FOLDER is a Git repository with Markdown in it, this one by default. ARC names an `arc` that is already built.
 set -euo pipefail
@@ -67,10 +67,11 @@ say "Operate the page by ref"
 show browser open "http://127.0.0.1:$port/"
 show browser type "$(ref textbox)" "Seen in $path, line $first" --snapshot
 show browser click "$(ref button)"
-grep -q "Saved: Seen in" "$scratch/last"
+show browser expect --text "Saved: Seen in" --clean
 
 say "Save what it showed as evidence, and send that to the operator, who listens with: arc events"
-screenshot=$(mktemp -d)/arc-tour.png
+results=$(mktemp -d)
+screenshot=$results/arc-tour.png
 show browser screenshot "The list with one note" --output "$screenshot"
 exec {events}< <(arc events 2>/dev/null)
 read -r -t 30 -u "$events" _listening
@@ -78,6 +79,15 @@ show ui open-preview --artifact "$(data "data['artifacts'][0]['artifact_id']" ar
 read -r -t 30 -u "$events" event
 printf '\nThe operator got: %s\n' "$event"
 
-say "Going back to Safe stops the server and the browser"
+say "Save those steps as a flow. A run starts the server, replays them and compares its screenshot with the last"
+show flow save add-note
+show preview stop notes
+show flow run add-note
+show flow run add-note
+grep -q "no pixel changed" "$scratch/last"
+
+say "Going back to Safe stops every server and browser. The evidence stays, and goes to a reviewer"
 show room set --access safe
-printf '\nThe screenshot is at %s\n' "$screenshot"
+show flow list
+show report -o "$results/report.html"
+printf '\nThe screenshot is at %s\nThe report is at %s\n' "$screenshot" "$results/report.html"

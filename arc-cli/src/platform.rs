@@ -132,3 +132,17 @@ fn with_address<T>(socket: &Path, use_address: impl FnOnce(&Path) -> io::Result<
         outcome
     }
 }
+
+/// Asks for a line at the terminal, which does not show what is typed.
+pub fn ask_unseen(prompt: &str) -> io::Result<String> {
+    use rustix::termios::{LocalModes, OptionalActions, tcgetattr, tcsetattr};
+    let (stdin, mut line) = (io::stdin(), String::new());
+    let usual = tcgetattr(&stdin)?;
+    let mut unseen = usual.clone();
+    unseen.local_modes = (usual.local_modes - LocalModes::ECHO) | LocalModes::ECHONL;
+    tcsetattr(&stdin, OptionalActions::Now, &unseen)?;
+    eprint!("{prompt}");
+    let read = stdin.read_line(&mut line);
+    tcsetattr(&stdin, OptionalActions::Now, &usual)?;
+    read.map(|_| line)
+}

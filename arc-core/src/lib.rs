@@ -30,6 +30,7 @@
 //! | [`history`] | Logs, searches, diffs and blames | A [`Scope`] |
 //! | [`preview`] | Keeps a development server running | [`FullAccess`], and tokio |
 //! | [`browser`] | Operates pages on loopback | [`FullAccess`], and tokio |
+//! | [`compare`] | Finds the pixels in which two PNGs differ | Nothing |
 //!
 //! # Agents
 //!
@@ -84,7 +85,7 @@
 //! | `git` | [`history`] and its tools |
 //! | `preview` | [`preview`] and its tool |
 //! | `store` | The state directory, evidence and UI commands |
-//! | `browser` | [`browser`] and its tools, with `preview` and `store` |
+//! | `browser` | [`browser`], [`flow`] and their tools, with `preview` and `store` |
 //! | `tokenizer` | o200k token counts. Without it a byte counts as a token, so replies are shorter |
 
 #![deny(missing_docs)]
@@ -96,9 +97,13 @@ mod blocking;
 pub mod browser;
 mod budget;
 mod cancel;
+#[cfg(feature = "store")]
+pub mod compare;
 mod environment;
 mod error;
 pub mod event;
+#[cfg(feature = "browser")]
+pub mod flow;
 #[cfg(feature = "git")]
 pub mod history;
 mod host;

@@ -63,8 +63,11 @@ pub enum Action {
         #[arg(value_name = "ELEMENT")]
         on: Option<String>,
         /// The text
-        #[arg(allow_negative_numbers = true)]
-        text: String,
+        #[arg(allow_negative_numbers = true, required_unless_present = "secret")]
+        text: Option<String>,
+        /// In place of the text, the password that `arc secret set` has given this name
+        #[arg(long, value_name = "NAME")]
+        secret: Option<String>,
         #[command(flatten)]
         #[serde(flatten)]
         shown: Shown,
@@ -85,8 +88,12 @@ pub enum Action {
     #[command(after_help = "Example:\n  arc browser fill 'textbox \"City\"=Lisbon' @e2='2 nights' @e3=true")]
     Fill {
         /// A checkbox takes true or false
-        #[arg(required = true, value_name = "ELEMENT=TEXT", value_parser = field)]
+        #[arg(required_unless_present = "secret", value_name = "ELEMENT=TEXT", value_parser = field)]
         fields: Vec<Value>,
+        /// Then a password field, and the name that `arc secret set` has given its password
+        #[arg(long, value_name = "ELEMENT=NAME", value_parser = field)]
+        #[serde(skip)]
+        secret: Vec<Value>,
         #[command(flatten)]
         #[serde(flatten)]
         shown: Shown,
@@ -263,7 +270,16 @@ fn point(given: &str) -> Result<Value, &'static str> {
 }
 
 impl Action {
-    pub fn plan(self) -> Plan {
+    pub fn plan(mut self) -> Plan {
+        match &mut self {
+            // A lone word is taken for the text.
+            Self::Type { on: on @ None, text, secret: Some(_), .. } => *on = text.take(),
+            Self::Fill { fields, secret, .. } => {
+                fields
+                    .extend(secret.iter().map(|field| json!({ "on": field["on"], "secret": field["text"] })));
+            }
+            _ => {}
+        }
         Plan::call("arc_browser_act", json!(self))
     }
 }

@@ -86,7 +86,7 @@ const STEPS_EXAMPLE: &str = r#"Example:
 A step has the arguments of arc_browser_act, or the action open or screenshot and that tool's arguments."#;
 
 /// The list, which may also come under `steps` in an object.
-fn read_steps(given: String) -> Result<Value> {
+pub(super) fn read_steps(given: String) -> Result<Value> {
     let is_inline = given == "-" || given.trim_start().starts_with(['[', '{']);
     let text =
         if is_inline { given } else { String::from_utf8_lossy(&input::bytes(given.as_ref())?).into_owned() };

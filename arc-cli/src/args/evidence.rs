@@ -45,6 +45,13 @@ pub enum Artifact {
         #[arg(short, long, value_name = "FILE")]
         output: Option<PathBuf>,
     },
+    /// Count the pixels in which two PNGs differ, and say where
+    Compare {
+        /// One artifact's id
+        id: String,
+        /// The other's
+        with: String,
+    },
     /// Remove an artifact
     Remove {
         /// The artifact's id
@@ -131,6 +138,9 @@ impl Artifact {
             Self::List { paging } => paging.call(TOOL, json!({ "action": "list" })),
             Self::Get { id, output } => Plan::call(TOOL, json!({ "action": "get", "artifact_id": id }))
                 .then(output.map(Then::SaveImage)),
+            Self::Compare { id, with } => {
+                Plan::call(TOOL, json!({ "action": "compare", "artifact_id": id, "with": with }))
+            }
             Self::Remove { id } => Plan::Operate(json!({ "op": "artifact.remove", "artifact_id": id })),
             Self::Verify => Plan::Operate(json!({ "op": "artifact.verify" })),
         })

@@ -4,6 +4,7 @@ mod actions;
 mod browser;
 mod documents;
 mod evidence;
+mod flow;
 mod history;
 mod input;
 mod operator;
@@ -16,6 +17,8 @@ use clap::{Args, CommandFactory, Parser, Subcommand};
 use serde_json::{Value, json};
 
 use crate::request::RoomName;
+
+pub use flow::FlowPlan;
 
 /// The agent that a person at a shell is. It has no budget.
 pub const SHELL: &str = "shell";
@@ -76,6 +79,17 @@ pub enum Command {
     /// Operate a page on loopback in Chromium
     #[command(subcommand, after_help = browser::EXAMPLES)]
     Browser(browser::Command),
+    /// Save browser steps, replay them, and see which runs are stale
+    #[command(subcommand, after_help = flow::EXAMPLES)]
+    Flow(flow::Command),
+    /// Export the latest runs and the receipts for a reviewer
+    #[command(
+        after_help = "Examples:\n  arc report -o /tmp/report.html\n  arc report --markdown /tmp/evidence"
+    )]
+    Report(flow::Report),
+    /// Name test passwords, which agents can have typed but cannot read
+    #[command(subcommand, after_help = flow::SECRET_EXAMPLES)]
+    Secret(flow::Secret),
     /// Keep images as evidence
     #[command(subcommand, after_help = evidence::ARTIFACT_EXAMPLES)]
     Artifact(evidence::Artifact),
@@ -165,6 +179,7 @@ pub enum Plan {
     Operate(Value),
     /// One that names its room itself, or has none.
     OperateOnHost(Value),
+    Flow(FlowPlan),
     FollowLogs {
         name: String,
         tail: usize,
@@ -219,6 +234,9 @@ impl Command {
             Self::History(command) => command.plan(globals)?,
             Self::Preview(command) => command.plan(globals)?,
             Self::Browser(command) => command.plan()?,
+            Self::Flow(command) => command.plan()?,
+            Self::Report(to) => Plan::Flow(FlowPlan::Report(to)),
+            Self::Secret(command) => command.plan()?,
             Self::Artifact(command) => command.plan()?,
             Self::Ui(command) => command.plan(),
             Self::Operator(command) => command.plan(globals)?,

@@ -1,5 +1,6 @@
 //! Carries out a [`Plan`].
 
+mod flows;
 mod once;
 mod pages;
 mod streams;
@@ -101,6 +102,7 @@ async fn carry_out(plan: Plan, globals: &Globals, output: &Output) -> Result<()>
         Plan::Tools => send(Request::Tools { room: room()? }).await,
         Plan::Operate(operation) => send(Request::Operate { room: Some(room()?), operation }).await,
         Plan::OperateOnHost(operation) => send(Request::Operate { room: None, operation }).await,
+        Plan::Flow(plan) => flows::carry_out(plan, &home, globals, output).await,
         Plan::FollowLogs { name, tail } => {
             streams::logs(&home, Ask::Logs { room: room()?, name, tail }, output).await
         }

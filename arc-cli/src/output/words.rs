@@ -29,6 +29,8 @@ const COMMANDS: &[(&str, Option<&str>, &str)] = &[
     ("arc_browser_screenshot", None, "browser screenshot"),
     ("arc_browser_inspect", None, "browser inspect"),
     ("arc_browser_close", None, "browser close"),
+    ("arc_flow", Some("get"), "flow show"),
+    ("arc_flow", None, "flow"),
     ("arc_artifact", Some("put"), "artifact add"),
     ("arc_artifact", None, "artifact"),
     ("arc_ui_command", None, "ui"),

@@ -45,6 +45,7 @@ mod quote;
 mod refusal;
 mod remedy;
 mod script;
+mod secrets;
 mod tree;
 
 pub use diagnostics::{ConsoleMessage, Diagnostics, EarlierPage, FailedRequest, Problems};
@@ -53,11 +54,12 @@ pub use launch::{Browser, BrowserBuilder, BrowserInstall};
 pub(crate) use launch::{BrowserHandle, Owner, Started};
 pub use location::{Dialog, Location, Viewport};
 pub use page::{
-    Area, Button, Capture, Changes, Chord, ClickOptions, Destination, Expectation, IntoLocator, Modifiers,
-    Outcome, Page, Point, Position, Remark, Scroller, TreeQuery,
+    Area, Button, Capture, Changes, Chord, ClickOptions, Destination, Expectation, FieldText, IntoLocator,
+    Modifiers, Outcome, Page, Point, Position, Remark, Scroller, TreeQuery,
 };
 pub(crate) use quote::{address, quoted};
 pub use refusal::Refusal;
+pub use secrets::Secrets;
 pub use tree::{
     Bounds, Change, Cover, Description, Line, LineId, Locator, Node, NodeState, ParseError, Ref, Role,
     RowCount, Tree,

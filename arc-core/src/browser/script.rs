@@ -22,7 +22,7 @@ pub(super) fn reader() -> String {
     let seeing: &[&str] = modules!("reader": "colours", "icons", "clickable", "items", "comboboxes", "tables", "drawings", "describe",
         "modal", "walk", "baseline", "outline", "handles", "records", "reading");
     let acting: &[&str] = modules!("reader": "clipping", "widgets", "aim", "pointer", "keys", "fields", "scroll",
-        "crossing", "capture", "main");
+        "crossing", "passwords", "still", "capture", "main");
     join(&[TEXT, seeing, acting].concat())
 }
 

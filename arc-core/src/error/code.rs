@@ -97,6 +97,8 @@ codes! {
     Ambiguous = "ambiguous",
     /// The page is not as it was expected to be.
     ExpectationFailed = "expectation_failed",
+    /// The operator has given no secret that name.
+    SecretMissing = "secret_missing",
 }
 
 impl fmt::Display for Code {

@@ -84,6 +84,44 @@ pub enum EventKind {
     },
     /// An agent's call has ended. Only a listener [that asks](super::Events::include_calls) gets these.
     Call(CallEvent),
+    /// A flow was saved.
+    #[non_exhaustive]
+    FlowSaved {
+        /// The agent's name.
+        agent: String,
+        /// The flow's name.
+        name: String,
+    },
+    /// The operator removed a flow with its runs.
+    #[non_exhaustive]
+    FlowRemoved {
+        /// The name that it had.
+        name: String,
+    },
+    /// A flow began to run.
+    #[non_exhaustive]
+    RunStarted {
+        /// The agent that asked for it.
+        agent: String,
+        /// The flow's name.
+        name: String,
+        /// The id that the run has if it is recorded.
+        run_id: String,
+    },
+    /// A run ended, and the processes that it started have gone.
+    #[non_exhaustive]
+    RunEnded {
+        /// The agent that asked for it.
+        agent: String,
+        /// The flow's name.
+        name: String,
+        /// The id that it started with.
+        run_id: String,
+        /// Whether it was recorded as passing.
+        passed: bool,
+        /// Its verdict in words, or why it was not recorded.
+        detail: String,
+    },
 }
 
 /// Why a browser session ended.

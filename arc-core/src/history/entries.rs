@@ -90,7 +90,7 @@ impl<'a> Entries<'a> {
         Some(start + memchr::memchr(0, self.rest.get(start..)?)? + 1 + self.hash_bytes)
     }
 
-    fn next(&mut self) -> Result<Option<Entry<'a>>> {
+    pub(super) fn next(&mut self) -> Result<Option<Entry<'a>>> {
         if self.rest.is_empty() {
             return Ok(None);
         }

@@ -49,6 +49,7 @@ mod blame;
 mod cache;
 mod change;
 mod commit;
+mod committed;
 mod database;
 mod date;
 mod diff;

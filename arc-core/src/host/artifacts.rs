@@ -51,7 +51,7 @@ impl Room {
         self.on_disk(move |room| read_text_file(room, Access::Safe, &path)).await
     }
 
-    async fn on_disk<T: Send + 'static>(
+    pub(super) async fn on_disk<T: Send + 'static>(
         &self,
         work: impl FnOnce(&RoomState) -> Result<T> + Send + 'static,
     ) -> Result<T> {

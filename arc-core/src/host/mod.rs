@@ -7,6 +7,8 @@ mod builder;
 mod documents;
 mod door;
 mod envelope;
+#[cfg(feature = "browser")]
+mod flows;
 mod folders;
 mod operate;
 #[cfg(feature = "preview")]
@@ -81,7 +83,7 @@ impl Host {
         self.rooms.services.counter.count(text)
     }
 
-    /// Whether no room has a target, a browser session or an editor buffer, which would end with the host.
+    /// Whether no room has a target, a browser session, a secret or an editor buffer, which would end with the host.
     pub fn is_idle(&self) -> bool {
         self.rooms.all().iter().all(|room| room.is_idle())
     }

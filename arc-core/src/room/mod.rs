@@ -2,8 +2,12 @@
 
 mod denials;
 pub(crate) mod documents;
+#[cfg(feature = "browser")]
+pub(crate) mod flows;
 #[cfg(feature = "git")]
 mod history;
+#[cfg(feature = "browser")]
+pub(crate) mod journal;
 mod location;
 #[cfg(feature = "preview")]
 pub(crate) mod previews;
@@ -52,6 +56,8 @@ pub(crate) struct RoomState {
     pub previews: previews::Previews,
     #[cfg(feature = "browser")]
     pub sessions: sessions::Sessions,
+    #[cfg(feature = "browser")]
+    pub flows: flows::Flows,
     settings: watch::Sender<Arc<Settings>>,
     location: Mutex<Location>,
     scope: Mutex<Option<CachedScope>>,
@@ -83,6 +89,8 @@ impl RoomState {
         let previews = previews::Previews::new(feed.clone());
         Self {
             documents: documents::Documents::default(),
+            #[cfg(feature = "browser")]
+            flows: flows::Flows::default(),
             #[cfg(feature = "git")]
             history: history::History::default(),
             #[cfg(feature = "browser")]
@@ -196,7 +204,7 @@ impl RoomState {
         false
     }
 
-    /// Whether no buffer, target or browser session would be lost if the host ended.
+    /// Whether no buffer, target, browser session or secret would be lost if the host ended.
     pub(crate) fn is_idle(&self) -> bool {
         let idle: &[bool] = &[
             !self.documents.has_buffers(),
@@ -204,6 +212,8 @@ impl RoomState {
             self.previews.is_empty(),
             #[cfg(feature = "browser")]
             self.sessions.is_empty(),
+            #[cfg(feature = "browser")]
+            self.sessions.secrets.names().is_empty(),
         ];
         !idle.contains(&false)
     }

@@ -9,9 +9,10 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{OwnedMutexGuard, OwnedSemaphorePermit, Semaphore};
 
+use super::journal::Journals;
 use super::seen::Seen;
 use crate::browser::{
-    self, BrowserBuilder, BrowserHandle, CloseReason, Outcome, Owner, Page, Started, Viewport,
+    self, BrowserBuilder, BrowserHandle, CloseReason, Outcome, Owner, Page, Secrets, Started, Viewport,
 };
 use crate::environment::Environment;
 use crate::error::{Code, Error, Remedy, Result};
@@ -135,6 +136,7 @@ struct Table {
 
 /// A session's place in its room, which it gives up when its browser has gone.
 struct Registration {
+    journals: Journals,
     agent: Arc<str>,
     table: Arc<Mutex<Table>>,
     feed: Feed,
@@ -154,6 +156,7 @@ impl Owner for Registration {
 
     fn closed(self, reason: Option<CloseReason>) {
         drop(self.slot);
+        self.journals.end(&self.agent);
         let mut table = self.table.lock();
         table.live.remove(&self.agent);
         // A session that never came up leaves no trace.
@@ -185,6 +188,8 @@ impl Drop for CloseOnDrop {
 /// One room's sessions, by agent.
 #[derive(Debug)]
 pub(crate) struct Sessions {
+    pub secrets: Secrets,
+    pub journals: Journals,
     browsers: Browsers,
     feed: Feed,
     masker: Masker,
@@ -193,12 +198,20 @@ pub(crate) struct Sessions {
 
 impl Sessions {
     pub(crate) fn new(browsers: &Browsers, feed: Feed, masker: Masker) -> Self {
-        Self { browsers: browsers.clone(), feed, masker, table: Arc::default() }
+        Self {
+            secrets: Secrets::new(),
+            journals: Journals::default(),
+            browsers: browsers.clone(),
+            feed,
+            masker,
+            table: Arc::default(),
+        }
     }
 
     fn masked(&self, mut page: Page) -> Page {
         let masker = self.masker.clone();
         page.set_mask(move |text| masker.mask(text));
+        page.set_secrets(&self.secrets);
         page
     }
 
@@ -300,6 +313,7 @@ impl Sessions {
             Arc::clone(slots).try_acquire_owned().map_err(|_| all_in_use(config.max_sessions, &table))?;
         let last_use = LastUse(Arc::new(Mutex::new(Some(Instant::now()))));
         let registration = Registration {
+            journals: self.journals.clone(),
             agent: Arc::clone(agent),
             table: Arc::clone(&self.table),
             feed: self.feed.clone(),

@@ -14,7 +14,7 @@ use super::error::StoreError;
 use super::layout::{BLOBS, DATABASE, JOURNAL};
 
 /// Entry `n` turns format `n` into format `n + 1`. Add to the end, and never edit what was released.
-const MIGRATIONS: &[&str] = &[include_str!("format-1.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("format-1.sql"), include_str!("format-2.sql")];
 const FORMAT: i64 = MIGRATIONS.len() as i64;
 
 pub(super) const READ_WRITE: OpenFlags =

@@ -27,6 +27,8 @@ pub(super) enum StoreError {
     OverQuota { held: u64, adding: u64, quota: u64 },
     #[error("this room already holds {0} artifacts, which is the most it may")]
     TooMany(u64),
+    #[error("this room already has {0} flows, which is the most it may")]
+    TooManyFlows(u32),
     #[error("this `request_id` was used with other arguments, for artifact {0}")]
     Conflict(String),
     #[error("the room has been removed, or its host has shut down")]
@@ -60,6 +62,7 @@ impl StoreError {
                     "arc artifact remove ID",
                 );
             }
+            (Self::TooManyFlows(_), _) => return Remedy::operator("remove one", "arc flow remove NAME"),
             (Self::NewerFormat { .. }, _) => {
                 "upgrade Arc, or use another state directory; nothing was changed"
             }

@@ -1,14 +1,14 @@
 //! The store as a host holds it: behind one lock, and possibly not yet or no longer open.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
 
 use super::error::StoreError;
 use super::rooms::{self, SavedRoom};
 use super::storage::Storage;
-use super::{peek, receipts};
+use super::{layout, peek, receipts};
 use crate::error::Result;
 
 pub(crate) const DEFAULT_ROOM_QUOTA: u64 = 1 << 30;
@@ -31,7 +31,7 @@ pub(super) struct Inner {
 pub(super) enum Backing {
     /// An ephemeral store that has not been given an artifact.
     Unused,
-    Open(Storage),
+    Open(Box<Storage>),
     Closed,
 }
 
@@ -44,7 +44,7 @@ impl Store {
         }
         let open = Storage::lasting(dir)?;
         let rooms = rooms::all(&open.database)?.into_iter().map(|room| (room.id.clone(), room)).collect();
-        Ok(Self { room_quota, inner: Mutex::new(Inner { backing: Backing::Open(open), rooms }) })
+        Ok(Self { room_quota, inner: Mutex::new(Inner { backing: Backing::Open(Box::new(open)), rooms }) })
     }
 
     /// A store that ends with the host. It touches no file until it is given an artifact.
@@ -84,6 +84,16 @@ impl Store {
         matches!(&self.inner.lock().backing, Backing::Open(storage) if storage.directory.is_lock(file))
     }
 
+    /// What Arc has put in the state directory, which may lie in a work folder.
+    pub(crate) fn own_paths(&self) -> Vec<PathBuf> {
+        let Backing::Open(storage) = &self.inner.lock().backing else { return Vec::new() };
+        let entries = std::fs::read_dir(storage.directory.path()).into_iter().flatten().flatten();
+        entries
+            .filter(|entry| entry.file_name().to_str().is_some_and(layout::is_own))
+            .map(|entry| entry.path())
+            .collect()
+    }
+
     /// Gives up the state directory, although handles to the store may live on.
     pub(crate) fn close(&self) {
         self.inner.lock().backing = Backing::Closed;
@@ -102,14 +112,14 @@ impl Backing {
     fn used(&self) -> Result<Option<&Storage>, StoreError> {
         match self {
             Self::Unused => Ok(None),
-            Self::Open(storage) => storage.ensure_in_place().map(|()| Some(storage)),
+            Self::Open(storage) => storage.ensure_in_place().map(|()| Some(&**storage)),
             Self::Closed => Err(StoreError::Closed),
         }
     }
 
     pub(super) fn opened(&mut self) -> Result<&Storage, StoreError> {
         if matches!(self, Self::Unused) {
-            *self = Self::Open(Storage::temporary()?);
+            *self = Self::Open(Box::new(Storage::temporary()?));
         }
         self.used()?.ok_or(StoreError::Closed)
     }

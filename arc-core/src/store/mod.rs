@@ -1,4 +1,4 @@
-//! The state directory: rooms and receipts in SQLite, and images under their SHA-256.
+//! The state directory: rooms, receipts, flows and runs in SQLite, and images under their SHA-256.
 //!
 //! A blob is durable before the receipt that names it is committed, and is unlinked only after its
 //! last receipt is gone. So a crash can leave a blob that nobody owns, which the next owner of the
@@ -9,6 +9,8 @@ mod database;
 mod directory;
 mod error;
 mod evidence;
+#[cfg(feature = "browser")]
+mod flows;
 mod handle;
 mod layout;
 mod media;
@@ -20,6 +22,8 @@ mod storage;
 pub use blobs::DamageKind;
 pub(crate) use evidence::Draft;
 pub use evidence::{Damage, Verification};
+#[cfg(feature = "browser")]
+pub(crate) use flows::EndedRun;
 pub(crate) use handle::{DEFAULT_ROOM_QUOTA, Store};
 pub(crate) use media::{Image, MAX_IMAGE_BYTES, too_large};
 pub use receipts::{CapturedPage, Receipt};

@@ -29,6 +29,8 @@ const GROUPS: &[(&str, &[Entry])] = &[
     ("browser", super::browser::ACTIONS),
     #[cfg(feature = "browser")]
     ("browser", super::browser::ENTRIES),
+    #[cfg(feature = "browser")]
+    ("browser", super::flow::ENTRIES),
     #[cfg(feature = "store")]
     ("evidence", super::evidence::ENTRIES),
 ];

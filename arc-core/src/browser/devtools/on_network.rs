@@ -115,6 +115,7 @@ impl BrowserState {
         if forbidden {
             self.recorder.block(route, url);
         } else if requests.len() < MAX_REQUESTS && !url.starts_with("data:") {
+            self.recorder.ports.extend(url::Url::parse(url).ok().and_then(|url| url.port()));
             let (method, url) = (truncated(method, 20), truncated(url, MAX_URL_BYTES));
             requests.insert(id, InFlight { route: route.clone(), method, url, awaited });
         }

@@ -21,6 +21,8 @@ pub(in crate::browser) struct Recorder {
     pub diagnostics: Diagnostics,
     /// Alerts, status messages and toasts since they were last taken, oldest first.
     pub announced: Vec<String>,
+    /// The loopback ports that have been asked for since they were last taken.
+    pub ports: std::collections::BTreeSet<u16>,
     /// Since each tab's page loaded, by the tab's channel.
     problems: HashMap<Arc<str>, Problems>,
     /// The watcher's account of the object that is about to be reported as uncaught.

@@ -135,6 +135,7 @@ impl Page {
             None if *area == Area::FullPage => (page, true),
             None => (viewport, false),
         };
+        self.hold_still().await?;
         let (png, cut_at) = self.draw(document, whole, beyond, max_bytes).await?;
         Ok(Capture { png, cut_at, overflows_horizontally: overflows, visible, scroller })
     }

@@ -14,6 +14,7 @@ use super::keyboard::FieldKind;
 use super::keys::Chord;
 use super::memory::Element;
 use super::outcome::{Outcome, Remark};
+use super::passwords::FieldText;
 use super::state::Page;
 use super::target::{IntoLocator, Point};
 use crate::browser::devtools::Document;
@@ -40,6 +41,9 @@ struct Field {
     locator: Locator,
     /// Only a list takes more than one.
     texts: Vec<String>,
+    is_secret: bool,
+    /// Its place among the fields.
+    index: usize,
     /// Set once it has been found and checked.
     element: Option<Element>,
 }
@@ -74,8 +78,9 @@ impl Page {
     /// Replaces a field's content. A short ASCII text is typed key by key, so that masks behave as for a person.
     ///
     /// It also sets a slider, a date, a time or a colour, and the text of a code editor.
-    pub async fn type_text(&mut self, on: impl IntoLocator, text: impl Into<String>) -> Result<Outcome> {
-        self.enter(Verb::Type, vec![Field::new(on, vec![text.into()])?]).await
+    pub async fn type_text(&mut self, on: impl IntoLocator, text: impl Into<FieldText>) -> Result<Outcome> {
+        let field = self.field(0, on, text.into())?;
+        self.enter(Verb::Type, vec![field]).await
     }
 
     /// Chooses options by their labels, in a `<select>`, a list box or a combobox. A `<select>` also takes values.
@@ -94,11 +99,19 @@ impl Page {
     /// The fields are checked before any is filled, except for what a choice among them could change.
     pub async fn fill(
         &mut self,
-        fields: impl IntoIterator<Item = (impl IntoLocator, impl Into<String>)>,
+        fields: impl IntoIterator<Item = (impl IntoLocator, impl Into<FieldText>)>,
     ) -> Result<Outcome> {
-        let fields =
-            fields.into_iter().map(|(on, text)| Field::new(on, vec![text.into()])).collect::<Result<_>>()?;
+        let fields = fields
+            .into_iter()
+            .enumerate()
+            .map(|(index, (on, text))| self.field(index, on, text.into()))
+            .collect::<Result<_>>()?;
         self.enter(Verb::Fill, fields).await
+    }
+
+    fn field(&mut self, index: usize, on: impl IntoLocator, text: FieldText) -> Result<Field> {
+        let (text, is_secret) = self.spell_out(text)?;
+        Ok(Field { is_secret, index, ..Field::new(on, vec![text])? })
     }
 
     async fn enter(&mut self, verb: Verb, mut fields: Vec<Field>) -> Result<Outcome> {
@@ -134,6 +147,7 @@ impl Page {
             let element = field.element.insert(self.locate(&field.locator).await?);
             let arguments = json!([element, field.texts, verb, after_choice]);
             let checked = async {
+                self.check_password(Some(element), field.index, field.is_secret).await?;
                 let Checked { point, is_choice } =
                     self.call_reader("checkField", arguments, slice::from_ref(element)).await?;
                 if let Some(point) = point {
@@ -286,6 +300,6 @@ impl Page {
 
 impl Field {
     fn new(on: impl IntoLocator, texts: Vec<String>) -> Result<Self> {
-        Ok(Self { locator: on.into_locator()?, texts, element: None })
+        Ok(Self { locator: on.into_locator()?, texts, is_secret: false, index: 0, element: None })
     }
 }

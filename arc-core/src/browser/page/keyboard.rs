@@ -8,6 +8,7 @@ use serde_json::json;
 use super::keys::{Chord, Shortcut};
 use super::memory::Element;
 use super::outcome::{Outcome, Remark};
+use super::passwords::FieldText;
 use super::state::Page;
 use crate::browser::devtools::Document;
 use crate::browser::devtools::commands::InsertText;
@@ -62,14 +63,16 @@ impl Page {
     }
 
     /// Types at the focus, and replaces nothing but what is selected.
-    pub async fn type_at_focus(&mut self, text: &str) -> Result<Outcome> {
+    pub async fn type_at_focus(&mut self, text: impl Into<FieldText>) -> Result<Outcome> {
+        let (text, is_secret) = self.spell_out(text.into())?;
         self.begin_action().await?;
+        self.check_password(None, 0, is_secret).await?;
         let document = self.document().await?;
         let navigations = self.begin_work(&document);
         let kind = self.call_reader("focusedField", json!([]), &[]).await?;
         self.end_refs();
         if !text.is_empty() {
-            self.enter_text(&document, None, text, kind, true).await?;
+            self.enter_text(&document, None, &text, kind, true).await?;
         }
         Ok(self
             .settle(navigations)

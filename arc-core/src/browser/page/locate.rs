@@ -123,7 +123,7 @@ impl Page {
         }
     }
 
-    async fn read_all(&mut self) -> Result<Tree> {
+    pub(super) async fn read_all(&mut self) -> Result<Tree> {
         let tree = self.read_page(Request { wrappers: true, ..Request::default() }, None).await?.tree;
         // What was not read may hold another match.
         if tree.timed_out { Err(Error::PageTooLarge) } else { Ok(tree) }

@@ -6,6 +6,7 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
+use super::passwords::Passwords;
 use crate::browser::devtools::{Document, Route};
 use crate::browser::tree::node::NodeId;
 use crate::browser::tree::{Node, Ref};
@@ -89,6 +90,7 @@ pub(super) struct Memory {
     pub worlds: Vec<World>,
     pub worlds_made: u64,
     pub mask: Mask,
+    pub passwords: Passwords,
     /// The tab's count of navigations when the reader last took a baseline for changes.
     pub baseline: Option<u64>,
     /// What the frames of other origins held then.

@@ -79,6 +79,11 @@ impl Page {
         std::mem::take(&mut self.connection.state().recorder.diagnostics)
     }
 
+    /// The loopback ports that pages have asked for since this was last called.
+    pub(crate) fn take_ports(&mut self) -> std::collections::BTreeSet<u16> {
+        std::mem::take(&mut self.connection.state().recorder.ports)
+    }
+
     /// What has gone wrong since the page loaded.
     pub fn problems(&self) -> Problems {
         self.connection.state().problems()

@@ -45,6 +45,22 @@ pub(super) struct Parts {
 #[error("{0}")]
 pub struct ParseError(pub(super) String);
 
+impl Description {
+    /// Whether it picks one of several matches by number.
+    pub(crate) fn has_position(&self) -> bool {
+        self.0.position.is_some()
+    }
+
+    /// Whether it says that its field is a password's, by that state or by the last word of the name.
+    pub(crate) fn suggests_password(&self) -> bool {
+        let name = self.0.name.as_deref().unwrap_or_default().to_lowercase();
+        let name = name.trim_end_matches(|c: char| !c.is_alphanumeric());
+        self.0.states.contains(&NodeState::Password)
+            || name.ends_with("password")
+            || name.ends_with("passphrase")
+    }
+}
+
 impl FromStr for Description {
     type Err = ParseError;
 

@@ -1,6 +1,8 @@
 //! The operator's controls as JSON, for the CLI and the C ABI. Each is a thin call of the typed API.
 
 mod fields;
+#[cfg(feature = "browser")]
+mod flows;
 mod resources;
 mod rooms;
 
@@ -57,6 +59,18 @@ operations! {
     "artifact.remove" => resources::remove_artifact,
     #[cfg(feature = "store")]
     "artifact.verify" => resources::verify_artifacts,
+    #[cfg(feature = "browser")]
+    "flow.remove" => flows::remove,
+    #[cfg(feature = "browser")]
+    "flow.runs" => flows::runs,
+    #[cfg(feature = "browser")]
+    "report" => flows::report,
+    #[cfg(feature = "browser")]
+    "secret.set" => flows::set_secret,
+    #[cfg(feature = "browser")]
+    "secret.list" => flows::list_secrets,
+    #[cfg(feature = "browser")]
+    "secret.remove" => flows::remove_secret,
 }
 
 impl Host {

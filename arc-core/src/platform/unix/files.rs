@@ -20,3 +20,8 @@ pub(crate) fn is_same_file(a: &Metadata, b: &Metadata) -> bool {
 pub(crate) fn open_without_waiting(path: &Path) -> io::Result<File> {
     File::options().read(true).custom_flags(rustix::fs::OFlags::NONBLOCK.bits().cast_signed()).open(path)
 }
+
+/// Whether its owner may run it, which is all of its mode that Git keeps.
+pub(crate) fn is_executable(file: &Metadata) -> bool {
+    file.mode() & 0o100 != 0
+}

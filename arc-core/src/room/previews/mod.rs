@@ -181,6 +181,11 @@ impl Previews {
         self.entries().values().filter_map(|entry| entry.target()).collect()
     }
 
+    /// What each target was registered with, by name.
+    pub(crate) fn identities(&self) -> Vec<Arc<Identity>> {
+        self.entries().values().map(|entry| Arc::clone(&entry.identity)).collect()
+    }
+
     pub(crate) fn target(&self, name: &str) -> Result<Target> {
         self.find(name)?.target().ok_or_else(|| self.not_found(name))
     }

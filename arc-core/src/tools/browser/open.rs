@@ -5,7 +5,7 @@ use super::content::Content;
 use super::reply::{self, Extras, WebPage};
 use super::step::step_from;
 use super::view::View;
-use super::{failure, head};
+use super::{failure, head, journal};
 use crate::browser::{Outcome, Viewport};
 use crate::error::Result;
 use crate::event::EventKind;
@@ -80,6 +80,7 @@ impl Tool for OpenPage {
     .effect(Effect::Unbounded);
 
     async fn run(self, call: Call) -> Result<Reply<WebPage>> {
+        let noted = journal::on_any_page(self.clone().into());
         let opening = self.plan(&call)?;
         // Whoever opens another page has no more use for what this one has reported.
         let left = call.room.sessions.page(call.agent()).await.ok().map(|mut tab| {
@@ -87,6 +88,7 @@ impl Tool for OpenPage {
             tab.location().url
         });
         let (mut tab, outcome) = opening.run(&call).await?;
+        noted.done(&call, Some(&mut tab));
         let content = Content::read(&call, &mut tab, View::Tree).await?;
         reply::compose_all(&call, &mut tab, outcome, content, Extras { left, ..Extras::default() }).await
     }

@@ -3,8 +3,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::actions::Target;
-use super::failure;
 use super::step::step_from;
+use super::{failure, journal};
 use crate::browser::{Area, Capture, Page, address};
 use crate::error::{Error, Remedy, Result};
 use crate::store::MAX_IMAGE_BYTES;
@@ -80,13 +80,14 @@ impl Tool for Screenshot {
         .effect(Effect::Additive);
 
     async fn run(self, call: Call) -> Result<Reply<Receipt>> {
-        let shot = self.plan()?;
+        let shot = self.clone().plan()?;
         if let Some(first) = shot.replay(&call).await? {
             return Ok(first);
         }
         let mut tab = call.room.sessions.page(call.agent()).await?;
         call.progress("taking the screenshot");
-        shot.take(&call, &mut tab).await
+        let noted = journal::before(&mut tab, self.into()).await;
+        shot.take(&call, &mut tab).await.inspect(|_| noted.done(&call, Some(&mut tab)))
     }
 }
 
@@ -103,9 +104,18 @@ impl Shot {
     }
 
     pub(super) async fn take(self, call: &Call, tab: &mut Page) -> Result<Reply<Receipt>> {
-        let capture = tab.screenshot_within(self.area, MAX_IMAGE_BYTES).await;
-        let Capture { png, cut_at, overflows_horizontally, visible, scroller } =
-            capture.map_err(|error| failure::explained(call, error))?;
+        let capture = self.capture(call, tab).await?;
+        self.keep(call, tab, capture).await
+    }
+
+    pub(super) async fn capture(&self, call: &Call, tab: &mut Page) -> Result<Capture> {
+        tab.screenshot_within(self.area.clone(), MAX_IMAGE_BYTES)
+            .await
+            .map_err(|error| failure::explained(call, error))
+    }
+
+    pub(super) async fn keep(self, call: &Call, tab: &mut Page, capture: Capture) -> Result<Reply<Receipt>> {
+        let Capture { png, cut_at, overflows_horizontally, visible, scroller } = capture;
         let (location, problems, masker) = (tab.location(), tab.problems(), call.room.previews.masker());
         let page = CapturedPage {
             url: masker.mask(&location.url).into_owned(),

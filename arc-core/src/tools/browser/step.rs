@@ -57,8 +57,8 @@ impl JsonSchema for Step {
         json_schema!({
             "type": "object",
             "properties": {
-                "action": text, "on": text, "text": text, "key": text, "url": text, "alt": text,
-                "fields": {"type": "array", "items": {"type": "object", "properties": {"on": text, "text": text}}},
+                "action": text, "on": text, "text": text, "secret": text, "key": text, "url": text, "alt": text,
+                "fields": {"type": "array", "items": {"type": "object", "properties": {"on": text, "text": text, "secret": text}}},
             },
             "required": ["action"],
             "checkedByTool": true,

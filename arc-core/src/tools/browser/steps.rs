@@ -13,7 +13,7 @@ use super::reply::{self, Extras, WebPage};
 use super::screenshot::{Screenshot, Shot};
 use super::step::Step;
 use super::view::View;
-use super::{failure, head};
+use super::{failure, head, journal};
 use crate::browser::Outcome;
 use crate::error::{Error, Result};
 use crate::room::sessions::PageGuard;
@@ -93,23 +93,30 @@ impl Tool for Steps {
             return Err(Error::argument("steps", format!("must have 1 to {MAX_STEPS} entries, not {total}")));
         }
         let mut run = Run::default();
-        let mut plans = Vec::new();
+        let (mut plans, mut checked) = (Vec::new(), Vec::new());
         for (step, number) in self.steps.into_iter().zip(1..) {
-            let (plan, unused) =
+            let (plan, unused, step) =
                 plan(&call, step).map_err(|error| at_step(error, number, "no step was run"))?;
             run.note(number, unused);
             plans.push(plan);
+            checked.push(step);
         }
         let opens = plans.iter().any(|plan| matches!(plan, Planned::Open(_)));
         let describes =
             plans.iter().any(|plan| matches!(plan, Planned::Act(Plan { view: Some(View::Changes), .. })));
         let view = self.view.unwrap_or(if describes && !opens { View::Changes } else { View::Tree });
 
-        for (plan, number) in plans.into_iter().zip(1..) {
+        for ((plan, step), number) in plans.into_iter().zip(checked).zip(1..) {
             call.progress(&format!("step {number} of {total}"));
+            run.page = run.take_page(&call).await.ok();
+            let noted = match &mut run.page {
+                Some(tab) => journal::before(tab, step).await,
+                None => journal::on_any_page(step),
+            };
             run.step(&call, plan, number)
                 .await
                 .map_err(|error| at_step(error, number, &run.done(number - 1)))?;
+            noted.done(&call, run.page.as_deref_mut());
         }
         let mut tab = run.take_page(&call).await?;
         let content = Content::read(&call, &mut tab, view).await?;
@@ -119,7 +126,7 @@ impl Tool for Steps {
 }
 
 /// A step whose arguments have been checked.
-enum Planned {
+pub(super) enum Planned {
     Act(Plan),
     Open(Opening),
     Screenshot(Shot),
@@ -137,8 +144,9 @@ const OTHERS: &[Other] = &[
     }),
 ];
 
-/// Checks a step against its own tool. The note names the arguments that it does not use.
-fn plan(call: &Call, Step(given): Step) -> Result<(Planned, Option<Note>)> {
+/// Checks a step against its own tool. The note names the arguments that it does not use, and the
+/// step that comes back has neither those nor any placeholder.
+pub(super) fn plan(call: &Call, Step(given): Step) -> Result<(Planned, Option<Note>, Step)> {
     let Value::Object(mut given) = given else {
         return Err(Error::argument("steps", "must hold objects, each with an `action`"));
     };
@@ -148,6 +156,7 @@ fn plan(call: &Call, Step(given): Step) -> Result<(Planned, Option<Note>)> {
     let (entry, unused) = registry::choose(&entries, &mut given)?;
     let given = arguments::conform(&entry.schema(), given)?;
     let action = entry.spec.action;
+    let checked = Step::of(action, &given);
     let planned = match actions::PLANNERS.iter().find(|(known, _)| known.spec.action == action) {
         Some((_, plan)) => plan(given).map(Planned::Act),
         None => OTHERS
@@ -155,7 +164,7 @@ fn plan(call: &Call, Step(given): Step) -> Result<(Planned, Option<Note>)> {
             .find(|(name, ..)| Some(*name) == action)
             .map_or_else(|| Err(Error::internal("a step has no plan")), |(.., plan)| plan(call, given)),
     };
-    Ok((planned?, unused))
+    Ok((planned?, unused, checked))
 }
 
 fn at_step(error: Error, number: usize, done: &str) -> Error {
@@ -164,16 +173,16 @@ fn at_step(error: Error, number: usize, done: &str) -> Error {
 }
 
 #[derive(Default)]
-struct Run {
+pub(super) struct Run {
     /// Held from one step to the next, so that no other call of the agent's comes between them.
-    page: Option<PageGuard>,
-    last: Outcome,
+    pub page: Option<PageGuard>,
+    pub last: Outcome,
     receipts: Vec<Receipt>,
     notes: Vec<Note>,
 }
 
 impl Run {
-    async fn step(&mut self, call: &Call, plan: Planned, number: usize) -> Result<()> {
+    pub(super) async fn step(&mut self, call: &Call, plan: Planned, number: usize) -> Result<()> {
         let tab = match plan {
             Planned::Open(opening) => {
                 self.page = None;
@@ -206,7 +215,7 @@ impl Run {
         Ok(())
     }
 
-    async fn take_page(&mut self, call: &Call) -> Result<PageGuard> {
+    pub(super) async fn take_page(&mut self, call: &Call) -> Result<PageGuard> {
         match self.page.take() {
             Some(tab) => Ok(tab),
             None => call.room.sessions.page(call.agent()).await,

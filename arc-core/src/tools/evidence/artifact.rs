@@ -14,10 +14,10 @@ use crate::store::Image;
 use crate::text::counted;
 use crate::tools::{Call, Effect, Needs, Note, Reply, Spec, Tool, setters};
 
-const SPEC: Spec = Spec::new(
+pub(super) const SPEC: Spec = Spec::new(
     "arc_artifact",
     "This room's saved images. put stores data_base64 (PNG, JPEG, GIF or WebP, up to 8 MiB) \
-                  with alt; get gives artifact_id's receipt; list is newest first.",
+                  with alt; get gives artifact_id's receipt; list is newest first; compare tells where PNGs artifact_id and with differ.",
 )
 .needs(Needs::Nothing)
 .effect(Effect::Additive);

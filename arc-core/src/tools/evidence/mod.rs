@@ -1,6 +1,7 @@
 //! The evidence tools.
 
 mod artifact;
+mod compare;
 mod encoding;
 mod saving;
 mod text_file;
@@ -8,6 +9,7 @@ mod ui_command;
 mod wording;
 
 pub use artifact::{Artifacts, GetArtifact, ListArtifacts, PutArtifact};
+pub use compare::CompareArtifacts;
 #[cfg(feature = "browser")]
 pub(crate) use saving::{Evidence, replay, save};
 pub(crate) use text_file::read_text_file;
@@ -22,5 +24,6 @@ pub(super) const ENTRIES: &[Entry] = &[
     Entry::of::<artifact::PutEncoded>(),
     Entry::of::<GetArtifact>(),
     Entry::of::<ListArtifacts>(),
+    Entry::of::<CompareArtifacts>(),
     Entry::of::<UiCommand>(),
 ];

@@ -6,6 +6,7 @@ import { inFrame } from "./crossing.js";
 import { boxOf, childrenOf, isElement, isFrame, isRendered, scrolls } from "./dom.js";
 import { viewOf } from "./editors.js";
 import { meantText, Refusal } from "./handles.js";
+import { holdStill } from "./still.js";
 
 const MAX_SEARCHED_FOR_SCROLLERS = 30_000;
 /** Less than this is padding or rounding. */
@@ -39,6 +40,10 @@ export function measurePage() {
 export function beginCapture() {
   endCapture();
   undoings.push(scrollMark([...portsAround(document.documentElement)]));
+}
+
+export function holdForCapture() {
+  undoings = undoings.concat(holdStill());
 }
 
 /** @type {(top: number) => void} */

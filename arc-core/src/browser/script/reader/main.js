@@ -6,6 +6,7 @@ import {
   beginCapture,
   drawSkippedContent,
   endCapture,
+  holdForCapture,
   largestScroller,
   measureElement,
   measurePage,
@@ -20,10 +21,12 @@ import { closedRoots, focused, whileStill } from "./dom.js";
 import { checkField, confirmChoice, mismatch, prepareField } from "./fields.js";
 import { attached, Refusal, unchanged } from "./handles.js";
 import { focusedField, keyWasHandled, watchKeys } from "./keys.js";
+import { secrecyOf } from "./passwords.js";
 import { aim, confirmClick, disarm, follow } from "./pointer.js";
 import { read } from "./reading.js";
 import { details, frameWithId } from "./records.js";
 import { scroll } from "./scroll.js";
+import { isInTransition } from "./still.js";
 import { keysToValue, paste, stepToOption } from "./widgets.js";
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
@@ -48,6 +51,7 @@ const calls = {
   prepareField,
   confirmChoice,
   mismatch,
+  secrecyOf,
   stepToOption: (handle, label) => stepToOption(attached(handle).el, label),
   keysToValue: (handle, goal, isFirst) => keysToValue(attached(handle).el, Number(goal), isFirst),
 
@@ -63,6 +67,8 @@ const calls = {
   measureScrollers: () => largestScroller(document.documentElement),
   showElement: (handle) => showElement(unchanged(handle)),
   measureElement: (handle) => measureElement(unchanged(handle)),
+  isInTransition,
+  holdForCapture,
   showThroughFrame,
   measureThroughFrame,
 };

@@ -6,11 +6,11 @@ use futures_util::future::BoxFuture;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::browser::{self, Locator, Outcome, Page, Point, Position};
+use crate::browser::{self, FieldText, Locator, Outcome, Page, Point, Position};
 use crate::error::{Error, Remedy, Result};
 use crate::tools::arguments::{length_within, within};
 use crate::tools::browser::view::View;
-use crate::tools::browser::{failure, reply};
+use crate::tools::browser::{Step, failure, journal, reply};
 use crate::tools::{Call, Effect, Needs, Reply, Spec};
 
 const MAX_TEXT_CHARS: usize = 100_000;
@@ -51,13 +51,15 @@ impl Plan {
         Ok(Self { view, perform: Box::new(perform) })
     }
 
-    pub(super) async fn run(self, call: Call) -> Result<Reply<reply::WebPage>> {
+    pub(super) async fn run(self, call: Call, step: Step) -> Result<Reply<reply::WebPage>> {
         let mut tab = call.room.sessions.page(call.agent()).await?;
         call.progress("waiting for the page");
+        let noted = journal::before(&mut tab, step).await;
         let outcome = match (self.perform)(&mut tab).await {
             Ok(outcome) => outcome,
             Err(error) => return Err(failure::with_page(&call, &mut tab, error).await),
         };
+        noted.done(&call, Some(&mut tab));
         let view = self.view.unwrap_or(if outcome.navigated { View::Tree } else { View::None });
         reply::compose(&call, &mut tab, outcome, view).await
     }
@@ -75,7 +77,7 @@ macro_rules! action {
                 self,
                 call: $crate::tools::Call,
             ) -> $crate::Result<$crate::tools::Reply<Self::Output>> {
-                super::common::Action::plan(self)?.run(call).await
+                super::common::Action::plan(self.clone())?.run(call, self.into()).await
             }
         }
 
@@ -214,6 +216,40 @@ impl Typed {
 impl std::fmt::Debug for Typed {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str("..")
+    }
+}
+
+/// What goes into a field.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub(super) struct FieldContent {
+    pub text: Option<Typed>,
+    /// A test password's name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub secret: Option<String>,
+}
+
+impl FieldContent {
+    pub(super) fn text(text: impl Into<String>) -> Self {
+        Self { text: Some(Typed(text.into())), secret: None }
+    }
+
+    pub(super) fn secret(name: impl Into<String>) -> Self {
+        Self { text: None, secret: Some(name.into()) }
+    }
+
+    /// `prefix` places the arguments in an error, as in `fields[2].`.
+    pub(super) fn checked(self, prefix: &str) -> Result<FieldText> {
+        let name = format!("{prefix}text");
+        match (self.text, self.secret) {
+            (Some(Typed(text)), Some(_)) if !text.is_empty() => {
+                Err(Error::argument(&name, "cannot go with `secret`"))
+            }
+            (_, Some(secret)) => Ok(FieldText::Secret(secret)),
+            (Some(text), None) => text.checked(&name).map(FieldText::Plain),
+            (None, None) => {
+                Err(Error::argument(&name, "is required").with_hint("or name a password with `secret`"))
+            }
+        }
     }
 }
 

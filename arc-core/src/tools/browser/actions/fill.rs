@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::common::{Action, Plan, Shown, Target, Typed, action, missing_target};
+use super::common::{Action, FieldContent, Plan, Shown, Target, action, missing_target};
 use crate::error::{Error, Result};
 
 const MAX_FIELDS: usize = 100;
@@ -19,7 +19,8 @@ pub struct Fill {
 struct Field {
     #[serde(flatten)]
     target: Target,
-    text: Typed,
+    #[serde(flatten)]
+    content: FieldContent,
 }
 
 action!(Fill, "fill");
@@ -28,9 +29,17 @@ impl Fill {
     /// Pairs of a ref or a description and its text, in the order in which to fill them. A checkbox takes `"true"`
     /// or `"false"`.
     pub fn new(fields: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>) -> Self {
-        let fields =
-            fields.into_iter().map(|(on, text)| Field { target: Target::new(on), text: Typed(text.into()) });
+        let fields = fields
+            .into_iter()
+            .map(|(on, text)| Field { target: Target::new(on), content: FieldContent::text(text) });
         Self { fields: fields.collect(), shown: Shown::default() }
+    }
+
+    /// Adds a password field, which gets the [secret](crate::Room::set_secret) of that name.
+    #[must_use]
+    pub fn secret(mut self, target: impl Into<String>, name: impl Into<String>) -> Self {
+        self.fields.push(Field { target: Target::new(target), content: FieldContent::secret(name) });
+        self
     }
 }
 
@@ -40,10 +49,10 @@ impl Action for Fill {
             let problem = format!("must have 1 to {MAX_FIELDS} entries, not {}", self.fields.len());
             return Err(Error::argument("fields", problem));
         }
-        let checked = |(index, Field { target, text })| {
+        let checked = |(index, Field { target, content })| {
             let prefix = format!("fields[{index}].");
             let on = target.parse_in(&prefix)?.ok_or_else(|| missing_target(&format!("{prefix}on")))?;
-            Ok((on, text.checked(&format!("{prefix}text"))?))
+            Ok((on, content.checked(&prefix)?))
         };
         let fields: Vec<_> = self.fields.into_iter().enumerate().map(checked).collect::<Result<_>>()?;
         Plan::new(self.shown.or_nothing(fields.iter().map(|(on, _)| on)), |page| Box::pin(page.fill(fields)))

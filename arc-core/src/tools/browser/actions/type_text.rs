@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::common::{Action, Plan, Shown, Target, Typed, action};
+use super::common::{Action, FieldContent, Plan, Shown, Target, action};
 use crate::error::Result;
 
 /// `arc_browser_act` `type`: replaces a field's content, or types at the focus.
@@ -9,7 +9,8 @@ use crate::error::Result;
 pub struct TypeText {
     #[serde(flatten)]
     target: Target,
-    text: Typed,
+    #[serde(flatten)]
+    content: FieldContent,
     #[serde(flatten)]
     shown: Shown,
 }
@@ -22,18 +23,23 @@ impl TypeText {
         Self { target: Target::new(target), ..Self::at_focus(text) }
     }
 
+    /// Puts the [secret](crate::Room::set_secret) of that name in a password field.
+    pub fn secret(target: impl Into<String>, name: impl Into<String>) -> Self {
+        Self { content: FieldContent::secret(name), ..Self::new(target, "") }
+    }
+
     /// Types at the focus, and replaces nothing.
     pub fn at_focus(text: impl Into<String>) -> Self {
-        Self { target: Target::default(), text: Typed(text.into()), shown: Shown::default() }
+        Self { target: Target::default(), content: FieldContent::text(text), shown: Shown::default() }
     }
 }
 
 impl Action for TypeText {
     fn plan(self) -> Result<Plan> {
-        let (on, text) = (self.target.parse()?, self.text.checked("text")?);
+        let (on, text) = (self.target.parse()?, self.content.checked("")?);
         Plan::new(self.shown.or_nothing(&on), |page| match on {
             Some(on) => Box::pin(page.type_text(on, text)),
-            None => Box::pin(async move { page.type_at_focus(&text).await }),
+            None => Box::pin(page.type_at_focus(text)),
         })
     }
 }

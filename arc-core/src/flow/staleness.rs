@@ -1,0 +1,174 @@
+//! Whether a work folder is as it was. Only digests are kept, so no file's name can get out.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::files::{self, File, FileKind};
+use crate::cancel::Cancel;
+use crate::error::Result;
+use crate::platform;
+use crate::platform::stat::Stat;
+use crate::policy::Scope;
+use crate::text;
+use crate::workspace::parallel;
+
+/// A file that changed less long ago may change again and keep its times, since some disks count in 2 s.
+const SETTLED_AFTER_SECONDS: i64 = 3;
+/// A larger file is known by its times, and not read.
+const MAX_HASHED_BYTES: u64 = 256 << 20;
+
+type Hash = [u8; 32];
+
+/// A work folder at one moment. The first two digests spare most checks from reading any file.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct FolderState {
+    /// Of the paths, kinds and sizes. If it differs, the content does.
+    layout: String,
+    /// Of the inodes and times. If this and the layout are the same, the content is.
+    times: Option<String>,
+    /// Of all the bytes.
+    content: String,
+}
+
+/// Looks at one work folder, and remembers what it need not read again.
+#[derive(Debug, Default)]
+pub(crate) struct Scanner {
+    hashes: Mutex<HashMap<Vec<u8>, (Stat, Hash)>>,
+    /// The last commit that was seen, and its files.
+    committed: Mutex<Option<(String, Committed)>>,
+}
+
+type Committed = Arc<Vec<Vec<u8>>>;
+
+/// The files of a work folder as they are now.
+pub(crate) struct Scan<'a> {
+    pub commit: Option<String>,
+    scanner: &'a Scanner,
+    folder: PathBuf,
+    cancel: Cancel,
+    files: Vec<File>,
+    /// A file that last changed before this second has settled.
+    settled: i64,
+    layout: String,
+    times: String,
+    content: Option<String>,
+}
+
+impl Scanner {
+    /// Walks the folder without `state`, the paths of Arc's own files. It blocks.
+    pub(crate) fn scan(&self, scope: &Scope, state: &[PathBuf], cancel: &Cancel) -> Result<Scan<'_>> {
+        let settled = jiff::Timestamp::now().as_second() - SETTLED_AFTER_SECONDS;
+        let (commit, committed) = self.head(scope, cancel).unzip();
+        let files = files::list(scope.folder(), state, &committed.unwrap_or_default(), cancel)?;
+        let (mut layout, mut times) = (Sha256::new(), Sha256::new());
+        for File { path, kind, stat } in &files {
+            layout.update(path);
+            layout.update([0, *kind as u8]);
+            layout.update(stat.bytes.to_le_bytes());
+            times.update(times_of(stat).as_flattened());
+        }
+        let [layout, times] = [layout, times].map(|digest| text::hex(&digest.finalize()));
+        let (folder, cancel) = (scope.folder().to_owned(), cancel.clone());
+        Ok(Scan { commit, scanner: self, folder, cancel, files, settled, layout, times, content: None })
+    }
+
+    /// A repository that Arc cannot read gives no commit, and `.gitignore` then applies to every file.
+    #[cfg(feature = "git")]
+    fn head(&self, scope: &Scope, cancel: &Cancel) -> Option<(String, Committed)> {
+        let repository = crate::history::Repository::open(scope.clone()).ok()?.with_cancel(cancel);
+        let (head, mut known) = (repository.head()?, self.committed.lock());
+        if known.as_ref().is_none_or(|(commit, _)| *commit != head.to_hex()) {
+            *known = repository.committed_files(head).ok().map(|files| (head.to_hex(), Arc::new(files)));
+        }
+        known.clone().or_else(|| Some((head.to_hex(), Committed::default())))
+    }
+
+    #[cfg(not(feature = "git"))]
+    fn head(&self, _: &Scope, _: &Cancel) -> Option<(String, Committed)> {
+        None
+    }
+}
+
+impl Scan<'_> {
+    /// Reads the files that have changed since they were last read.
+    pub(crate) fn state(&mut self) -> Result<FolderState> {
+        let all_settled = self.files.iter().all(|file| self.has_settled(file));
+        Ok(FolderState {
+            layout: self.layout.clone(),
+            times: all_settled.then(|| self.times.clone()),
+            content: self.content()?,
+        })
+    }
+
+    pub(crate) fn is_as(&mut self, earlier: &FolderState) -> Result<bool> {
+        Ok(self.layout == earlier.layout
+            && (earlier.times.as_ref() == Some(&self.times) || self.content()? == earlier.content))
+    }
+
+    fn has_settled(&self, file: &File) -> bool {
+        file.stat.changed.0 < self.settled
+    }
+
+    fn content(&mut self) -> Result<String> {
+        if let Some(content) = &self.content {
+            return Ok(content.clone());
+        }
+        let mut guard = parallel::lock(&self.scanner.hashes, &self.cancel)?;
+        let known = &*guard;
+        let recall =
+            |file: &File| known.get(&file.path).filter(|(stat, _)| *stat == file.stat).map(|(_, hash)| *hash);
+        let work = |buffer: &mut Vec<u8>, file: &File| match recall(file) {
+            Some(hash) => (hash, false),
+            None => (hash(&self.folder, file, buffer), true),
+        };
+        let hashes: Vec<_> =
+            parallel::map_batched(&self.files, 64, &self.cancel, || vec![0; 64 << 10], work).collect();
+        self.cancel.check()?;
+
+        // What has been deleted is forgotten once it outweighs the rest.
+        if guard.len() > 2 * self.files.len() {
+            guard.clear();
+        }
+        let mut content = Sha256::new();
+        for (file, (hash, was_read)) in self.files.iter().zip(hashes) {
+            content.update(hash);
+            if was_read && self.has_settled(file) {
+                guard.insert(file.path.clone(), (file.stat, hash));
+            }
+        }
+        Ok(self.content.insert(text::hex(&content.finalize())).clone())
+    }
+}
+
+/// A file that cannot be read is known by its times, so that any change to it still counts.
+fn hash(folder: &Path, file: &File, buffer: &mut [u8]) -> Hash {
+    let mut read = || -> io::Result<Hash> {
+        let mut digest = Sha256::new();
+        match (file.kind, file.stat.bytes) {
+            (FileKind::Link, _) => {
+                digest.update(file.location(folder).read_link()?.as_os_str().as_encoded_bytes())
+            }
+            // It may be a host's lock, which opening and closing it would drop.
+            (_, 0) => {}
+            (_, bytes) if bytes > MAX_HASHED_BYTES => return Err(io::ErrorKind::FileTooLarge.into()),
+            (_, bytes) => {
+                let mut source = platform::files::open_without_waiting(&file.location(folder))?.take(bytes);
+                while let read @ 1.. = source.read(buffer)? {
+                    digest.update(&buffer[..read]);
+                }
+            }
+        }
+        Ok(digest.finalize().into())
+    };
+    read().unwrap_or_else(|_| Sha256::digest(times_of(&file.stat).as_flattened()).into())
+}
+
+fn times_of(Stat { id, modified, changed, .. }: &Stat) -> [[u8; 8]; 5] {
+    [id.1.cast_signed(), modified.0, modified.1, changed.0, changed.1].map(i64::to_le_bytes)
+}

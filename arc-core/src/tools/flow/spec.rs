@@ -1,0 +1,23 @@
+//! What the actions share.
+
+use schemars::{Schema, SchemaGenerator, json_schema};
+
+use crate::tools::{Effect, Needs, Spec};
+
+pub(super) const SPEC: Spec = Spec::new(
+    "arc_flow",
+    "Replayable proof. save(name) keeps your browser steps since the last save, or steps, with the targets used; \
+     include an expect. run(name?) starts the targets, replays in a fresh browser and compares screenshots with the \
+     last pass: do it after each fix. list shows which runs are stale. get(name).",
+)
+.needs(Needs::FullAccess)
+.effect(Effect::Unbounded)
+.private(&["text", "flow", "flows"]);
+
+/// For the actions that start nothing, so that evidence can be read once the room is Safe again.
+pub(super) const READING: Spec = SPEC.needs(Needs::Nothing).effect(Effect::ReadOnly);
+
+/// For an argument that serves the CLI and Rust.
+pub(super) fn unlisted(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({"unlisted": true})
+}
