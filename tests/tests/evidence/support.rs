@@ -76,3 +76,10 @@ pub fn survey(path: &Path) -> BTreeMap<PathBuf, (u32, i64, String)> {
     }
     found
 }
+
+/// The test cases of a JUnit file as another parser reads them: each one's name, and the text of its elements.
+pub fn junit(file: &Path) -> Value {
+    let script = "import json, sys, xml.etree.ElementTree as xml; cases = xml.parse(sys.argv[1]).iter('testcase'); \
+                  print(json.dumps([{'name': case.get('name'), **{part.tag: part.text for part in case}} for case in cases]))";
+    arc_tests::succeed(arc_tests::python().args(["-c", script]).arg(file)).parse().unwrap()
+}

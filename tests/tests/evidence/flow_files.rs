@@ -1,0 +1,145 @@
+//! Flows as TOML files, and as the store keeps them. None of this needs a browser.
+
+use arc_core::flow::Flow;
+use arc_core::tools::{GetFlow, RunFlow, SaveFlow};
+use arc_core::{Access, Code};
+use arc_tests::cli::Cli;
+use arc_tests::{Calls, Fixture, Folder};
+use serde_json::json;
+
+use crate::support::*;
+
+const FILE: &str = r#"name = "add-note"
+targets = [{ name = "web", cwd = ".", argv = ["npm", "run", "dev"], port = 5173 }]
+steps = [
+  { action = "open", url = "http://127.0.0.1:5173/" },
+  { action = "type", on = 'textbox "Note"', text = "Café “au” lait" },
+  { action = "click", on = 'button "Add"' },
+  { action = "expect", on = 'checkbox unchecked (in "Buy milk")', clean = true, seconds = 0.5 },
+  { action = "screenshot", alt = "One note" },
+]
+"#;
+
+#[test]
+fn a_file_reads_the_same_however_it_was_saved() {
+    let windows = format!("\u{feff}{}", FILE.replace('\n', "\r\n"));
+    let utf16: Vec<_> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in
+        [FILE.into(), windows.into_bytes(), utf16, format!("# A comment\n\n{}", FILE.trim_end()).into_bytes()]
+    {
+        assert_eq!(Flow::from_toml(bytes).unwrap().to_toml(), FILE);
+    }
+    let tables =
+        Flow::from_toml("name = 'a'\n[[steps]]\naction = 'set'\nnow = 2030-01-02T03:04:05Z\nwidth = 1_000")
+            .unwrap();
+    assert_eq!(tables.steps, [json!({"action": "set", "now": "2030-01-02T03:04:05Z", "width": 1000})]);
+}
+
+#[test]
+fn any_text_comes_back_from_its_file() {
+    let mut flow = Flow::from_toml(FILE).unwrap();
+    for text in ["", "'\"", "'''\"\"\"\\", "a\r\nb\rc\n", "\0\u{7f}\u{1b}\u{feff}\u{2028}😀", " }, { # "] {
+        flow.steps[1]["text"] = text.into();
+        assert_eq!(Flow::from_toml(flow.to_toml()).unwrap().steps, flow.steps);
+    }
+}
+
+#[tokio::test]
+async fn a_mistake_is_reported_with_its_line_and_nothing_runs() {
+    let fixture = Fixture::new(Folder::empty()).full().await;
+    let mut said = Vec::new();
+    for text in [
+        FILE.replace(r#"'button "Add"'"#, r#""button "Add"""#),
+        FILE.replace("targets", "target"),
+        FILE.replace("5173 }", "'5173' }"),
+        FILE.replace(", port = 5173", ""),
+        FILE.replace("add-note", "../notes"),
+        FILE.replace("click", "clik"),
+        FILE.replace("clean", "claen"),
+        FILE.replace("clean = true", "key = 'Enter'"),
+        FILE.replace(r#"'button "Add"'"#, "'@e3'"),
+        FILE.replace("127.0.0.1", "127.0.0.2"),
+        FILE.replace("0.5", "nan"),
+        "name = 'a'\n\n[[steps]]\naction = 'click'\non = 'button'\ncount = 9\n".into(),
+        "name = 'a'\nsteps = ['open']".into(),
+        String::new(),
+    ] {
+        let error =
+            async { fixture.agent.call(RunFlow::given(Flow::from_toml(text)?)).await }.await.unwrap_err();
+        said.push(format!("{:.90}", error.message()));
+    }
+    insta::assert_snapshot!(said.join("\n"), @"");
+    assert_eq!(Flow::from_toml(FILE.repeat(3000)).unwrap_err().code(), Code::TooLarge);
+    assert!(fixture.room.flows().await.unwrap().is_empty());
+}
+
+#[tokio::test]
+async fn a_file_cannot_widen_the_rooms_policy() {
+    let fixture = Fixture::new(Folder::empty());
+    let flow = || {
+        RunFlow::given(Flow::from_toml(FILE.replace(r#""npm", "run", "dev""#, r#""touch", "ran""#)).unwrap())
+    };
+    assert_eq!(fixture.agent.call(flow()).await.unwrap_err().code(), Code::FullAccessRequired);
+
+    fixture
+        .room
+        .update(|settings| (settings.access, settings.commands) = (Access::Full, arc_core::Commands::None))
+        .await
+        .unwrap();
+    let run = json!(fixture.agent.call(flow()).await.unwrap().runs[0]);
+    assert_eq!(
+        (&run["passed"], &run["error"]["code"], &run["steps"]),
+        (&json!(false), &json!("command_refused"), &json!([]))
+    );
+    assert!(!fixture.folder.join("ran").exists());
+}
+
+#[tokio::test]
+async fn saved_steps_lose_what_would_spoil_a_replay_and_outlast_the_host() {
+    let state = Folder::empty();
+    let fixture = lasting(&state).full().await;
+    let steps = json!([
+        {"action": "open", "url": "localhost:5173", "width": 0, "text": ""},
+        {"action": "fill", "view": "tree", "fields": [{"ref": "textbox \"Username\"", "text": "admin"}, {"on": "textbox \"Password:\"", "text": "admin"}]},
+        {"action": "type", "on": "textbox \"Again\"", "text": "admin"},
+        {"action": "screenshot", "alt": "Logged in", "request_id": "once"},
+    ]);
+    let saved =
+        fixture.agent.ok("arc_flow", json!({"action": "save", "name": "log-in", "steps": steps})).await;
+    insta::assert_snapshot!(saved.text, @"");
+    fixture.agent.call(SaveFlow::given(Flow::from_toml(FILE).unwrap())).await.unwrap();
+    assert_eq!(fixture.agent.call(SaveFlow::new("nothing")).await.unwrap_err().code(), Code::InvalidArgument);
+
+    let fixture = restart(fixture, &state);
+    fixture.room.set_access(Access::Safe).await.unwrap();
+    assert_eq!(fixture.agent.call(GetFlow::new("add-note")).await.unwrap().to_toml(), FILE);
+    assert_eq!(json!(fixture.room.flow("log-in").await.unwrap()), saved.data);
+    let elsewhere = Folder::empty();
+    assert_eq!(
+        fixture.host.room(elsewhere.path()).unwrap().flow("log-in").await.unwrap_err().code(),
+        Code::NotFound
+    );
+    fixture.room.remove().await.unwrap();
+    assert!(fixture.host.room(fixture.folder.path()).unwrap().flows().await.unwrap().is_empty());
+}
+
+#[test]
+fn a_file_with_a_mistake_leaves_no_earlier_junit_result_standing() {
+    let folder = Folder::with(&[
+        ("add.toml", &FILE.replace("click", "clik")),
+        ("good.toml", FILE),
+        ("junit.xml", "passed"),
+    ]);
+    let arc = Cli::new(folder.path());
+    arc.text(&["room", "set", "--access", "full"]);
+    let output = arc.run(&["flow", "run", "add.toml", "--junit", "junit.xml"], b"");
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("add.toml, line 6: step 3"));
+    assert!(junit(&folder.join("junit.xml"))[0]["error"].as_str().unwrap().contains("line 6"));
+    assert_eq!(arc.run(&["flow", "run"], b"").status.code(), Some(1), "no flow is no pass");
+
+    arc.text(&["flow", "save", "add-note", "--from", "good.toml"]);
+    assert_eq!(arc.text(&["flow", "show", "add-note"]), FILE);
+    arc.text(&["flow", "remove", "add-note"]);
+    assert_eq!(arc.data(&["flow", "list"]), json!({"flows": []}));
+}
