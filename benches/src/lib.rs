@@ -2,6 +2,7 @@
 
 pub mod browser;
 pub mod documents;
+pub mod flows;
 pub mod history;
 mod measure;
 pub mod preview;

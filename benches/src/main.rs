@@ -2,7 +2,7 @@
 
 use std::process::{Command, ExitCode};
 
-use arc_benches::{Row, Setup, browser, documents, history, preview, print_table, shell, soak};
+use arc_benches::{Row, Setup, browser, documents, flows, history, preview, print_table, shell, soak};
 
 type Suite = (&'static str, fn(&Setup) -> Vec<Row>);
 
@@ -17,6 +17,11 @@ const SUITES: &[Suite] = &[
     ("browser/job-tokens", browser::job_tokens),
     ("browser/job-time", browser::job_time),
     ("browser/changes", browser::changes),
+    ("flows/steady", flows::steady),
+    ("flows/regressions", flows::regressions),
+    ("flows/replay", flows::replay),
+    ("flows/compare", flows::compare),
+    ("flows/staleness", flows::staleness),
     ("shell", shell::run),
     ("soak", soak::run),
 ];
