@@ -2,7 +2,7 @@
 
 use std::net::Ipv4Addr;
 
-use arc_core::browser::Browser;
+use arc_core::browser::{self, Browser};
 use arc_core::{Code, Envelope, Error, FullAccess, Host, Result};
 use axum::Router;
 use axum::response::Html;
@@ -52,16 +52,28 @@ pub async fn examine(home: &Home, globals: &Globals) -> Envelope {
 /// Loads a page of its own, since a browser that tells its version may still not start.
 async fn browser() -> Result<String> {
     let found = Browser::builder().check().await?;
-    let no_port =
-        |error| Error::new(Code::Unsupported, format!("no server can listen on 127.0.0.1: {error}"));
+    let no_port = |error| {
+        Error::new(Code::Unsupported, format!("no server can listen on 127.0.0.1: {error}"))
+            .with_hint("bring the loopback interface up, or run Arc outside the sandbox that forbids it")
+    };
+    // The usual remedies speak of previews, and of this command.
+    let failed = |error: browser::Error| match error {
+        browser::Error::NoSandbox | browser::Error::NotInstalled(_) | browser::Error::Launch(_) => {
+            error.into()
+        }
+        error => Error::from(error).with_hint(format!(
+            "see why with `{} --headless --dump-dom about:blank`, or set ARC_CHROME to another Chromium",
+            shell_word(&found.chrome.to_string_lossy())
+        )),
+    };
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(no_port)?;
     let url = format!("http://{}/", listener.local_addr().map_err(no_port)?);
     let site = Router::new().fallback(async || Html("<script>location.hash = 'ran'</script>"));
     let _server = AbortOnDropHandle::new(tokio::spawn(async { axum::serve(listener, site).await }));
 
-    let browser = Browser::launch(&FullAccess::grant()).await?;
+    let browser = Browser::launch(&FullAccess::grant()).await.map_err(failed)?;
     let is_private = browser.is_private();
-    let page = browser.open(url).await?;
+    let page = browser.open(url).await.map_err(failed)?;
     let ran = page.location().url.ends_with("#ran");
     page.close().await;
     if !ran {

@@ -49,7 +49,7 @@ pub enum Action {
         #[command(flatten)]
         #[serde(flatten)]
         distance: Distance,
-        /// The points to go through, measured as --x and --y are
+        /// The points to go through, measured as --x and --y are. Write a negative X as --path=-5,10
         #[arg(long, value_name = "X,Y", num_args = 1.., value_parser = point)]
         path: Vec<Value>,
         #[command(flatten)]

@@ -229,8 +229,8 @@ impl Sessions {
             let location = session.browser.location();
             SessionStatus {
                 agent: agent.to_string(),
-                url: location.url,
-                title: location.title,
+                url: self.masker.mask(&location.url).into_owned(),
+                title: self.masker.mask(&location.title).into_owned(),
                 started_at: session.started_at.clone(),
                 idle_seconds: session.last_use.elapsed().as_secs(),
             }

@@ -70,13 +70,12 @@ impl Page {
         Ok(Matches { count: found.len(), lines })
     }
 
-    /// Whether the page shows a text now. A dialog or a navigation that halts the page shows none.
+    /// Whether the page shows a text now.
     pub(super) async fn shows(&mut self, text: &str, with_values: bool) -> Result<bool> {
-        match self.read_page(Request::default(), None).await {
-            Ok(read) => Ok(if with_values { read.tree.contains(text) } else { read.tree.shows(text) }),
-            Err(error) if error.is_halt() || matches!(error, Error::Interrupted) => Ok(false),
-            Err(error) => Err(error),
-        }
+        let tree = self.read_page(Request::default(), None).await?.tree;
+        let found = if with_values { tree.contains(text) } else { tree.shows(text) };
+        // What was not read may hold it.
+        if !found && tree.timed_out { Err(Error::PageTooLarge) } else { Ok(found) }
     }
 
     async fn wait_for_one(&mut self, description: &Description) -> Result<Handle> {

@@ -32,14 +32,17 @@ impl Page {
         }
         let route = self.route().await?;
         let navigations = self.begin_input();
-        // Opening the address that is shown loads it again, as it does when it has no fragment.
-        let pending = if url.as_str().contains('#') && self.location().url == url.as_str() {
-            self.connection.send(&route, Reload {})
-        } else {
-            self.connection.send(&route, Navigate { url: url.as_str().to_owned() })
-        };
+        let shown = self.location().url;
+        let pending = self.connection.send(&route, Navigate { url: url.as_str().to_owned() });
         let Navigated { error_text, is_download } =
             self.committed(pending, navigations, url.as_str()).await?;
+        // To the browser that was only a jump within the page, which would go on running its old code.
+        if url.as_str().split_once('#').is_some_and(|(page, _)| shown.split('#').next() == Some(page)) {
+            self.navigation_begun().await?;
+            self.connection.state().expect_navigation();
+            self.connection.send(&route, Reload {});
+            self.navigation_begun().await?;
+        }
         if is_download {
             self.connection.state().denied = Some(Error::Download);
         }
@@ -167,6 +170,19 @@ impl Page {
             pending.poll()
         });
         answered.await?.unwrap_or_else(|| Err(Error::StillLoading(url.to_owned())))
+    }
+
+    /// Waits until the navigation that is expected has begun. The old page's dialogs do not hold that up.
+    async fn navigation_begun(&self) -> Result<()> {
+        let navigations = self.connection.state().navigations();
+        let begun = self.connection.wait_until(Instant::now() + PROBE_TIMEOUT, |state| {
+            if state.navigations() == navigations && state.dialog().is_some() {
+                state.dismiss_dialogs();
+                state.expect_navigation();
+            }
+            (!state.expects_navigation()).then_some(())
+        });
+        begun.await.map(drop)
     }
 
     /// The way to the current tab. The first tab says where it is before it is sent anywhere.

@@ -63,10 +63,15 @@ impl Page {
             let unmet = match self.compare(expectation, in_fields).await {
                 Ok(None) => return Ok(None),
                 Ok(unmet) => unmet,
-                Err(Error::Busy) if Instant::now() >= deadline => return Err(Error::Busy),
+                Err(error @ (Error::Busy | Error::PageTooLarge)) if Instant::now() >= deadline => {
+                    return Err(error);
+                }
                 Err(
-                    error
-                    @ (Error::DialogOpen(_) | Error::StillLoading(_) | Error::Interrupted | Error::Busy),
+                    error @ (Error::DialogOpen(_)
+                    | Error::StillLoading(_)
+                    | Error::Interrupted
+                    | Error::Busy
+                    | Error::PageTooLarge),
                 ) => Some(Unmet { expected: "a page that can be read".into(), found: error.to_string() }),
                 Err(error) => return Err(error),
             };

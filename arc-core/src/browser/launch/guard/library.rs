@@ -37,7 +37,7 @@ unsafe extern "C" {
     fn recv(fd: c_int, buffer: *mut c_void, length: usize, flags: c_int) -> isize;
     fn setsockopt(fd: c_int, level: c_int, name: c_int, value: *const c_void, length: u32) -> c_int;
     fn unsetenv(name: *const c_char) -> c_int;
-    fn write(fd: c_int, buffer: *const c_void, length: usize) -> isize;
+    fn write(fd: c_int, buffer: *const u8, length: usize) -> isize;
 }
 
 /// Takes the token out of the environment, and has the kernel hold back each connection until it has
@@ -53,7 +53,7 @@ extern "C" fn listen(fd: c_int, backlog: c_int) -> c_int {
             // The browser inherits neither.
             unsetenv(TOKEN_VARIABLE.as_ptr());
             unsetenv(c"LD_PRELOAD".as_ptr());
-            write(1, GREETING.as_ptr().cast(), GREETING.len());
+            write(1, GREETING.as_ptr(), GREETING.len());
         }
         let seconds = DEFER_SECONDS;
         setsockopt(fd, IPPROTO_TCP, TCP_DEFER_ACCEPT, (&raw const seconds).cast(), size_of::<c_int>() as u32);

@@ -47,7 +47,7 @@ export function holdForCapture() {
 }
 
 /** @type {(top: number) => void} */
-export const movePage = (top) => scrollTo({ left: 0, top, behavior: "instant" });
+export const movePage = (top) => void scrollTo({ left: 0, top, behavior: "instant" });
 
 /**
  * Has the browser draw what it skips while that is off the screen. An animation does that without a change

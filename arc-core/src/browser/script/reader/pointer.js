@@ -88,7 +88,10 @@ function arm(el, point, takes) {
       event.preventDefault();
       event.stopImmediatePropagation();
     } else if (event.type === "pointerup") {
-      mine.slipped = el.isConnected && !lands() && placeKey(el) !== mine.box && boxOf(el).width > 0;
+      // A menu that opens at the press often shields its button, which has then had all that it needs.
+      const { left, right, top, bottom, width } = boxOf(el);
+      const isUnder = point.x >= left && point.x <= right && point.y >= top && point.y <= bottom;
+      mine.slipped = el.isConnected && !lands() && placeKey(el) !== mine.box && width > 0 && !isUnder;
       mine.stop.abort();
     }
   };

@@ -1,7 +1,7 @@
+use std::time::Duration;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-use std::time::Duration;
 
 use super::common::{Action, Plan, Shown, Target, action, seconds};
 use crate::browser::Expectation;

@@ -1,11 +1,11 @@
+use std::time::Duration;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use std::time::Duration;
-
 use super::common::{Action, Plan, Shown, Target, action, seconds};
 use crate::browser::Expectation;
-use crate::error::Result;
+use crate::error::{Remedy, Result};
 use crate::tools::browser::reply::sought;
 
 /// `arc_browser_act` `wait`: lets time pass, or waits for a node or a text to show.
@@ -55,7 +55,9 @@ impl Action for Wait {
         let (on, text) = (self.target.parse()?, self.text.map(|text| sought("text", text)).transpose()?);
         let view = self.shown.or_tree(&on);
         if on.is_none() && text.is_none() {
-            let time = seconds(self.seconds.unwrap_or(1.0), 5.0)?;
+            let longer = Remedy::repeat("wait for up to 60 s, for something,", "text", ());
+            let time =
+                seconds(self.seconds.unwrap_or(1.0), 5.0).map_err(|error| error.with_remedy(longer))?;
             return Plan::new(view, move |page| Box::pin(page.wait(time)));
         }
         let awaited = Expectation::new().timeout(seconds(self.seconds.unwrap_or(5.0), 60.0)?);
