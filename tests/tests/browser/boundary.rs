@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::net::{TcpListener, UdpSocket};
 use std::time::Duration;
 
-use arc_core::tools::{Click, OpenPage, TypeText, Wait};
+use arc_core::tools::{Click, Expect, OpenPage, TypeText, Wait};
 use arc_core::{Code, Host};
 use arc_tests::browser::{PlainChromium, Site, Tab, on_path, ref_of, tree};
 use arc_tests::{Folder, eventually};
@@ -50,6 +50,10 @@ impl Forbidden {
     }
 }
 
+fn is_in(names: &str, route: &str) -> bool {
+    names.split(' ').any(|name| name == route)
+}
+
 fn routes() -> Vec<(&'static str, Forbidden)> {
     let names = [NAVIGATIONS, REQUESTS, UNREPORTED].into_iter().flat_map(|names| names.split(' '));
     let routes: Vec<_> = names.map(|name| (name, Forbidden::new())).collect();
@@ -91,13 +95,12 @@ async fn no_route_arrives(program: &str) {
     let variables = variables.chain([("no_proxy".into(), "127.0.0.2".into())]);
     tab.fixture.agent = tab.agent.clone().with_environment(std::env::vars_os().chain(variables));
 
-    let is_in = |names: &str, route| names.split(' ').any(|name| name == route);
     for (route, forbidden) in &routes {
         let page = tab.ok(OpenPage::new(forbidden.page(&tab, route))).await;
         let mut outcome = tab.agent.call(Click::new(ref_of(&page, "Go"))).await;
         let mut blocked = Vec::new();
         // What is never reported is given a second, and the others are waited for.
-        for _ in 0..if is_in(UNREPORTED, *route) { 5 } else { 100 } {
+        for _ in 0..if is_in(UNREPORTED, route) { 5 } else { 100 } {
             let Ok(reply) = &outcome else { break };
             blocked.extend(reply.blocked.clone());
             if is_in(REQUESTS, route) && !blocked.is_empty() {
@@ -122,6 +125,55 @@ async fn no_route_arrives_from_the_headless_shell() {
 #[tokio::test]
 async fn no_route_arrives_from_the_full_browser() {
     no_route_arrives("chromium").await;
+}
+
+#[tokio::test]
+async fn no_route_arrives_from_a_frame_of_any_origin() {
+    let tab = Tab::new().await;
+    let other = Site::serve(tab.folder.path()).await;
+    tab.folder.write("routes.js", include_str!("routes.js"));
+    tab.folder.write("worker.js", "fetch(location.search.slice(1), {mode: 'no-cors'})");
+    let routes = routes();
+    let (leaving, staying): (Vec<_>, Vec<_>) =
+        routes.iter().partition(|(route, _)| is_in(NAVIGATIONS, route));
+    let sandbox = "sandbox='allow-scripts allow-forms allow-popups allow-top-navigation'";
+    for frame in [
+        "src=frame.html".into(),
+        format!("src={}", other.url("frame.html")),
+        format!("src=http://localhost:{}/frame.html", other.port),
+        format!("src=frame.html {sandbox}"),
+    ] {
+        // The routes that leave the frame as it is are all taken at once.
+        for batch in leaving.chunks(1).chain([&staying[..]]) {
+            let take = |(route, to): &&(_, Forbidden)| {
+                format!("try {{ take('{route}', '{}') }} catch {{}}", to.host())
+            };
+            let script: String = batch.iter().map(take).collect();
+            tab.publish(
+                "frame.html",
+                &format!("<script src=routes.js></script><button onclick=\"{script}\">Go</button>"),
+            );
+            let url = tab.show(&format!("<iframe {frame}></iframe>")).await.url.clone();
+            tab.ok(Expect::new().on("button")).await;
+
+            // A sandbox has no origin to load a worker from.
+            let is_told =
+                |route: &str| !is_in(UNREPORTED, route) && (route != "worker" || !frame.contains("sandbox"));
+            let mut untold: Vec<_> = batch.iter().filter(|(route, _)| is_told(route)).collect();
+            let mut outcome = tab.agent.call(Click::new("button")).await;
+            eventually(&format!("{} was stopped in {frame}", batch[0].0), async || {
+                let told = outcome.as_ref().map_or_else(ToString::to_string, |page| page.blocked.concat());
+                untold.retain(|(_, to)| !told.contains(&to.host()));
+                outcome = tab.agent.call(Wait::new(Duration::from_millis(200))).await;
+                untold.is_empty()
+            })
+            .await;
+            assert_eq!(tab.look().await.url, url);
+        }
+        tab.ok(Wait::new(Duration::from_secs(1))).await;
+    }
+    let arrived: Vec<_> = routes.iter().filter(|(_, to)| to.was_reached()).map(|(route, _)| route).collect();
+    assert!(arrived.is_empty(), "{arrived:?}");
 }
 
 #[tokio::test]

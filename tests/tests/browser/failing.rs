@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use arc_core::event::{EventKind, SessionEnd};
-use arc_core::tools::{Click, CloseBrowser, OpenPage, Snapshot, Wait};
+use arc_core::tools::{Click, CloseBrowser, Expect, OpenPage, Snapshot, Wait};
 use arc_core::{Access, Code, Host};
 use arc_tests::browser::{Tab, on_path, ref_of, tree};
 use arc_tests::cli::Cli;
@@ -16,7 +16,7 @@ use listeners::{Protocol, SocketState};
 const FREEZER: &str = "<button onclick='for(;;);'>Freeze</button>";
 
 /// The scratch folders of the drivers that were started for a caller with this `ARC_TEST` variable.
-fn scratch_folders(mark: &Path) -> Vec<PathBuf> {
+pub fn scratch_folders(mark: &Path) -> Vec<PathBuf> {
     let marked = |process: &PathBuf| {
         let variables = std::fs::read(process.join("environ")).unwrap_or_default();
         memchr::memmem::find(&variables, format!("ARC_TEST={}\0", mark.display()).as_bytes()).is_some()
@@ -59,6 +59,23 @@ async fn a_frozen_page_times_out_delays_nobody_and_the_next_open_works() {
         Code::Timeout
     );
     assert_eq!(tree(&*tab.show("Fresh").await), "\"Fresh\"");
+}
+
+#[tokio::test]
+async fn a_busy_page_times_out_and_keeps_its_session() {
+    let tab = Tab::new().await;
+    // It is busy until the test has seen the timeout.
+    tab.show(
+        "<input aria-label=Draft value=kept><button onclick=\"let request;
+        do { request = new XMLHttpRequest(); request.open('GET', 'go', false); request.send();
+          if (request.status != 200) { request.open('GET', '/after/300', false); request.send(); request = null }
+        } while (!request); this.after('Finished')\">Crunch</button>",
+    )
+    .await;
+    assert_eq!(tab.refused(Click::new("button")).await.code(), Code::Timeout);
+    tab.folder.write("go", "");
+    tab.ok(Expect::new().on(r#"textbox value "kept""#).text("Finished").at_most(Duration::from_secs(60)))
+        .await;
 }
 
 #[tokio::test]
@@ -254,6 +271,21 @@ async fn a_browser_that_dies_as_it_starts_is_quoted_and_not_called_missing() {
         Tab::on(Host::builder().chrome(stand_in(&folder, "chromium", "echo No display >&2")), folder).await;
     let refusal = tab.refused(OpenPage::new(tab.site.url(""))).await;
     assert!(refusal.code() == Code::BrowserCrashed && refusal.message().contains("No display"), "{refusal}");
+}
+
+#[test]
+fn doctor_starts_the_browser_and_names_the_remedy_for_how_it_dies() {
+    let folder = Folder::empty();
+    let arc = Cli::new(folder.path());
+    for (last_words, remedy) in
+        [("FATAL: No usable sandbox!", "chromium-sandbox"), ("No display", "ARC_CHROME")]
+    {
+        let chrome = stand_in(&folder, "chromium", &format!("echo '{last_words}' >&2"));
+        let report = arc.command(&["doctor"]).env("ARC_CHROME", chrome).output().unwrap().stderr;
+        let report = String::from_utf8(report).unwrap();
+        assert!(report.contains("FAIL  browser") && report.contains(remedy), "{report}");
+        assert!(!report.contains("arc doctor"), "{report}");
+    }
 }
 
 #[tokio::test]

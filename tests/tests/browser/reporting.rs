@@ -1,11 +1,15 @@
 //! What went wrong in the page, and in its server, comes with the reply.
 
+use std::fs::File;
 use std::process::Command;
+use std::time::{Duration, SystemTime};
 
 use arc_core::Code;
-use arc_core::tools::{OpenPage, RegisterTarget};
+use arc_core::tools::{
+    Click, Expect, OpenPage, RegisterTarget, Reload, Screenshot, SelectOption, Snapshot, Steps, TypeText,
+};
 use arc_tests::browser::{Tab, tree};
-use arc_tests::{free_port, succeed};
+use arc_tests::{free_port, static_server, succeed};
 
 #[tokio::test]
 async fn errors_and_failed_requests_are_folded_and_reported_once() {
@@ -64,4 +68,68 @@ async fn a_self_signed_certificate_is_accepted() {
     let secure = free_port().to_string();
     tab.ok(RegisterTarget::new("shop", tab.folder.path(), ["python3", "shop.py", &secure], port)).await;
     assert!(tree(&*tab.ok(OpenPage::new(format!("https://localhost:{secure}/"))).await).contains("Pay"));
+}
+
+#[tokio::test]
+async fn a_page_has_only_its_own_failures_and_logs_whole_values() {
+    let tab = Tab::new().await;
+    tab.publish("next.html", "<script>console.error({order: {lines: [{error: 'no stock'}]}})</script>");
+    tab.show("<button onclick=\"fetch('/status/500').then(() => location = 'next.html')\">Send</button>")
+        .await;
+    let next = tab.ok(Click::new("button")).await;
+    assert_eq!(next.console[0].text, "{order: {lines: [{error: no stock}]}}");
+    assert!(next.failed_requests.is_empty() && next.earlier[0].url.ends_with("/page.html"), "{}", next.text);
+    assert_eq!(next.earlier[0].failed_requests[0].status, Some(500));
+
+    tab.refused(OpenPage::new(format!("http://127.0.0.1:{}/", free_port()))).await;
+    let calm = tab.show("Calm").await;
+    assert!(calm.failed_requests.is_empty() && calm.earlier.is_empty(), "{}", calm.text);
+}
+
+/// The server sends only `Last-Modified`, by which a browser keeps a file that is old for long.
+#[tokio::test]
+async fn an_edit_shows_however_the_page_is_loaded_again() {
+    let (tab, port) = (Tab::new().await, free_port());
+    let site = tab.ok(RegisterTarget::new("site", tab.folder.path(), static_server(port), port)).await;
+    tab.publish("index.html", "<script src=app.js></script><a href=?again>Again</a>");
+    let open = |rest: &str| Steps::new().then(OpenPage::new(format!("{}{rest}", site.url)));
+    let again = [Steps::new().then(Reload::new()), Steps::new().then(Click::new("link"))];
+    for (edit, load) in ["", "", "#one", "#one", "#two"].map(open).into_iter().chain(again).enumerate() {
+        tab.folder.write("app.js", format!("document.title = {edit}"));
+        let modified = SystemTime::UNIX_EPOCH + Duration::from_secs(edit as u64);
+        File::open(tab.folder.join("app.js")).unwrap().set_modified(modified).unwrap();
+        assert_eq!(tab.ok(load).await.title, edit.to_string());
+    }
+}
+
+#[tokio::test]
+async fn no_reply_about_a_page_has_a_secret_of_its_target() {
+    const SECRET: &str = "dummy-4711-0815";
+    let (tab, port) = (Tab::new().await, free_port());
+    let target =
+        RegisterTarget::new("site", tab.folder.path(), static_server(port), port).env("API_KEY", SECRET);
+    tab.ok(target).await;
+    let body = "<p role=alert id=note>KEY</p><input aria-label=Key oninput='value = `KEY`'><select><option>KEY</select>
+        <p style=position:relative><a href=#>Under</a><b id=KEY style=position:absolute;inset:0>KEY</b></p>
+        <button onclick='note.append(` and KEY`); console.error({key: `KEY`}); fetch(`/none?KEY`)'>Leak</button>
+        <button onclick=alert(`KEY`)>Ask</button><script>document.title = 'KEY'</script>";
+    let url = tab.publish("page.html", &body.replace("KEY", SECRET));
+    let briefly = |expect: Expect| expect.at_most(Duration::from_millis(200));
+    let replies = [
+        format!("{:?}", tab.ok(OpenPage::new(format!("{url}?{SECRET}"))).await),
+        format!("{:?}", tab.ok(Click::new(r#"button "Leak""#)).await),
+        format!("{:?}", tab.ok(TypeText::new("textbox", "a")).await),
+        format!("{:?}", tab.ok(Snapshot::new().find("4711")).await),
+        format!("{:?}", tab.ok(Screenshot::new("The page")).await),
+        format!("{:?}", tab.refused(SelectOption::new("combobox", "None")).await),
+        format!("{:?}", tab.refused(Click::new("link")).await),
+        format!("{:?}", tab.refused(briefly(Expect::new().clean(true))).await),
+        format!("{:?}", tab.refused(briefly(Expect::new().text("4711"))).await),
+        format!("{:?}", tab.ok(Click::new(r#"button "Ask""#)).await),
+        format!("{:?}", tab.refused(Reload::new()).await),
+        format!("{:?}", (tab.room.timeline(), tab.room.sessions())),
+    ];
+    for reply in replies {
+        assert!(reply.contains("[masked]") && !reply.contains(SECRET), "{reply}");
+    }
 }

@@ -85,3 +85,54 @@ async fn scrolling_changes_neither_the_whole_page_nor_what_an_element_is() {
     assert_eq!(tab.ok(whole).await.sha256, first.sha256);
     assert!(tab.ok(Scroll::by(0, 1)).await.text.contains("y 901"));
 }
+
+fn pixel(receipt: &Receipt, x: u32, y: u32) -> [u8; 3] {
+    image::load_from_memory(&std::fs::read(&receipt.path).unwrap()).unwrap().to_rgb8().get_pixel(x, y).0
+}
+
+#[tokio::test]
+async fn an_element_is_shown_as_it_is_cut_off_and_looking_leaves_the_page_as_it_was() {
+    let tab = Tab::new().await;
+    tab.show(
+        "<style>button { flex: none; width: 200px; height: 40px }</style><h1>Top</h1><p style=height:2000px></p>
+        <div id=bar style=display:flex;width:250px;overflow:hidden><button>One</button><button>Two</button><button>Three</button></div>",
+    )
+    .await;
+    tab.ok(Scroll::by(0, 10)).await;
+    let [viewport, whole] = [Screenshot::new("The top"), Screenshot::new("All").full_page(true)];
+    let before = [tab.ok(viewport.clone()).await, tab.ok(whole.clone()).await];
+
+    let part = tab.ok(Screenshot::new("Cut").element(r#"button "Two""#)).await;
+    assert_eq!((size(&part), part.page.as_ref().unwrap().visible_percent), ((50, 40), Some(25)));
+    let refusal = tab.refused(Screenshot::new("Gone").element(r#"button "Three""#)).await;
+    assert!(refusal.code() == Code::NotActionable && refusal.message().contains("div#bar"), "{refusal}");
+    assert_eq!(tab.ok(viewport).await.sha256, before[0].sha256);
+    assert_eq!(tab.ok(whole).await.sha256, before[1].sha256);
+}
+
+#[tokio::test]
+async fn a_full_page_has_what_loads_lazily_and_tells_of_an_inner_scroller() {
+    let tab = Tab::new().await;
+    tab.folder.write(
+        "red.svg",
+        "<svg xmlns='http://www.w3.org/2000/svg'><rect width='99' height='99' fill='red'/></svg>",
+    );
+    let red = "<div style=height:50px;background:red></div>";
+    for lazy in [
+        "<img loading=lazy src=/redirect?to=/red.svg width=50 height=50>".into(),
+        format!("<div style='content-visibility:auto;contain-intrinsic-size:50px'>{red}</div>"),
+        format!(
+            "<div id=end style=height:50px></div><script>new IntersectionObserver(async ([seen]) => {{
+            if (seen.isIntersecting) {{ await fetch('/after/200'); end.innerHTML = '{red}' }} }}).observe(end)</script>"
+        ),
+    ] {
+        let url = tab.publish("page.html", &format!("<body style=margin:0><div style=height:5000px></div>{lazy}"));
+        tab.ok(OpenPage::new(url).width(200)).await;
+        assert_eq!(pixel(&*tab.ok(Screenshot::new("All").full_page(true)).await, 20, 5020), [255, 0, 0], "{lazy}");
+    }
+
+    tab.show("<main style=height:500px;overflow:auto><div style=height:3000px>Long</div></main>").await;
+    let shell = tab.ok(Screenshot::new("All").full_page(true)).await;
+    assert_eq!(shell.page.as_ref().unwrap().scrolled_out, Some(2500));
+    assert!(shell.text.contains("main scrolls on its own"), "{}", shell.text);
+}
