@@ -99,6 +99,7 @@ mod budget;
 mod cancel;
 #[cfg(feature = "store")]
 pub mod compare;
+mod conditions;
 mod environment;
 mod error;
 pub mod event;
@@ -107,6 +108,8 @@ pub mod flow;
 #[cfg(feature = "git")]
 pub mod history;
 mod host;
+#[cfg(feature = "preview")]
+mod mask;
 mod platform;
 mod policy;
 #[cfg(feature = "preview")]

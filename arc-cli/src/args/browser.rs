@@ -73,6 +73,12 @@ pub enum Command {
         #[arg(short, long, value_name = "FILE")]
         output: Option<PathBuf>,
     },
+    /// Set the size, dark mode, touch, locale, clock or mocks, without a reload
+    #[command(after_help = super::conditions::EXAMPLES)]
+    Set(Box<super::conditions::Conditions>),
+    /// See why: requests, the console, an element's styles, or faults of the layout
+    #[command(subcommand)]
+    Inspect(super::inspect::Inspect),
     /// Close this agent's browser
     Close,
 }
@@ -83,7 +89,7 @@ const STEPS_EXAMPLE: &str = r#"Example:
                       {"action": "expect", "text": "Added"},
                       {"action": "screenshot", "alt": "One item"}]'
 
-A step has the arguments of arc_browser_act, or the action open or screenshot and that tool's arguments."#;
+A step has the arguments of arc_browser_act, or the action open, set or screenshot and that tool's arguments."#;
 
 /// The list, which may also come under `steps` in an object.
 pub(super) fn read_steps(given: String) -> Result<Value> {
@@ -112,6 +118,8 @@ impl Command {
                 let arguments = caption.add_to(json!({ "full_page": full_page.then_some(true), "on": on }));
                 Plan::call("arc_browser_screenshot", arguments).then(output.map(Then::SaveImage))
             }
+            Self::Set(conditions) => conditions.plan()?,
+            Self::Inspect(inspect) => inspect.plan(),
             Self::Close => Plan::call("arc_browser_close", json!({})),
         })
     }

@@ -2,11 +2,13 @@
 
 mod actions;
 mod browser;
+mod conditions;
 mod documents;
 mod evidence;
 mod flow;
 mod history;
 mod input;
+mod inspect;
 mod operator;
 mod preview;
 

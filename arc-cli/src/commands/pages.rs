@@ -4,7 +4,7 @@ use arc_core::Envelope;
 use arc_core::tools::Reply;
 use serde_json::Value;
 
-/// Lists are joined, as is a page's `snapshot`. Any other field is as the first page has it.
+/// Lists are joined, as are a page's `snapshot` and a request's bodies. Any other field is as the first page has it.
 pub fn join(pages: Vec<Reply<Value>>) -> Envelope {
     let notes = pages.last().map(|last| last.notes().to_vec()).unwrap_or_default();
     let text = pages.iter().map(Reply::body).collect::<Vec<_>>().join("\n");
@@ -16,6 +16,9 @@ pub fn join(pages: Vec<Reply<Value>>) -> Envelope {
             (Some(Value::Array(items)), Value::Array(more)) if *items != more => items.extend(more),
             (Some(Value::String(tree)), Value::String(more)) if name == "snapshot" => {
                 tree.extend(["\n", &more])
+            }
+            (Some(Value::String(body)), Value::String(more)) if name.ends_with("_body") => {
+                body.push_str(&more)
             }
             (Some(_), _) => {}
             (None, value) => drop(joined.insert(name, value)),

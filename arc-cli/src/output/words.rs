@@ -28,6 +28,7 @@ const COMMANDS: &[(&str, Option<&str>, &str)] = &[
     ("arc_browser_snapshot", None, "browser snapshot"),
     ("arc_browser_screenshot", None, "browser screenshot"),
     ("arc_browser_inspect", None, "browser inspect"),
+    ("arc_browser_set", None, "browser set"),
     ("arc_browser_close", None, "browser close"),
     ("arc_flow", Some("get"), "flow show"),
     ("arc_flow", None, "flow"),

@@ -34,6 +34,43 @@ pub struct FailedRequest {
     pub error: Option<String>,
     /// How many times it failed so.
     pub count: usize,
+    /// The [id](super::Request::id) of the last of those requests.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<u64>,
+    /// The start of the answer's body, on one line. See [`Page::explain`](super::Page::explain).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub body: Option<String>,
+}
+
+/// A console message or an uncaught exception, whole.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ConsoleEntry {
+    /// Counts the browser's messages from 1.
+    pub id: u64,
+    /// `error`, `warning`, `info`, `log` or `debug`. An exception is an `error`.
+    pub level: String,
+    /// The page's own text, with all of its stack.
+    pub text: String,
+    /// How many times it came in a row.
+    pub count: usize,
+    /// For an error or a warning that was logged, the line of the page's own code that did so.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+    /// Whether its page has since been left or loaded again.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub earlier: bool,
+}
+
+/// The browser's latest console messages. See [`Page::console`](super::Page::console).
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ConsoleLog {
+    /// Oldest first.
+    pub entries: Vec<ConsoleEntry>,
+    /// How many messages are no longer kept, or were thinned out of a flood.
+    pub dropped: usize,
 }
 
 /// What the page has reported, oldest first. See [`Page::take_diagnostics`](super::Page::take_diagnostics).
@@ -93,6 +130,27 @@ impl ConsoleMessage {
     }
 }
 
+impl FailedRequest {
+    pub(super) fn is_repeat_of(&self, other: &Self) -> bool {
+        (&self.method, &self.url, self.status, &self.error)
+            == (&other.method, &other.url, other.status, &other.error)
+    }
+}
+
+impl Diagnostics {
+    /// All that the page has chosen the words of.
+    pub(super) fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let earlier = (self.earlier.iter_mut()).map(|page| {
+            (&mut page.console, &mut page.failed_requests, &mut page.blocked, Some(&mut page.url))
+        });
+        let current = (&mut self.console, &mut self.failed_requests, &mut self.blocked, None);
+        earlier.chain([current]).flat_map(|(console, failed, blocked, url)| {
+            let messages = console.iter_mut().map(|message| &mut message.text);
+            messages.chain(failed.iter_mut().map(|request| &mut request.url)).chain(blocked).chain(url)
+        })
+    }
+}
+
 impl EarlierPage {
     pub(crate) fn len(&self) -> usize {
         let messages = self.console.iter().map(|message| message.count);
@@ -119,7 +177,9 @@ impl fmt::Display for FailedRequest {
             address(&self.method, 20),
             address(&self.url, 200),
             times(self.count)
-        )
+        )?;
+        self.id.iter().try_for_each(|id| write!(f, " (request {id})"))?;
+        self.body.iter().try_for_each(|body| write!(f, " {}", quoted(body, 300)))
     }
 }
 

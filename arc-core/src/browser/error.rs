@@ -156,6 +156,15 @@ pub enum Error {
     /// The script that reads the page threw this exception.
     #[error("Arc's script failed in this page: {}", quoted(.0, 300))]
     Script(String),
+    /// The browser has no request with this id.
+    #[error("request {id} {}", if *was_dropped { "was dropped, since only the latest are kept" } else { "is not one of this browser's" })]
+    #[non_exhaustive]
+    NoRequest {
+        /// What was asked for.
+        id: u64,
+        /// Whether there was one.
+        was_dropped: bool,
+    },
 }
 
 /// Why a browser has ended.
@@ -210,6 +219,7 @@ impl Error {
             },
             Self::PartlyFilled { source, .. } => source.code(),
             Self::DialogOpen(_) => Code::DialogOpen,
+            Self::NoRequest { .. } => Code::NotFound,
             Self::NoDialog => Code::InvalidArgument,
             Self::NoEarlierPage | Self::NoLaterPage | Self::Unreachable { .. } => Code::NavigationFailed,
             Self::UrlRefused(_) => Code::UrlRefused,
@@ -248,6 +258,7 @@ fn explained(cause: &str) -> String {
         "ERR_EMPTY_RESPONSE" | "ERR_CONNECTION_RESET" => "the server closed the connection without an answer",
         "ERR_TOO_MANY_REDIRECTS" => "it redirects in a loop",
         "ERR_UNSAFE_PORT" => "Chromium connects to no server on that port, so use another",
+        "ERR_INTERNET_DISCONNECTED" => "the browser has been set offline",
         "ERR_ABORTED" => "the answer was not a page",
         _ => return cause.to_owned(),
     };

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+pub use crate::conditions::Viewport;
+
 /// What the current tab shows.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -14,21 +16,6 @@ pub struct Location {
     pub status: Option<u16>,
     /// Chromium's reason, if the tab shows an error page in place of the document.
     pub failure: Option<String>,
-}
-
-/// The size of the window's content, in CSS pixels.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Viewport {
-    /// 1280 by default.
-    pub width: u32,
-    /// 720 by default.
-    pub height: u32,
-}
-
-impl Default for Viewport {
-    fn default() -> Self {
-        Self { width: 1280, height: 720 }
-    }
 }
 
 /// An alert, confirm, prompt or beforeunload dialog, which halts its page until it is answered.

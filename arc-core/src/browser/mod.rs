@@ -35,32 +35,43 @@
 // `launch` finds and starts the programs. `devtools` carries commands to the tabs, and keeps track of what they
 // report. `page` navigates, acts, waits, reads and captures. `script` is the code that runs inside pages.
 // `tree` is what has been read, and the functions over it.
+mod body;
+mod conditions;
 mod devtools;
 mod diagnostics;
 mod error;
 mod launch;
 mod location;
+mod network;
 mod page;
 mod quote;
 mod refusal;
 mod remedy;
 mod script;
 mod secrets;
+mod source_map;
 mod tree;
+mod url_pattern;
 
-pub use diagnostics::{ConsoleMessage, Diagnostics, EarlierPage, FailedRequest, Problems};
+pub use conditions::Staging;
+pub use diagnostics::{
+    ConsoleEntry, ConsoleLog, ConsoleMessage, Diagnostics, EarlierPage, FailedRequest, Problems,
+};
 pub use error::{CloseReason, Error, Result};
 pub use launch::{Browser, BrowserBuilder, BrowserInstall};
 pub(crate) use launch::{BrowserHandle, Owner, Started};
 pub use location::{Dialog, Location, Viewport};
+pub use network::{Body, Exchange, Headers, Request, RequestLog};
 pub use page::{
     Area, Button, Capture, Changes, Chord, ClickOptions, Destination, Expectation, FieldText, IntoLocator,
     Modifiers, Outcome, Page, Point, Position, Remark, Scroller, TreeQuery,
 };
-pub(crate) use quote::{address, quoted};
+pub(crate) use quote::{address, block, quoted};
 pub use refusal::Refusal;
 pub use secrets::Secrets;
 pub use tree::{
     Bounds, Change, Cover, Description, Line, LineId, Locator, Node, NodeState, ParseError, Ref, Role,
     RowCount, Tree,
 };
+
+pub use crate::conditions::{ColorScheme, Conditions, Mock};

@@ -1,5 +1,6 @@
 //! How a page's words stand among Arc's own.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
 use crate::text;
@@ -40,6 +41,22 @@ pub(crate) fn address(url: &str, max: usize) -> String {
         }
     }
     shown
+}
+
+/// A page's text as lines that follow a `| `, which can hide nothing and spell no ref. It gives how each character
+/// is shown, with its offset.
+pub(crate) fn block(text: &str) -> impl Iterator<Item = (usize, Cow<'_, str>)> {
+    text.char_indices().map(|(at, c)| {
+        let shown = match c {
+            '\n' if at + 1 < text.len() => "\n| ".into(),
+            '\n' | '\r' if c == '\n' || text[at + 1..].starts_with('\n') => "".into(),
+            _ if (is_deceptive(c) && c != '\t') || starts_with_ref(&text[at..]) => {
+                format!("\\u{:04x}", u32::from(c)).into()
+            }
+            _ => text[at..at + c.len_utf8()].into(),
+        };
+        (at, shown)
+    })
 }
 
 fn starts_with_ref(text: &str) -> bool {

@@ -56,12 +56,18 @@ fn remedies(error: &Error) -> Vec<Remedy> {
         Error::Refused { refusal, .. } => vec![for_refusal(refusal)],
         Error::PartlyFilled { .. } | Error::Interrupted => vec![look("look again")],
         Error::DialogOpen(_) => vec![act("answer it", "dialog")],
+        Error::NoRequest { .. } => {
+            vec![Remedy::call("list them", "arc_browser_inspect").with("what", "requests")]
+        }
         Error::NoDialog => vec![advice("a dialog that the page draws itself is in the snapshot")],
         Error::NoEarlierPage | Error::NoLaterPage => vec![open("open a page")],
         Error::UrlRefused(_) => vec![
             advice("only http and https on 127.0.0.1, localhost or [::1] can be opened"),
             look("see where the browser stayed"),
         ],
+        Error::Unreachable { cause, .. } if cause.ends_with("ERR_INTERNET_DISCONNECTED") => {
+            vec![Remedy::call("connect it", "arc_browser_set").with("offline", false)]
+        }
         Error::Unreachable { .. } => {
             vec![
                 Remedy::call("check the address, and its server", "arc_preview_target")

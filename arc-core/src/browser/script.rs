@@ -15,7 +15,7 @@ pub(super) const BINDING: &str = "__arcReport";
 pub(super) const WORLD: &str = "arc";
 
 /// What is needed to tell an element's role and text.
-const TEXT: &[&str] = modules!("reader": "dom", "spacing", "editors", "roles", "names", "rows");
+const TEXT: &[&str] = modules!("reader": "dom", "spacing", "editors", "roles", "typed", "names", "rows");
 
 /// An expression for the object through which a document is read and aimed at.
 pub(super) fn reader() -> String {
@@ -35,6 +35,11 @@ pub(super) fn watcher() -> String {
 /// A script that starts to report a document's alerts, status messages and toasts.
 pub(super) fn announcer() -> String {
     join(&[TEXT, modules!("announcer": "main")].concat()) + "();"
+}
+
+/// A script that puts a document's or a worker's clock this many milliseconds ahead.
+pub(super) fn clock(offset: i64) -> String {
+    format!("{}({offset});\n//# sourceURL={WATCHER_URL}", join(modules!("clock": "main")))
 }
 
 /// An expression for the modules' `entry`. They share one scope, and each follows those it imports.

@@ -65,7 +65,7 @@ impl Room {
     pub fn set_secret(&self, name: &str, value: &str) -> Result<()> {
         self.state.ensure_open()?;
         self.state.sessions.secrets.set(name, value)?;
-        self.state.previews.masker().add_variable("SECRET", value);
+        self.state.previews.masker().add_secret(value);
         Ok(())
     }
 

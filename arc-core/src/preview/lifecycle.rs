@@ -10,12 +10,12 @@ use tokio::time::{Instant, sleep};
 
 use super::error::{self, Error, ErrorKind};
 use super::health::{self, Monitor, Serving};
-use super::mask::Masker;
 use super::ports::{self, Claim, PortClaims};
 use super::probe::Prober;
 use super::run::Run;
 use super::shared::{Published, RestartRequest, Shared};
 use super::status::{Change, ServerState, ServerStatus};
+use crate::mask::Masker;
 use crate::policy::Hold;
 
 const MAX_FAILURES: u32 = 5;

@@ -6,10 +6,10 @@ use super::command::Command;
 use super::error::{Error, ErrorKind};
 use super::lifecycle::Lifecycle;
 use super::logs::Logs;
-use super::mask::Masker;
 use super::ports::PortClaims;
 use super::server::Server;
 use super::shared::Shared;
+use crate::mask::Masker;
 use crate::policy::FullAccess;
 
 /// Starts servers under a permit. It is cheap to make and to clone, and its servers outlive it.

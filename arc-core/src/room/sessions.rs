@@ -12,7 +12,7 @@ use tokio::sync::{OwnedMutexGuard, OwnedSemaphorePermit, Semaphore};
 use super::journal::Journals;
 use super::seen::Seen;
 use crate::browser::{
-    self, BrowserBuilder, BrowserHandle, CloseReason, Outcome, Owner, Page, Secrets, Started, Viewport,
+    self, BrowserBuilder, BrowserHandle, CloseReason, Outcome, Owner, Page, Secrets, Started,
 };
 use crate::environment::Environment;
 use crate::error::{Code, Error, Remedy, Result};
@@ -249,7 +249,7 @@ impl Sessions {
         &self,
         agent: &Arc<str>,
         url: &str,
-        viewport: Viewport,
+        (width, height): (Option<u32>, Option<u32>),
         environment: &Environment,
         access: &FullAccess,
     ) -> browser::Result<(PageGuard, Outcome)> {
@@ -262,7 +262,7 @@ impl Sessions {
                 started.wait().await?;
             }
             let was_over = session.browser.close_reason().is_some();
-            page.set_viewport(viewport);
+            page.choose_size(width, height);
             let loaded = page.goto(url).await;
             undo.0 = None;
             match loaded {
@@ -273,6 +273,28 @@ impl Sessions {
                 }
                 loaded => return Ok((page, loaded?)),
             }
+        }
+    }
+
+    /// The agent's page, which is a blank one in a new session if it has none that works.
+    pub(crate) async fn page_or_start(
+        &self,
+        agent: &Arc<str>,
+        environment: &Environment,
+        access: &FullAccess,
+    ) -> browser::Result<PageGuard> {
+        loop {
+            let (session, started) = self.find_or_start(agent, environment, access)?;
+            let mut undo = CloseOnDrop(started.is_some().then(|| session.browser.clone()));
+            let page = session.lock().await;
+            if let Some(started) = started {
+                started.wait().await?;
+            } else if session.browser.close_reason().is_some() {
+                session.browser.gone().await;
+                continue;
+            }
+            undo.0 = None;
+            return Ok(page);
         }
     }
 

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use super::blobs::{self, Blobs};
 use super::error::StoreError;
 use super::media::{BlobId, sha256};
+use crate::conditions::{Conditions, Viewport};
 use crate::error::{Code, Error};
 
 /// The record of an image that a room keeps as evidence.
@@ -71,6 +72,21 @@ pub struct CapturedPage {
     /// Set when a part of the page or the element scrolls on its own: how many of its pixels are out of view.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scrolled_out: Option<u32>,
+    /// The size of the window's content. Like the counts and conditions below, it is absent on an old receipt.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub viewport: Option<Viewport>,
+    /// The conditions and mocks that were in force, which are empty for a page that was not staged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub conditions: Option<Conditions>,
+    /// The names of conditions that were lifted after the page had loaded, and may still show in it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lifted_conditions: Vec<String>,
+    /// How many of its requests had failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failed_requests: Option<usize>,
+    /// How many of its requests a mock had answered or delayed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mocked_requests: Option<usize>,
 }
 
 /// A way to name one of a room's receipts.

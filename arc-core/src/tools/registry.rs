@@ -30,6 +30,8 @@ const GROUPS: &[(&str, &[Entry])] = &[
     #[cfg(feature = "browser")]
     ("browser", super::browser::ENTRIES),
     #[cfg(feature = "browser")]
+    ("browser", super::browser::INSPECTIONS),
+    #[cfg(feature = "browser")]
     ("browser", super::flow::ENTRIES),
     #[cfg(feature = "store")]
     ("evidence", super::evidence::ENTRIES),

@@ -1,16 +1,14 @@
 //! How a caller on any thread talks to one browser.
 
-use std::marker::PhantomData;
 use std::time::Duration;
 
 use parking_lot::{Mutex, MutexGuard};
 use serde::de::DeserializeOwned;
-use serde_json::Value;
-use tokio::sync::{Notify, oneshot, watch};
+use tokio::sync::{Notify, watch};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use super::outbox::Route;
+use super::outbox::{Pending, Route};
 use super::protocol::commands::Command;
 use super::state::BrowserState;
 use super::tabs::Document;
@@ -19,23 +17,6 @@ use crate::policy::ReservedPorts;
 
 /// A page that answers nothing for this long is busy.
 pub(in crate::browser) const RESPONSE_TIMEOUT: Duration = Duration::from_secs(7);
-
-/// The response to a command, once it has come.
-#[derive(Debug)]
-pub(in crate::browser) struct Pending<T>(oneshot::Receiver<Result<Value>>, PhantomData<fn() -> T>);
-
-impl<T: DeserializeOwned> Pending<T> {
-    /// `None` until it has come. A tab that has closed gives [`Error::Interrupted`].
-    pub(in crate::browser) fn poll(&mut self) -> Option<Result<T>> {
-        match self.0.try_recv() {
-            Ok(response) => {
-                Some(response.and_then(|value| serde_json::from_value(value).map_err(Error::Decode)))
-            }
-            Err(oneshot::error::TryRecvError::Empty) => None,
-            Err(oneshot::error::TryRecvError::Closed) => Some(Err(Error::Interrupted)),
-        }
-    }
-}
 
 #[derive(Debug)]
 pub(in crate::browser) struct Connection {
@@ -85,7 +66,7 @@ impl Connection {
     pub(in crate::browser) fn send<C: Command>(&self, route: &Route, command: C) -> Pending<C::Response> {
         let response = self.state().outbox.request(route, command);
         self.wake.notify_one();
-        Pending(response, PhantomData)
+        response
     }
 
     /// Waits until `find` finds something in the state, or gives `None` at the deadline.

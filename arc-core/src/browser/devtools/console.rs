@@ -2,14 +2,16 @@
 
 use serde_json::Value;
 
-use super::json::truncated;
-use super::protocol::events::LogEntry;
+use super::json::{MAX_URL_BYTES, truncated};
+use super::protocol::events::{CallFrame, LogEntry, StackTrace};
 use super::protocol::remote::{Exception, Property, RemoteObject};
 use crate::browser::diagnostics::ConsoleMessage;
 use crate::browser::script::WATCHER_URL;
 
-const MAX_TEXT_BYTES: usize = 1000;
-const MAX_STACK_FRAMES: usize = 3;
+const MAX_WHOLE_BYTES: usize = 1 << 20;
+const MAX_SHORT_BYTES: usize = 1000;
+const MAX_SHORT_FRAMES: usize = 3;
+const MAX_CALLERS: usize = 8;
 
 pub(super) fn called(kind: &str, arguments: &[RemoteObject]) -> Option<ConsoleMessage> {
     let level = match kind {
@@ -47,17 +49,33 @@ pub(super) fn held_back(level: &str, text: &str, count: usize) -> ConsoleMessage
 fn message(level: &str, text: &str) -> ConsoleMessage {
     let level =
         ["error", "warning", "info", "debug"].into_iter().find(|known| *known == level).unwrap_or("log");
-    let mut frames = 0;
-    let lines = text.trim().lines().filter_map(|line| match line.strip_prefix("    at ") {
-        None => Some(line),
-        Some(frame) if frame.contains(WATCHER_URL) => None,
-        Some(_) => {
-            frames += 1;
-            (frames <= MAX_STACK_FRAMES).then(|| line.trim_start())
-        }
-    });
-    let text = truncated(&lines.collect::<Vec<_>>().join("\n"), MAX_TEXT_BYTES);
+    let lines =
+        text.trim().lines().filter(|line| !(line.starts_with("    at ") && line.contains(WATCHER_URL)));
+    let text = truncated(&lines.collect::<Vec<_>>().join("\n"), MAX_WHOLE_BYTES);
     ConsoleMessage { level: level.to_owned(), text, count: 1 }
+}
+
+/// The start of a message and of its stack.
+pub(super) fn shortened(whole: &ConsoleMessage) -> ConsoleMessage {
+    let mut frames = 0;
+    let lines = whole.text.lines().filter_map(|line| {
+        let is_frame = line.starts_with("    at ");
+        frames += usize::from(is_frame);
+        if is_frame { (frames <= MAX_SHORT_FRAMES).then(|| line.trim_start()) } else { Some(line) }
+    });
+    let text = truncated(&lines.take(MAX_SHORT_BYTES + 2).collect::<Vec<_>>().join("\n"), MAX_SHORT_BYTES);
+    ConsoleMessage { level: whole.level.clone(), text, count: whole.count }
+}
+
+/// The page's frames that logged an error or a warning, as a stack trace spells them.
+pub(super) fn callers(kind: &str, stack: Option<StackTrace>) -> Vec<String> {
+    let stack = stack.filter(|_| matches!(kind, "error" | "warning" | "assert" | "trace"));
+    let frames =
+        stack.into_iter().flat_map(|stack| stack.call_frames).filter(|frame| frame.url.starts_with("http"));
+    let spelled = |CallFrame { url, line_number, column_number }| {
+        format!("at {}:{}:{}", truncated(&url, MAX_URL_BYTES), line_number + 1, column_number + 1)
+    };
+    frames.take(MAX_CALLERS).map(spelled).collect()
 }
 
 /// Fills in `%s` and its like, and appends the arguments that are left.
@@ -92,7 +110,7 @@ fn shown(object: &RemoteObject) -> String {
         return if is_array { format!("[{items}]") } else { format!("{{{items}}}") };
     }
     match (&object.description, &object.value) {
-        (Some(text), _) | (None, Value::String(text)) => truncated(text, 4 * MAX_TEXT_BYTES),
+        (Some(text), _) | (None, Value::String(text)) => truncated(text, MAX_WHOLE_BYTES),
         (None, Value::Null) if object.subtype.is_none() => object.kind.clone(),
         (None, value) => value.to_string(),
     }

@@ -11,6 +11,7 @@ use super::outbox::{FIRST_FRAME_TREE, Outgoing, Route};
 use super::protocol::commands::Frames;
 use super::protocol::events::{Message, PageEvent, Report};
 use super::state::{BrowserState, OpenDialog};
+use crate::browser::diagnostics::ConsoleMessage;
 use crate::browser::error::{CloseReason, Error};
 use crate::browser::location::Dialog;
 
@@ -21,6 +22,7 @@ impl BrowserState {
     pub(super) fn begin_poll(&mut self) -> (Vec<Outgoing>, u64) {
         self.follow_reserved_ports();
         self.reload_silent_popup();
+        self.release_due();
         self.polls_begun += 1;
         (self.outbox.take(), self.polls_begun)
     }
@@ -48,12 +50,14 @@ impl BrowserState {
 
     fn on_page_event(&mut self, route: &Route, event: PageEvent) {
         match event {
-            PageEvent::Console { r#type, args } => self.recorder.log(route, console::called(&r#type, &args)),
+            PageEvent::Console { r#type, args, stack_trace } => {
+                self.log(route, console::called(&r#type, &args), console::callers(&r#type, stack_trace));
+            }
             PageEvent::Exception { exception_details } => {
                 let whole = self.recorder.thrown.take();
-                self.recorder.log(route, Some(console::thrown(&exception_details, whole)));
+                self.log(route, Some(console::thrown(&exception_details, whole)), Vec::new());
             }
-            PageEvent::Log { entry } => self.recorder.log(route, console::logged(&entry)),
+            PageEvent::Log { entry } => self.log(route, console::logged(&entry), Vec::new()),
             PageEvent::Binding { payload } => {
                 parse(&payload).into_iter().for_each(|report| self.on_report(route, report));
             }
@@ -71,7 +75,8 @@ impl BrowserState {
                 self.tabs.popup_url = Some(truncated(&url, MAX_URL_BYTES));
                 self.expect_navigation();
             }
-            PageEvent::NavigationRequested { frame_id } => {
+            PageEvent::NavigationRequested { frame_id, reason } => {
+                self.tabs.has_posted |= reason == "formSubmissionPost";
                 if self.tabs.by_main_frame(Some(&frame_id)).is_some() {
                     self.expect_navigation();
                 }
@@ -94,13 +99,22 @@ impl BrowserState {
     fn on_report(&mut self, route: &Route, report: Report) {
         match report {
             Report::Console { level, text, count } => {
-                self.recorder.log(route, Some(console::held_back(&level, &text, count)));
+                self.log(route, Some(console::held_back(&level, &text, count)), Vec::new());
             }
             Report::Omitted { level, count } => self.recorder.omit(route, level == "error", count),
             Report::Thrown { text } => self.recorder.thrown = text,
             Report::Refused { url } => self.refuse(Some(route), &url),
             Report::Announced { text } => self.recorder.announce(&text),
             Report::Download => self.denied = Some(Error::Download),
+            Report::Password { text, before, charset } => {
+                self.credentials.typed(text, before.as_deref(), &charset)
+            }
+        }
+    }
+
+    fn log(&mut self, route: &Route, message: Option<ConsoleMessage>, callers: Vec<String>) {
+        if let Some(message) = message {
+            self.recorder.log(route, message, callers, self.request_log.last_id());
         }
     }
 }

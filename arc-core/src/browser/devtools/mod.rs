@@ -10,22 +10,28 @@
 
 mod connection;
 mod console;
+mod console_log;
+mod credentials;
 mod dispatch;
+mod emulation;
 mod json;
+mod mocking;
 mod on_network;
 mod on_tab;
 mod outbox;
 mod protocol;
 mod pump;
 mod recorder;
+mod request_log;
 mod requests;
 mod state;
 mod tabs;
 
-pub(super) use connection::{Connection, Pending, RESPONSE_TIMEOUT};
+pub(super) use connection::{Connection, RESPONSE_TIMEOUT};
 pub(super) use json::parse;
-pub(super) use outbox::Route;
+pub(super) use outbox::{Pending, Route};
 pub(super) use protocol::{commands, remote};
 pub(super) use pump::{LOGGED_EVENTS, Pump};
+pub(super) use request_log::{MAX_BODY_BYTES, Sent};
 pub(super) use state::BrowserState;
 pub(super) use tabs::Document;

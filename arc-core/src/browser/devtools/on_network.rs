@@ -7,24 +7,34 @@
 use url::Url;
 
 use super::json::{MAX_URL_BYTES, truncated};
+use super::mocking::Paused;
 use super::outbox::Route;
 use super::protocol::commands::{
-    AuthResponse, ContinueRequest, ContinueWithAuth, EnableFetch, EnableNetwork, FailRequest, RequestPattern,
-    SetCacheDisabled,
+    AuthResponse, ContinueRequest, ContinueWithAuth, EnableFetch, EnableNetwork, FailRequest, GetPostData,
+    RequestPattern, SetCacheDisabled,
 };
-use super::protocol::events::{NetworkEvent, Request};
+use super::protocol::events::{NetworkEvent, Request, Requested};
+use super::request_log::{CANCELLED, Extra, MAX_BODY_BYTES, MAX_KEPT_BODY_BYTES, Sent};
 use super::requests::InFlight;
 use super::state::BrowserState;
 use super::tabs::Navigation;
 use crate::browser::diagnostics::FailedRequest;
+use crate::browser::network::Headers;
 
 const MAX_REQUESTS: usize = 2000;
+/// How many bytes of the latest responses the browser keeps for a tab.
+const KEPT_BYTES: usize = 64 << 20;
 
 impl BrowserState {
     pub(super) fn watch_network(&mut self, route: &Route) {
-        // Bodies are never read, so the browser need not keep them.
-        let enable =
-            EnableNetwork { max_total_buffer_size: 1, max_resource_buffer_size: 1, max_post_data_size: 1 };
+        // Bodies stay in the browser until one is asked for, so recording adds no command to a request.
+        let enable = EnableNetwork {
+            max_total_buffer_size: KEPT_BYTES,
+            max_resource_buffer_size: MAX_BODY_BYTES as usize,
+            max_post_data_size: MAX_KEPT_BODY_BYTES,
+            // They then outlast their page.
+            enable_durable_messages: true,
+        };
         self.outbox.post(route, enable);
         // The files behind a development server change, whatever their headers promise.
         self.outbox.post(route, SetCacheDisabled { cache_disabled: true });
@@ -40,39 +50,81 @@ impl BrowserState {
         }
     }
 
-    fn intercept(&mut self, route: &Route) {
-        let ports = self.requests.ports.iter().map(|port| RequestPattern::UrlPattern(format!("*:{port}/*")));
-        let patterns = ports.chain([RequestPattern::ResourceType("Document")]).collect();
+    pub(super) fn intercept(&mut self, route: &Route) {
+        let urls = self.requests.ports.iter().map(|port| format!("*:{port}/*")).chain(self.mocks.patterns());
+        let patterns =
+            urls.map(RequestPattern::UrlPattern).chain([RequestPattern::ResourceType("Document")]).collect();
         self.outbox.post(route, EnableFetch { patterns, handle_auth_requests: true });
     }
 
     pub(super) fn on_network_event(&mut self, route: &Route, event: NetworkEvent) {
         match event {
-            NetworkEvent::Paused { request_id, request, resource_type, frame_id } => {
+            NetworkEvent::Paused { request_id, request, resource_type, frame_id, network_id } => {
                 let navigates =
                     resource_type == "Document" && self.tabs.by_main_frame(frame_id.as_deref()).is_some();
-                self.allow_or_block(route, request_id, &request.url, navigates);
+                let paused =
+                    Paused { route: route.clone(), id: request_id, url: request.url.clone(), navigates };
+                if let Some(paused) = self.mock(paused, &request, &resource_type, network_id.as_deref()) {
+                    self.allow_or_block(paused);
+                }
             }
             NetworkEvent::AuthRequired { request_id } => {
                 let auth_challenge_response = AuthResponse { response: "CancelAuth" };
                 self.outbox.post(route, ContinueWithAuth { request_id, auth_challenge_response });
             }
-            NetworkEvent::Requested { request_id, request, r#type, frame_id } => {
-                self.requested(route, request_id, &request, &r#type.unwrap_or_default(), frame_id.as_deref());
-            }
+            NetworkEvent::Requested(requested) => self.requested(route, &requested),
             NetworkEvent::SocketCreated { request_id, url } => {
-                self.track(route, request_id, "GET", &url, false)
+                let request = Request { method: "GET".into(), url, ..Request::default() };
+                self.track(
+                    route,
+                    &Requested { request_id, request, r#type: "WebSocket".into(), ..Requested::default() },
+                );
             }
-            NetworkEvent::Responded { request_id, r#type, response } => {
-                self.responded(&request_id, &r#type, response.status);
+            NetworkEvent::SentHeaders { request_id, headers } => {
+                let headers = self.credentials.headers(&headers);
+                self.keep_body(&request_id, &headers);
+                self.request_log.add(&request_id, Extra::RequestHeaders(headers));
             }
-            NetworkEvent::Failed { request_id, error_text, canceled } => {
-                self.failed(&request_id, &error_text, canceled == Some(true));
+            NetworkEvent::ReceivedHeaders { request_id, headers } => {
+                self.request_log.add(&request_id, Extra::ResponseHeaders(self.credentials.headers(&headers)));
+            }
+            NetworkEvent::Responded { request_id, r#type, response, timestamp } => {
+                self.request_log.respond(route, &request_id, &response, timestamp, &self.credentials);
+                self.responded(&request_id, &r#type.unwrap_or_default(), response.status);
+            }
+            NetworkEvent::Received { request_id, data_length, timestamp } => {
+                self.request_log.receive(&request_id, data_length, timestamp);
+            }
+            NetworkEvent::Failed { request_id, error_text, canceled, timestamp } => {
+                let cancelled = canceled == Some(true);
+                self.request_log.finish(
+                    &request_id,
+                    Some(if cancelled { CANCELLED } else { &error_text }),
+                    timestamp,
+                );
+                self.failed(&request_id, &error_text, cancelled);
             }
             NetworkEvent::SocketFailed { request_id, error_message } => {
-                self.failed(&request_id, &error_message, false)
+                self.request_log.finish(&request_id, Some(&error_message), None);
+                self.failed(&request_id, &error_message, false);
             }
-            NetworkEvent::Finished { request_id } => drop(self.requests.in_flight.remove(&request_id)),
+            NetworkEvent::Finished { request_id, timestamp } => {
+                self.request_log.finish(&request_id, None, timestamp);
+                self.requests.in_flight.remove(&request_id);
+            }
+        }
+    }
+
+    /// Asks for a short body that did not come with its request, as a blob does not, before its page goes.
+    fn keep_body(&mut self, id: &str, headers: &Headers) {
+        let size = headers.get("content-length").and_then(|length| length.parse().ok());
+        if let Some(size @ ..=MAX_KEPT_BODY_BYTES) = size
+            && let Some(record) =
+                self.request_log.latest(id).filter(|record| matches!(record.sent, Sent::InBrowser))
+        {
+            record.sent =
+                Sent::Asked(self.outbox.request(&record.route, GetPostData { request_id: id.to_owned() }));
+            self.request_log.charge(id, size);
         }
     }
 
@@ -82,7 +134,8 @@ impl BrowserState {
             && !Url::parse(url).is_ok_and(|url| self.reserved.lets_page_reach(&url))
     }
 
-    fn allow_or_block(&mut self, route: &Route, request_id: String, url: &str, navigates: bool) {
+    pub(super) fn allow_or_block(&mut self, Paused { route, id: request_id, url, navigates }: Paused) {
+        let (route, url) = (&route, &url);
         if !self.is_forbidden(url) {
             return self.outbox.post(route, ContinueRequest { request_id });
         }
@@ -94,30 +147,50 @@ impl BrowserState {
         }
     }
 
-    fn requested(&mut self, route: &Route, id: String, request: &Request, kind: &str, frame: Option<&str>) {
-        if let Some(tab) = self.tabs.by_main_frame(frame).filter(|_| kind == "Document") {
+    fn requested(&mut self, route: &Route, requested: &Requested) {
+        let Requested { request_id: id, request, r#type: kind, frame_id, redirect_response, timestamp } =
+            requested;
+        if let Some(response) = redirect_response {
+            self.request_log.respond(route, id, response, *timestamp, &self.credentials);
+            self.request_log.latest(id).into_iter().for_each(|record| record.redirected = true);
+        }
+        if let Some(tab) = self.tabs.by_main_frame(frame_id.as_deref()).filter(|_| kind == "Document") {
             let url = truncated(&request.url, MAX_URL_BYTES);
             tab.navigation = Some(Navigation { request: id.clone(), url, ..Navigation::default() });
             self.tabs.expected = None;
         }
         // The full browser asks for an icon whether or not the page has one.
-        if kind != "Other" || !request.url.ends_with("/favicon.ico") {
-            let awaited = matches!(kind, "Document" | "Script" | "Stylesheet" | "Image" | "Font");
-            self.track(route, id, &request.method, &request.url, awaited);
+        if (kind != "Other" || !request.url.ends_with("/favicon.ico")) && !request.url.starts_with("data:") {
+            self.track(route, requested);
         }
     }
 
-    fn track(&mut self, route: &Route, id: String, method: &str, url: &str, awaited: bool) {
-        let forbidden = self.is_forbidden(url);
-        let requests = &mut self.requests.in_flight;
+    fn track(&mut self, route: &Route, requested: &Requested) {
+        let Requested { request_id: id, request, r#type: kind, timestamp, .. } = requested;
+        let Request { method, url, .. } = request;
         // A redirect comes under the id of the request before it.
-        requests.remove(&id);
-        if forbidden {
+        self.requests.in_flight.remove(id);
+        self.credentials.request_began();
+        self.request_log.begin(route, id, kind, request, *timestamp, &self.credentials);
+        if let Some(headers) = self
+            .request_log
+            .latest(id)
+            .filter(|_| request.has_post_data)
+            .map(|record| record.request_headers.clone())
+        {
+            self.keep_body(id, &headers);
+        }
+        let is_data = matches!(kind.as_str(), "Fetch" | "XHR") && !self.is_service_worker(route);
+        if self.is_forbidden(url) && self.mock_for(request, is_data).is_none() {
+            self.request_log.finish(id, Some("blocked: not on loopback, or Arc's own"), *timestamp);
             self.recorder.block(route, url);
-        } else if requests.len() < MAX_REQUESTS && !url.starts_with("data:") {
-            self.recorder.ports.extend(url::Url::parse(url).ok().and_then(|url| url.port()));
+        } else if self.requests.in_flight.len() < MAX_REQUESTS {
+            let awaited = matches!(kind.as_str(), "Document" | "Script" | "Stylesheet" | "Image" | "Font");
+            self.recorder.ports.extend(Url::parse(url).ok().and_then(|url| url.port()));
             let (method, url) = (truncated(method, 20), truncated(url, MAX_URL_BYTES));
-            requests.insert(id, InFlight { route: route.clone(), method, url, awaited });
+            let in_flight =
+                InFlight { route: route.clone(), id: self.request_log.last_id(), method, url, awaited };
+            self.requests.in_flight.insert(id.clone(), in_flight);
         }
     }
 
@@ -148,8 +221,11 @@ impl BrowserState {
     }
 
     fn record_failure(&mut self, id: &str, status: Option<u16>, error: Option<String>) {
-        if let Some(InFlight { route, method, url, .. }) = self.requests.in_flight.remove(id) {
-            self.recorder.fail(&route, FailedRequest { method, url, status, error, count: 1 });
+        if let Some(InFlight { route, id, method, url, .. }) = self.requests.in_flight.remove(id) {
+            self.recorder.fail(
+                &route,
+                FailedRequest { method, url, status, error, count: 1, id: Some(id), body: None },
+            );
         }
     }
 }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use url::Url;
 
+use super::emulation::TargetKind;
 use super::json::{MAX_URL_BYTES, truncated};
 use super::outbox::{Outgoing, Route};
 use super::protocol::commands::{
@@ -72,6 +73,8 @@ impl BrowserState {
 
     pub(super) fn forget(&mut self, gone: impl Fn(&Route) -> bool) {
         self.tabs.remote_frames.retain(|_, route| !gone(route));
+        self.request_log.abandon(&gone);
+        self.emulation.forget(&gone);
         self.requests.forget(gone);
     }
 
@@ -82,6 +85,25 @@ impl BrowserState {
         if tab.navigation.as_ref().is_some_and(|next| next.request.is_empty()) {
             self.committed(route, frame);
         }
+        self.restart_early_popup(route);
+    }
+
+    /// The browser does not hold a new tab back, so its page may have started before the conditions reached it.
+    fn restart_early_popup(&mut self, route: &Route) {
+        let is_wanted = self.emulation.is_active() && !self.tabs.has_posted;
+        let Some(tab) =
+            self.tabs.by_page(route).filter(|tab| is_wanted && tab.visited && tab.location.status.is_none())
+        else {
+            return;
+        };
+        let url = tab.location.url.clone();
+        // Going to an address with a fragment would only scroll.
+        if url.contains('#') {
+            self.outbox.post(route, Reload {});
+        } else {
+            self.outbox.post(route, Navigate { url });
+        }
+        self.expect_navigation();
     }
 
     /// A popup that opened a dialog before anyone listened can neither be answered nor read.
@@ -142,6 +164,8 @@ impl BrowserState {
         self.tabs.expected = None;
         self.recorder.start_page(route, left.url, &requested);
         self.requests.start_page(route);
+        self.request_log.abandon(|own| own == route);
+        self.emulation.start_page(route);
         if !allowed && !self.refuse_navigation(route, &url) {
             self.outbox.post(route, Navigate { url: BLANK.into() });
         }
@@ -165,6 +189,12 @@ impl BrowserState {
         let owner = |tab: &&mut Tab| tab.page.is_none() && tab.channel.as_ref() == Some(&route.channel);
         let tab = self.tabs.open.iter_mut().find(owner).filter(|_| target.kind == "page");
         let is_page = tab.is_some();
+        let kind = match target.kind.as_str() {
+            _ if is_page => TargetKind::Page,
+            "iframe" => TargetKind::Frame,
+            "service_worker" => TargetKind::ServiceWorker,
+            _ => TargetKind::Worker,
+        };
         if let Some(tab) = tab {
             (tab.page, tab.silent_since) = (Some(route.clone()), Some(Instant::now()));
             tab.frame = target.target_id;
@@ -174,6 +204,7 @@ impl BrowserState {
             self.prepare_document(&route);
         }
         self.watch_network(&route);
+        self.emulate_in_new(&route, kind);
         self.attach_children(&route);
         if is_page {
             self.apply_viewport(&route);

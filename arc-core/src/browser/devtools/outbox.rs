@@ -1,14 +1,16 @@
 //! What is still to be sent to the browser, and who waits for a response.
 
 use std::collections::HashMap;
+use std::marker::PhantomData;
 use std::sync::Arc;
 
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::sync::oneshot;
 
 use super::protocol::commands::{Command, GetFrameTree};
-use crate::browser::error::Result;
+use crate::browser::error::{Error, Result};
 
 /// The id of the command that asks a new tab where it is. The others are counted from here.
 pub(super) const FIRST_FRAME_TREE: u64 = 1;
@@ -18,6 +20,23 @@ pub(super) const FIRST_FRAME_TREE: u64 = 1;
 pub(in crate::browser) struct Route {
     pub(super) channel: Arc<str>,
     pub(super) session: Option<Arc<str>>,
+}
+
+/// The response to a command, once it has come.
+#[derive(Debug)]
+pub(in crate::browser) struct Pending<T>(oneshot::Receiver<Result<Value>>, PhantomData<fn() -> T>);
+
+impl<T: DeserializeOwned> Pending<T> {
+    /// `None` until it has come. A tab that has closed gives [`Error::Interrupted`].
+    pub(in crate::browser) fn poll(&mut self) -> Option<Result<T>> {
+        match self.0.try_recv() {
+            Ok(response) => {
+                Some(response.and_then(|value| serde_json::from_value(value).map_err(Error::Decode)))
+            }
+            Err(oneshot::error::TryRecvError::Empty) => None,
+            Err(oneshot::error::TryRecvError::Closed) => Some(Err(Error::Interrupted)),
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -63,15 +82,11 @@ impl Outbox {
         self.push(route, self.last_id, command);
     }
 
-    pub(super) fn request(
-        &mut self,
-        route: &Route,
-        command: impl Command,
-    ) -> oneshot::Receiver<Result<Value>> {
+    pub(super) fn request<C: Command>(&mut self, route: &Route, command: C) -> Pending<C::Response> {
         self.post(route, command);
         let (sender, response) = oneshot::channel();
         self.waiting.insert(self.last_id, sender);
-        response
+        Pending(response, PhantomData)
     }
 
     pub(super) fn request_first_frame_tree(&mut self, route: &Route) {

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::console;
+use super::console_log::ConsoleLog;
 use super::json::truncated;
 use super::outbox::Route;
 use crate::browser::diagnostics::{ConsoleMessage, Diagnostics, EarlierPage, FailedRequest, Problems};
@@ -23,6 +25,7 @@ pub(in crate::browser) struct Recorder {
     pub announced: Vec<String>,
     /// The loopback ports that have been asked for since they were last taken.
     pub ports: std::collections::BTreeSet<u16>,
+    pub console_log: ConsoleLog,
     /// Since each tab's page loaded, by the tab's channel.
     problems: HashMap<Arc<str>, Problems>,
     /// The watcher's account of the object that is about to be reported as uncaught.
@@ -50,11 +53,12 @@ impl Recorder {
 
     pub(super) fn forget_tab(&mut self, channel: &str) {
         self.problems.remove(channel);
+        self.console_log.leave_page(channel);
     }
 
     /// Sets aside what the page at `left` reported, now that the tab shows the answer to `requested`.
     pub(super) fn start_page(&mut self, route: &Route, left: String, requested: &str) {
-        self.problems.remove(&route.channel);
+        self.forget_tab(&route.channel);
         // A document's own failure comes before its commit.
         let requested = truncated(requested, MAX_URL_BYTES);
         let failed = &mut self.diagnostics.failed_requests;
@@ -78,8 +82,16 @@ impl Recorder {
         own.into_iter().for_each(|request| self.fail(route, FailedRequest { count: 1, ..request }));
     }
 
-    pub(super) fn log(&mut self, route: &Route, message: Option<ConsoleMessage>) {
-        let Some(message) = message else { return };
+    /// `callers` are the frames that logged it, and `last_request` is the id of the browser's latest.
+    pub(super) fn log(
+        &mut self,
+        route: &Route,
+        whole: ConsoleMessage,
+        callers: Vec<String>,
+        last_request: u64,
+    ) {
+        let message = console::shortened(&whole);
+        self.console_log.push(&route.channel, whole, callers, last_request);
         if message.level == "error" {
             let problems = self.problems_mut(route);
             problems.console_errors += message.count;
@@ -105,6 +117,7 @@ impl Recorder {
 
     pub(super) fn omit(&mut self, route: &Route, errors: bool, count: usize) {
         self.diagnostics.omitted += count;
+        self.console_log.dropped += count;
         self.problems_mut(route).console_errors += if errors { count } else { 0 };
     }
 
@@ -112,16 +125,13 @@ impl Recorder {
         request.url = truncated(&request.url, MAX_URL_BYTES);
         let problems = self.problems_mut(route);
         problems.failed_requests += 1;
-        if problems.first_failures.len() < MAX_EXAMPLES && !problems.first_failures.contains(&request) {
+        let is_same = |old: &FailedRequest| request.is_repeat_of(old);
+        if problems.first_failures.len() < MAX_EXAMPLES && !problems.first_failures.iter().any(is_same) {
             problems.first_failures.push(request.clone());
         }
         let failed = &mut self.diagnostics.failed_requests;
-        let is_same = |old: &FailedRequest| {
-            (&old.method, &old.url, old.status, &old.error)
-                == (&request.method, &request.url, request.status, &request.error)
-        };
         match failed.iter().position(is_same) {
-            Some(same) => failed[same].count += 1,
+            Some(same) => failed[same] = FailedRequest { count: failed[same].count + 1, ..request },
             None if failed.len() < MAX_ENTRIES => failed.push(request),
             None => self.diagnostics.omitted += 1,
         }

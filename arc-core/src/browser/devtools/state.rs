@@ -2,9 +2,13 @@
 
 use std::time::Instant;
 
-use super::outbox::{Outbox, Route};
-use super::protocol::commands::{HandleDialog, SetDeviceMetrics};
+use super::credentials::Credentials;
+use super::emulation::Emulation;
+use super::mocking::Mocks;
+use super::outbox::{Outbox, Pending, Route};
+use super::protocol::commands::{HandleDialog, Screenshot, SetDeviceMetrics};
 use super::recorder::Recorder;
+use super::request_log::RequestLog;
 use super::requests::Requests;
 use super::tabs::{BLANK, Document, Tabs};
 use crate::browser::diagnostics::Problems;
@@ -26,6 +30,12 @@ pub(in crate::browser) struct BrowserState {
     pub reserved: ReservedPorts,
     pub(super) tabs: Tabs,
     pub(super) requests: Requests,
+    pub request_log: RequestLog,
+    pub credentials: Credentials,
+    pub(super) emulation: Emulation,
+    pub(super) mocks: Mocks,
+    /// Its response says that a page has its mouse back.
+    pub restoring: Option<Pending<Screenshot>>,
     pub recorder: Recorder,
     pub dialogs: Vec<OpenDialog>,
     /// Something that the page tried and was denied, which the call at hand must report.
@@ -42,6 +52,11 @@ impl BrowserState {
             reserved,
             tabs: Tabs::default(),
             requests: Requests::default(),
+            request_log: RequestLog::default(),
+            credentials: Credentials::default(),
+            emulation: Emulation::default(),
+            mocks: Mocks::default(),
+            restoring: None,
             recorder: Recorder::default(),
             dialogs: Vec::new(),
             denied: None,
@@ -69,7 +84,8 @@ impl BrowserState {
     }
 
     pub(in crate::browser) fn location(&self) -> Location {
-        self.tabs.open.last().map(|tab| tab.location.clone()).unwrap_or_default()
+        let location = self.tabs.open.last().map(|tab| tab.location.clone()).unwrap_or_default();
+        Location { url: self.credentials.address(&location.url), ..location }
     }
 
     pub(in crate::browser) fn set_title(&mut self, title: &str) {
@@ -122,7 +138,7 @@ impl BrowserState {
 
     /// Forgets what went before an action.
     pub(in crate::browser) fn begin_action(&mut self) {
-        self.denied = None;
+        (self.denied, self.tabs.has_posted) = (None, false);
         self.requests.in_flight.values_mut().for_each(|request| request.awaited = false);
     }
 

@@ -56,6 +56,8 @@ pub(super) struct Tabs {
     pub expected: Option<Instant>,
     /// Where the expected popup is going.
     pub popup_url: Option<String>,
+    /// A form has been posted since the action began, so a new tab must not be loaded twice.
+    pub has_posted: bool,
 }
 
 impl Tabs {

@@ -214,8 +214,7 @@ impl Page {
         loop {
             let clip = Clip { x: whole.x, y: whole.y, width, height, scale: 1.0 };
             let command = CaptureScreenshot { format: "png", clip, capture_beyond_viewport: beyond };
-            let pending = self.connection.send(&document.route, command);
-            let shot = self.connection.response(document, pending, CAPTURE_TIMEOUT).await;
+            let shot = self.capture_with_touch(document, command, CAPTURE_TIMEOUT).await;
             let data = shot.map_err(|error| self.dialog().map_or(error, Error::DialogOpen))?.data;
             let png =
                 base64::engine::general_purpose::STANDARD.decode(data).map_err(crate::Error::internal)?;

@@ -87,7 +87,9 @@ impl Page {
         let mut held = Held::new(&self.connection, &document.route);
         held.keys = keys;
         self.send(document, keys.presses()).await?;
-        if *blurs && count == 1 {
+        if self.has_touch() && options == ClickOptions::default() {
+            self.tap(document, *point).await?;
+        } else if *blurs && count == 1 {
             held.button = Some((button, *point));
             self.send(document, [button.press(*point, 1, keys)]).await?;
             let moved =

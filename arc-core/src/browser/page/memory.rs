@@ -8,6 +8,7 @@ use serde::{Serialize, Serializer};
 
 use super::passwords::Passwords;
 use crate::browser::devtools::{Document, Route};
+use crate::browser::source_map::SourceMaps;
 use crate::browser::tree::node::NodeId;
 use crate::browser::tree::{Node, Ref};
 
@@ -91,6 +92,7 @@ pub(super) struct Memory {
     pub worlds_made: u64,
     pub mask: Mask,
     pub passwords: Passwords,
+    pub source_maps: SourceMaps,
     /// The tab's count of navigations when the reader last took a baseline for changes.
     pub baseline: Option<u64>,
     /// What the frames of other origins held then.

@@ -3,6 +3,8 @@
 mod aim;
 mod capture;
 mod click;
+mod conditions;
+mod console;
 mod crossing;
 mod describe;
 mod drag;
@@ -22,6 +24,7 @@ mod passwords;
 mod reader;
 mod records;
 mod refs;
+mod requests;
 mod scroll;
 mod settle;
 mod state;

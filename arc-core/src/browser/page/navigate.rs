@@ -186,7 +186,7 @@ impl Page {
     }
 
     /// The way to the current tab. The first tab says where it is before it is sent anywhere.
-    async fn route(&self) -> Result<Route> {
+    pub(super) async fn route(&self) -> Result<Route> {
         let route = self.connection.wait_until(Instant::now() + NEW_TAB_TIMEOUT, |state| {
             state.route().filter(|_| state.has_popup() || !state.location().url.is_empty())
         });

@@ -114,6 +114,6 @@ impl Page {
         }
         let pending =
             answer.result.value.as_str().unwrap_or_default().lines().chain(in_frames).chain(state.awaited());
-        Ok(Some(pending.take(10 * MAX_PENDING).map(str::to_owned).collect()))
+        Ok(Some(pending.take(10 * MAX_PENDING).map(|what| state.credentials.address(what)).collect()))
     }
 }

@@ -61,7 +61,8 @@ impl Page {
 
     /// The address whose server the tab is waiting for.
     pub fn loading(&self) -> Option<String> {
-        self.connection.state().loading().map(str::to_owned)
+        let state = self.connection.state();
+        state.loading().map(|url| state.credentials.address(url))
     }
 
     /// The size of the window's content.
@@ -76,7 +77,9 @@ impl Page {
 
     /// The console messages and the failed and blocked requests since this was last called.
     pub fn take_diagnostics(&mut self) -> Diagnostics {
-        std::mem::take(&mut self.connection.state().recorder.diagnostics)
+        let mut diagnostics = std::mem::take(&mut self.connection.state().recorder.diagnostics);
+        self.mask_all(diagnostics.texts_mut());
+        diagnostics
     }
 
     /// The loopback ports that pages have asked for since this was last called.
@@ -86,7 +89,10 @@ impl Page {
 
     /// What has gone wrong since the page loaded.
     pub fn problems(&self) -> Problems {
-        self.connection.state().problems()
+        let mut problems = self.connection.state().problems();
+        let errors = problems.first_errors.iter_mut().map(|error| &mut error.text);
+        self.mask_all(errors.chain(problems.first_failures.iter_mut().map(|failure| &mut failure.url)));
+        problems
     }
 
     /// Ends the browser, and returns when its processes and files have gone.

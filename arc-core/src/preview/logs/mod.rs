@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
-use super::mask::Masker;
+use crate::mask::Masker;
 use crate::text;
 use buffer::{Buffer, MAX_LINE_BYTES, start_of_last};
 

@@ -14,7 +14,7 @@ use crate::tools::Call;
 
 // Together these leave the tree more than a third of a reply.
 const CONSOLE_TOKENS: usize = 1000;
-const FAILED_TOKENS: usize = 400;
+const FAILED_TOKENS: usize = 600;
 const BLOCKED_TOKENS: usize = 300;
 const LOG_TOKENS: usize = 1200;
 

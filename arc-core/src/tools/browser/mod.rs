@@ -8,11 +8,13 @@ mod diagnostics;
 mod failure;
 mod fold;
 mod head;
+mod inspect;
 pub(super) mod journal;
 mod open;
 pub(super) mod replay;
 mod reply;
 mod screenshot;
+mod set;
 mod snapshot;
 mod step;
 mod steps;
@@ -22,17 +24,24 @@ mod view;
 pub use actions::*;
 pub use close::{CloseBrowser, ClosedBrowser};
 pub use diagnostics::ServerLog;
+pub use inspect::*;
 pub use open::OpenPage;
 pub use reply::WebPage;
 pub use screenshot::Screenshot;
+pub use set::SetConditions;
 pub use snapshot::Snapshot;
 pub use step::Step;
 pub use steps::Steps;
 pub use view::View;
 
 use super::registry::Entry;
-pub use crate::browser::{Button, ConsoleMessage, Dialog, EarlierPage, FailedRequest};
+pub use crate::browser::{Button, ConsoleEntry, ConsoleMessage, Dialog, EarlierPage, FailedRequest, Request};
 
 /// The tools that are listed after `arc_browser_act`.
-pub(super) const ENTRIES: &[Entry] =
-    &[Entry::of::<Steps>(), Entry::of::<Snapshot>(), Entry::of::<Screenshot>(), Entry::of::<CloseBrowser>()];
+pub(super) const ENTRIES: &[Entry] = &[
+    Entry::of::<Steps>(),
+    Entry::of::<Snapshot>(),
+    Entry::of::<Screenshot>(),
+    Entry::of::<SetConditions>(),
+    Entry::of::<CloseBrowser>(),
+];

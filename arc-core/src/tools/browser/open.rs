@@ -6,7 +6,7 @@ use super::reply::{self, Extras, WebPage};
 use super::step::step_from;
 use super::view::View;
 use super::{failure, head, journal};
-use crate::browser::{Outcome, Viewport};
+use crate::browser::Outcome;
 use crate::error::Result;
 use crate::event::EventKind;
 use crate::policy::LoopbackUrl;
@@ -43,7 +43,8 @@ pub struct OpenPage {
 step_from!(OpenPage, Some("open"));
 
 impl OpenPage {
-    /// Opens an `http` or `https` URL on `127.0.0.1`, `localhost` or `[::1]`, at 1280 × 720.
+    /// Opens an `http` or `https` URL on `127.0.0.1`, `localhost` or `[::1]`, at the size that has been
+    /// [set](super::SetConditions), or else at 1280 × 720.
     pub fn new(url: impl Into<String>) -> Self {
         Self { url: url.into(), width: None, height: None }
     }
@@ -57,12 +58,9 @@ impl OpenPage {
 
     pub(super) fn plan(self, call: &Call) -> Result<Opening> {
         LoopbackUrl::parse(&self.url, &call.room.services.reserved_ports)?;
-        let usual = Viewport::default();
-        let viewport = Viewport {
-            width: within("width", self.width.unwrap_or(usual.width), 1..=MAX_SIDE)?,
-            height: within("height", self.height.unwrap_or(usual.height), 1..=MAX_SIDE)?,
-        };
-        Ok(Opening { url: self.url, viewport })
+        let side =
+            |name, pixels: Option<u32>| pixels.map(|pixels| within(name, pixels, 1..=MAX_SIDE)).transpose();
+        Ok(Opening { url: self.url, size: (side("width", self.width)?, side("height", self.height)?) })
     }
 }
 
@@ -97,7 +95,7 @@ impl Tool for OpenPage {
 /// An address and a size that have been checked.
 pub(super) struct Opening {
     url: String,
-    viewport: Viewport,
+    size: (Option<u32>, Option<u32>),
 }
 
 impl Opening {
@@ -105,8 +103,7 @@ impl Opening {
         let (room, agent) = (&call.room, &call.caller.name);
         call.progress(if room.sessions.has(agent) { "loading the page" } else { "starting the browser" });
         let access = call.full_access()?;
-        let opened =
-            room.sessions.open(agent, &self.url, self.viewport, &call.caller.environment, &access).await;
+        let opened = room.sessions.open(agent, &self.url, self.size, &call.caller.environment, &access).await;
         let (mut tab, outcome) = opened.map_err(|error| failure::explained(call, error))?;
         match tab.read_title().await {
             Err(error) if !error.is_halt() => return Err(failure::explained(call, error)),

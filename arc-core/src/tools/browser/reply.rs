@@ -6,7 +6,9 @@ use super::content::{Content, Written};
 use super::diagnostics::{self, ServerLog};
 use super::head::{self, Head};
 use super::view::View;
-use crate::browser::{ConsoleMessage, Diagnostics, Dialog, EarlierPage, FailedRequest, Outcome};
+use crate::browser::{
+    Conditions, ConsoleMessage, Diagnostics, Dialog, EarlierPage, FailedRequest, Outcome, Staging,
+};
 use crate::budget;
 use crate::error::{Error, Remedy, Result};
 use crate::room::sessions::PageGuard;
@@ -64,6 +66,15 @@ pub struct WebPage {
     /// The screenshots that [`Steps`](super::Steps) saved.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub receipts: Vec<Receipt>,
+    /// The conditions and mocks that are in force.
+    #[serde(skip_serializing_if = "Conditions::is_empty")]
+    pub conditions: Conditions,
+    /// The names of conditions that were lifted after the page had loaded, and may still show in it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lifted_conditions: Vec<String>,
+    /// How many of its requests a mock has answered or delayed since it loaded.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub mocked_requests: usize,
 }
 
 impl WebPage {
@@ -131,6 +142,8 @@ pub(super) async fn compose_all(
     let Head { url, title, status, pending, dialog, notes: own_notes } =
         head::write(call, tab, outcome, &mut page);
     let mut notes = [extras.notes, own_notes].concat();
+    let Staging { conditions, lifted: lifted_conditions, mocked_requests } = tab.staging();
+    notes.extend(staging_note(tab));
     notes.extend(write_receipts(call, &extras.receipts, &mut page));
     page.set_aside(&notes.iter().map(|note| format!("{note}\n")).collect::<String>());
 
@@ -138,6 +151,7 @@ pub(super) async fn compose_all(
     if reported.earlier.first().is_some_and(|first| Some(&first.url) == extras.left.as_ref()) {
         reported.earlier.remove(0);
     }
+    tab.explain(&mut reported).await;
     let (Diagnostics { console, failed_requests, blocked, earlier, omitted }, server_logs) =
         diagnostics::write(call, reported, &mut page).await;
     let Written { snapshot, changes, announced, next_cursor, notes: last_notes } =
@@ -159,6 +173,9 @@ pub(super) async fn compose_all(
         announced,
         earlier,
         receipts: extras.receipts,
+        conditions,
+        lifted_conditions,
+        mocked_requests,
     };
     Ok(Reply::new(page.finish(), data).with_notes(notes).with_notes(last_notes))
 }
@@ -173,4 +190,10 @@ fn write_receipts(call: &Call, receipts: &[Receipt], page: &mut budget::Page) ->
     let list = Remedy::call("list them", "arc_artifact").with("action", "list");
     (left_out > 0)
         .then(|| Note::new(format!("saved {}", counted(left_out, "more screenshot"))).with_remedy(list))
+}
+
+/// What every reply about a staged page says, so that it cannot pass for a real one.
+pub(super) fn staging_note(tab: &crate::browser::Page) -> Option<Note> {
+    let Staging { conditions, lifted, mocked_requests } = tab.staging();
+    crate::conditions::staged(&conditions, &lifted, mocked_requests).map(Note::new)
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::actions::Target;
 use super::step::step_from;
 use super::{failure, journal};
-use crate::browser::{Area, Capture, Page, address};
+use crate::browser::{Area, Capture, Page, Staging, address};
 use crate::error::{Error, Remedy, Result};
 use crate::store::MAX_IMAGE_BYTES;
 use crate::tools::evidence::{Evidence, replay, save};
@@ -117,6 +117,7 @@ impl Shot {
     pub(super) async fn keep(self, call: &Call, tab: &mut Page, capture: Capture) -> Result<Reply<Receipt>> {
         let Capture { png, cut_at, overflows_horizontally, visible, scroller } = capture;
         let (location, problems, masker) = (tab.location(), tab.problems(), call.room.previews.masker());
+        let Staging { conditions, lifted, mocked_requests } = tab.staging();
         let page = CapturedPage {
             url: masker.mask(&location.url).into_owned(),
             title: masker.mask(&location.title).into_owned(),
@@ -126,6 +127,11 @@ impl Shot {
             cut_at,
             visible_percent: Some((visible * 100.0).round().max(1.0) as u8).filter(|&percent| percent < 100),
             scrolled_out: scroller.as_ref().map(|scroller| scroller.pixels),
+            viewport: Some(tab.viewport()),
+            conditions: Some(conditions),
+            lifted_conditions: lifted,
+            failed_requests: Some(problems.failed_requests),
+            mocked_requests: Some(mocked_requests),
         };
         let note = scroller.map(|scroller| {
             Note::new(format!("{} scrolls on its own", address(&masker.mask(&scroller.selector), 80)))

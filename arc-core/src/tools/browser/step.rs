@@ -9,8 +9,8 @@ use serde_json::Value;
 
 use crate::tools::redact;
 
-/// One of [`Steps`](super::Steps): any action's request, an [`OpenPage`](super::OpenPage) or a
-/// [`Screenshot`](super::Screenshot), each of which converts into it.
+/// One of [`Steps`](super::Steps): any action's request, an [`OpenPage`](super::OpenPage), a
+/// [`SetConditions`](super::SetConditions) or a [`Screenshot`](super::Screenshot), each of which converts into it.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Step(pub(super) Value);

@@ -11,6 +11,7 @@ use super::content::Content;
 use super::open::{OpenPage, Opening};
 use super::reply::{self, Extras, WebPage};
 use super::screenshot::{Screenshot, Shot};
+use super::set::{SetConditions, Setting};
 use super::step::Step;
 use super::view::View;
 use super::{failure, head, journal};
@@ -77,7 +78,7 @@ impl Tool for Steps {
     const SPEC: Spec = Spec::new(
         "arc_browser_steps",
         "Do up to 100 steps in one call, stopping at the first refusal. A step has arc_browser_act's arguments, or \
-         action open or screenshot with that tool's. Use descriptions, and end with expect.",
+         action open, set or screenshot with that tool's. Use descriptions, and end with expect.",
     )
     .needs(Needs::FullAccess)
     .effect(Effect::Unbounded)
@@ -130,6 +131,7 @@ pub(super) enum Planned {
     Act(Plan),
     Open(Opening),
     Screenshot(Shot),
+    Set(Setting),
 }
 
 /// A tool other than `arc_browser_act` that can be a step: its action's name there, its entry, and its plan.
@@ -138,6 +140,9 @@ type Other = (&'static str, Entry, fn(&Call, Value) -> Result<Planned>);
 const OTHERS: &[Other] = &[
     ("open", Entry::of::<OpenPage>(), |call, given| {
         registry::read::<OpenPage>(given)?.plan(call).map(Planned::Open)
+    }),
+    ("set", Entry::of::<SetConditions>(), |_, given| {
+        registry::read::<SetConditions>(given)?.plan().map(Planned::Set)
     }),
     ("screenshot", Entry::of::<Screenshot>(), |_, given| {
         registry::read::<Screenshot>(given)?.plan().map(Planned::Screenshot)
@@ -187,6 +192,11 @@ impl Run {
             Planned::Open(opening) => {
                 self.page = None;
                 let (tab, outcome) = opening.run(call).await?;
+                self.last = outcome;
+                tab
+            }
+            Planned::Set(setting) => {
+                let (tab, outcome) = setting.run(call, self.page.take()).await?;
                 self.last = outcome;
                 tab
             }

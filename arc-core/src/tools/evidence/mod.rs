@@ -27,3 +27,4 @@ pub(super) const ENTRIES: &[Entry] = &[
     Entry::of::<CompareArtifacts>(),
     Entry::of::<UiCommand>(),
 ];
+pub use crate::conditions::{ColorScheme, Conditions, Mock, Viewport};

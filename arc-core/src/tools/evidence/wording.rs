@@ -1,6 +1,7 @@
 //! A receipt in words.
 
 use super::{CapturedPage, Receipt};
+use crate::conditions::staged;
 use crate::text::{counted, inline};
 use crate::tools::Reply;
 
@@ -27,7 +28,8 @@ pub(crate) fn saved_line(receipt: &Receipt) -> String {
 /// One line of a list.
 pub(super) fn listed(receipt: &Receipt) -> String {
     let minute = receipt.created_at.get(..16).unwrap_or_default();
-    format!("{} by {} at {minute}Z", summary(receipt), receipt.agent)
+    let staged = receipt.page.as_ref().and_then(staging).map_or("", |_| ", under set conditions");
+    format!("{} by {} at {minute}Z{staged}", summary(receipt), receipt.agent)
 }
 
 fn summary(receipt: &Receipt) -> String {
@@ -51,11 +53,18 @@ fn findings(page: &CapturedPage) -> String {
         counted(page.console_errors, "console error"),
         counted(page.blocked_requests, "blocked request"),
     ];
+    notes.extend(
+        page.failed_requests.filter(|&count| count > 0).map(|count| counted(count, "failed request")),
+    );
     notes.extend(page.overflows_horizontally.then(|| "overflows horizontally".to_owned()));
     notes.extend(page.cut_at.map(|pixels| format!("too tall, so cut at {pixels} px")));
     notes.extend(page.visible_percent.map(|percent| format!("only {percent}% of the element shows")));
     notes.extend(page.scrolled_out.map(|pixels| format!("leaves out {pixels} px of a part that scrolls")));
-    notes.join(", ")
+    staging(page).into_iter().fold(notes.join(", "), |notes, staged| format!("{notes}; {staged}"))
+}
+
+fn staging(page: &CapturedPage) -> Option<String> {
+    staged(page.conditions.as_ref()?, &page.lifted_conditions, page.mocked_requests.unwrap_or(0))
 }
 
 fn size(bytes: u64) -> String {

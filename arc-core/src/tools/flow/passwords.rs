@@ -57,7 +57,7 @@ pub(super) fn replaced(
     mut secrets: BTreeMap<String, String>,
 ) -> (Vec<Value>, Vec<Note>) {
     let (masker, mut notes, mut plain) = (Masker::new(), Vec::new(), Vec::new());
-    secrets.values().for_each(|value| masker.add_variable("SECRET", value));
+    secrets.values().for_each(|value| masker.add_secret(value));
     for (Done { mut step, passwords, .. }, number) in steps.into_iter().zip(1..) {
         for (index, entry) in entries(&mut step).into_iter().enumerate() {
             let password =

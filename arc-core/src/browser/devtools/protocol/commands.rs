@@ -1,5 +1,6 @@
 //! Commands, each with the type of its response.
 
+use base64::Engine;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -42,11 +43,25 @@ commands! {
         mobile: bool,
     };
     "Emulation.setFocusEmulationEnabled" SetFocusEmulation { enabled: bool };
+    "Emulation.setEmulatedMedia" SetEmulatedMedia { features: Vec<MediaFeature> };
+    "Emulation.setLocaleOverride" SetLocale { locale: String };
+    "Emulation.setTimezoneOverride" SetTimezone { timezone_id: String };
+    "Emulation.setTouchEmulationEnabled" SetTouchEmulation { enabled: bool, max_touch_points: u8 };
 
     "Fetch.continueRequest" ContinueRequest { request_id: String };
     "Fetch.continueWithAuth" ContinueWithAuth { request_id: String, auth_challenge_response: AuthResponse };
     "Fetch.enable" EnableFetch { patterns: Vec<RequestPattern>, handle_auth_requests: bool };
     "Fetch.failRequest" FailRequest { request_id: String, error_reason: &'static str };
+    "Fetch.fulfillRequest" FulfillRequest {
+        request_id: String,
+        response_code: u16,
+        response_phrase: &'static str,
+        response_headers: Vec<Header>,
+        body: String,
+    };
+
+    "IO.close" CloseStream { handle: String };
+    "IO.read" ReadStream { handle: String, size: usize } -> Chunk;
 
     "Input.cancelDragging" CancelDragging {};
     "Input.dispatchKeyEvent" KeyEvent {
@@ -70,6 +85,7 @@ commands! {
         delta_x: f64,
         delta_y: f64,
     };
+    "Input.dispatchTouchEvent" TouchEvent { r#type: &'static str, touch_points: Vec<TouchPoint> };
     "Input.insertText" InsertText { text: String };
 
     "Log.enable" EnableLog {};
@@ -78,10 +94,22 @@ commands! {
         max_total_buffer_size: usize,
         max_resource_buffer_size: usize,
         max_post_data_size: usize,
+        enable_durable_messages: bool,
     };
+    "Network.emulateNetworkConditions" EmulateNetwork {
+        offline: bool,
+        latency: u32,
+        download_throughput: i32,
+        upload_throughput: i32,
+    };
+    "Network.getRequestPostData" GetPostData { request_id: String } -> Content;
+    "Network.getResponseBody" GetResponseBody { request_id: String } -> Content;
+    "Network.loadNetworkResource" LoadResource { frame_id: String, url: String, options: LoadOptions } -> Loaded;
+    "Network.setBypassServiceWorker" BypassServiceWorker { bypass: bool };
+    "Network.setUserAgentOverride" SetUserAgent { user_agent: &'static str, accept_language: String };
     "Network.setCacheDisabled" SetCacheDisabled { cache_disabled: bool };
 
-    "Page.addScriptToEvaluateOnNewDocument" AddScript { source: String, run_immediately: bool };
+    "Page.addScriptToEvaluateOnNewDocument" AddScript { source: String, run_immediately: bool } -> AddedScript;
     "Page.addScriptToEvaluateOnNewDocument" AddIsolatedScript { source: String, world_name: &'static str, run_immediately: bool };
     "Page.bringToFront" BringToFront {};
     "Page.captureScreenshot" CaptureScreenshot {
@@ -97,6 +125,7 @@ commands! {
     "Page.navigate" Navigate { url: String } -> Navigated;
     "Page.navigateToHistoryEntry" NavigateToHistoryEntry { entry_id: u64 };
     "Page.reload" Reload {} -> Navigated;
+    "Page.removeScriptToEvaluateOnNewDocument" RemoveScript { identifier: String };
     "Page.setInterceptFileChooserDialog" InterceptFileChooser { enabled: bool };
     "Page.setPrerenderingAllowed" SetPrerenderingAllowed { is_allowed: bool };
     "Page.stopLoading" StopLoading {};
@@ -252,4 +281,70 @@ pub(in crate::browser) struct Screenshot {
 #[serde(rename_all = "camelCase")]
 pub(in crate::browser) struct Targets {
     pub target_infos: Vec<TargetInfo>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub(in crate::browser) struct Header {
+    pub name: String,
+    pub value: String,
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(in crate::browser) struct LoadOptions {
+    pub disable_cache: bool,
+    pub include_credentials: bool,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub(in crate::browser) struct MediaFeature {
+    pub name: &'static str,
+    pub value: &'static str,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub(in crate::browser) struct TouchPoint {
+    pub x: f64,
+    pub y: f64,
+}
+
+#[derive(Debug, Deserialize)]
+pub(in crate::browser) struct AddedScript {
+    pub identifier: String,
+}
+
+#[derive(Debug, Deserialize)]
+pub(in crate::browser) struct Chunk {
+    #[serde(flatten)]
+    pub content: Content,
+    pub eof: bool,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(in crate::browser) struct Content {
+    #[serde(alias = "postData", alias = "data")]
+    pub body: String,
+    #[serde(default)]
+    pub base64_encoded: bool,
+}
+
+impl Content {
+    pub(in crate::browser) fn into_bytes(self) -> Option<Vec<u8>> {
+        if !self.base64_encoded {
+            return Some(self.body.into_bytes());
+        }
+        base64::engine::general_purpose::STANDARD.decode(self.body).ok()
+    }
+}
+
+#[derive(Debug, Deserialize)]
+pub(in crate::browser) struct Loaded {
+    pub resource: LoadedResource,
+}
+
+#[derive(Debug, Deserialize)]
+pub(in crate::browser) struct LoadedResource {
+    /// Set if it was loaded.
+    pub stream: Option<String>,
 }

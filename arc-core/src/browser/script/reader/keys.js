@@ -16,6 +16,7 @@ function remember(event) {
 export function watchKeys() {
   lastKey = undefined;
   const holder = focused();
+  if (holder) isSecret(holder);
   const view = (holder && documentOf(holder).defaultView) ?? window;
   view.addEventListener("keydown", remember, true);
 }

@@ -1,4 +1,4 @@
-// Accessible names and values. This is the only file that reads a field's content.
+// Accessible names and values. This is the only file that reads a field's content into the tree.
 
 import {
   attr,
@@ -17,6 +17,7 @@ import {
 import { drawnText, editedText, viewOf } from "./editors.js";
 import { CELLS, CONTROLS, isEditableRoot, roleOf } from "./roles.js";
 import { isLoneLetter, legible, Spacer } from "./spacing.js";
+import { watchPassword } from "./typed.js";
 
 const MAX_NAME_WORK = 2000;
 const MAX_NAME_DEPTH = 100;
@@ -58,6 +59,7 @@ export function isSecret(el) {
     // A combobox says this only to keep the browser from filling it in.
     (/password/i.test(attr(el, "autocomplete") ?? "") && attr(el, "role") !== "combobox") ||
     /^(disc|circle|square)$/.test(getComputedStyle(el).getPropertyValue("-webkit-text-security"));
+  if (secret && !secrets.has(el)) watchPassword(el);
   if (secret) secrets.add(el);
   return secrets.has(el);
 }

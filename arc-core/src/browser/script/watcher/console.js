@@ -6,23 +6,37 @@ import { apply, create, cut, later, listen, now, report, wrap } from "./natives.
 import { spelledOut } from "./values.js";
 
 const MESSAGES_PER_SECOND = 100;
-const MAX_STRING = 4000;
+/** A value has this many characters, until a second's messages have had `CHARS_PER_SECOND` and it gets the fewer. */
+const [MAX_CHARS, MAX_CHARS_IN_FLOOD] = [200_000, 1200];
+const CHARS_PER_SECOND = 1_000_000;
 /** Of the messages that are held back, this many different ones are kept: the newest. */
 const KEPT = 20;
 
-/** DevTools is told only the first level of an object. @param {unknown[]} args */
+let [countedSince, counted] = [0, 0];
+
+/** An argument as DevTools is to get it, which is told only the first level of an object. @param {unknown} value */
+function prepared(value) {
+  if (now() - countedSince > 1000) [countedSince, counted] = [now(), 0];
+  const room = counted < CHARS_PER_SECOND ? MAX_CHARS : MAX_CHARS_IN_FLOOD;
+  const text = typeof value === "string" ? value : spelledOut(value, room);
+  if (text === undefined) return value;
+  counted += text.length;
+  return text.length > room ? `${cut(text, 0, room)}… [cut]` : text;
+}
+
+/** @param {unknown[]} args */
 function withValuesSpelledOut(args) {
   // A first string would be read as a format.
   const given = typeof args[0] === "object" ? ["%o"] : [];
   for (let index = 0; index < args.length; index++) {
-    given[given.length] = /** @type {string} */ (spelledOut(args[index]) ?? args[index]);
+    given[given.length] = /** @type {string} */ (prepared(args[index]));
   }
   return given;
 }
 
 /** @param {unknown} value */
 function reportThrown(value) {
-  report({ kind: "thrown", text: spelledOut(value) ?? null });
+  report({ kind: "thrown", text: spelledOut(value, MAX_CHARS) ?? null });
 }
 
 /**
@@ -43,7 +57,9 @@ function throttle(method, level) {
     let text = "";
     for (let index = 0; index < args.length; index++) {
       const arg = /** @type {any} */ (args[index]);
-      text += ` ${typeof arg === "object" && arg ? (spelledOut(arg) ?? arg.stack ?? "Object") : String(arg)}`;
+      const isObject = typeof arg === "object" && arg;
+      const shown = isObject ? (spelledOut(arg, MAX_CHARS_IN_FLOOD) ?? arg.stack ?? "Object") : String(arg);
+      text += ` ${shown.length > MAX_CHARS_IN_FLOOD ? `${cut(shown, 0, MAX_CHARS_IN_FLOOD)}… [cut]` : shown}`;
     }
     if (kept === 0) later(flush);
     if (!(text in held) && ++kept > KEPT) {
@@ -56,9 +72,6 @@ function throttle(method, level) {
     held[text] = (held[text] ?? 0) + 1;
   };
   wrap(console, method, (native, self, args) => {
-    for (let index = 0; index < args.length; index++) {
-      if (typeof args[index] === "string") args[index] = cut(args[index], 0, MAX_STRING);
-    }
     if (now() - since > 1000) [since, passed] = [now(), 0];
     if (++passed <= MESSAGES_PER_SECOND) apply(native, self, withValuesSpelledOut(args));
     else holdBack(args);
@@ -70,11 +83,11 @@ export function watchConsole() {
   throttle("warn", "warning");
   throttle("trace", "log");
   for (const method of ["dir", "table"]) {
-    wrap(console, method, (native, self, args) => apply(native, self, [spelledOut(args[0]) ?? args[0]]));
+    wrap(console, method, (native, self, args) => apply(native, self, [prepared(args[0])]));
   }
   wrap(console, "assert", (native, self, args) => {
     for (let index = 1; !args[0] && index < args.length; index++)
-      args[index] = spelledOut(args[index]) ?? args[index];
+      args[index] = prepared(args[index]);
     apply(native, self, args);
   });
   listen(window, "error", (/** @type {ErrorEvent} */ event) => reportThrown(event.error));

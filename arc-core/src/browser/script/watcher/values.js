@@ -3,8 +3,6 @@
 import { cut, getOwnPropertyDescriptor, NativeError, unbound } from "./natives.js";
 
 const MAX_DEPTH = 6;
-/** More than the host keeps of a message. */
-const MAX_CHARS = 1200;
 
 const { keys } = Object;
 const { isArray } = Array;
@@ -22,7 +20,7 @@ const [eachInMap, eachInSet] = [unbound(Map.prototype.forEach), unbound(Set.prot
  */
 function spell(value, depth, room, trail) {
   if (typeof value === "function") return `function ${value.name}`;
-  if (typeof value !== "object" || value === null) return cut(String(value), 0, MAX_CHARS);
+  if (typeof value !== "object" || value === null) return cut(String(value), 0, room + 1);
   for (let at = trail; at; at = at.outer) if (at.value === value) return "[circular]";
   const kind = cut(classOf(value), 8, -1);
   const isError = value instanceof NativeError;
@@ -31,7 +29,10 @@ function spell(value, depth, room, trail) {
   let text = "";
   /** @type {(label: string, item: unknown) => void} */
   const add = (label, item) => {
-    if (text.length > room) return;
+    if (text.length + label.length > room) {
+      if (cut(text, -1) !== "…") text += "…";
+      return;
+    }
     const spelled =
       depth < MAX_DEPTH ? spell(item, depth + 1, room - text.length, { value, outer: trail }) : "…";
     text += `${text && ", "}${label}${spelled}`;
@@ -61,11 +62,15 @@ function ownValue(owner, key) {
   return property?.get ? "(getter)" : property?.value;
 }
 
-/** Nothing for a value that DevTools shows better, such as an error with its stack. @param {unknown} value */
-export function spelledOut(value) {
+/**
+ * Nothing for a value that DevTools shows better, such as an error with its stack.
+ * @param {unknown} value
+ * @param {number} room About how many characters it may have.
+ */
+export function spelledOut(value, room) {
   try {
     const isPlain = typeof value === "object" && /^\[object (Object|Array|Map|Set)\]$/.test(classOf(value));
-    return isPlain && !(value instanceof NativeError) ? spell(value, 0, MAX_CHARS) : undefined;
+    return isPlain && !(value instanceof NativeError) ? spell(value, 0, room) : undefined;
   } catch {
     return undefined;
   }

@@ -1,4 +1,4 @@
-//! Hides the secrets of a server's environment in what it prints or serves.
+//! Hides secrets in what a server prints or serves, and in what a page sends.
 
 mod secrets;
 mod spelling;
@@ -8,10 +8,12 @@ use std::collections::VecDeque;
 use std::fmt;
 use std::sync::Arc;
 
+use encoding_rs::Encoding;
 use parking_lot::RwLock;
 use serde_json::Value;
 
 use secrets::Secret;
+pub(crate) use secrets::{MASK, looks_secret};
 
 /// Beyond this many, the one that was added longest ago is forgotten.
 const MAX_SECRETS: usize = 1024;
@@ -40,8 +42,29 @@ impl Masker {
     /// Learns what is secret in a variable: a value of 8 or more characters under a name such as
     /// `API_KEY` or `dbPassword`, and the password of each URL in it.
     pub fn add_variable(&self, name: &str, value: &str) {
+        self.learn(secrets::of_variable(name, value));
+    }
+
+    /// Learns a password, also as a form, a nested URL or base64 would spell it.
+    ///
+    /// One of fewer than 8 characters is masked only where it stands alone, and not as a part of a word or a path.
+    pub fn add_secret(&self, value: &str) {
+        self.add_secret_in(value, encoding_rs::WINDOWS_1252);
+    }
+
+    /// The same for a form that is sent in UTF-8 or in this encoding.
+    pub(crate) fn add_secret_in(&self, value: &str, encoding: &'static Encoding) {
+        self.learn(secrets::of_password(value, encoding));
+    }
+
+    /// Learns a value as it is, unless it is so short that it would match ordinary words.
+    pub(crate) fn add_token(&self, value: &str) {
+        self.learn(secrets::anywhere(value));
+    }
+
+    fn learn(&self, secrets: impl IntoIterator<Item = Secret>) {
         let mut known = self.0.write();
-        for secret in secrets::of_variable(name, value).into_iter().take(MAX_SECRETS / 4) {
+        for secret in secrets.into_iter().take(MAX_SECRETS / 4) {
             known.retain(|other| *other != secret);
             if known.len() == MAX_SECRETS {
                 known.pop_front();
@@ -70,7 +93,13 @@ impl Masker {
             if at < copied || !may_start[usize::from(byte)] {
                 continue;
             }
-            let found = |secret: &Secret| Some((spelling::length(&secret.text, &text[at..])?, secret.mask));
+            let is_escape = spelling::ESCAPES.contains(&byte);
+            let found = |secret: &Secret| {
+                let length = (is_escape || secret.text.as_bytes().first() == Some(&byte))
+                    .then(|| spelling::length(&secret.text, &text[at..]))??;
+                (!secret.only_alone || spelling::stands_alone(&text[..at], &text[at + length..]))
+                    .then_some((length, secret.mask))
+            };
             if let Some((length, mask)) = secrets.iter().filter_map(found).max() {
                 masked.push_str(&text[copied..at]);
                 copied = at + length;
@@ -95,7 +124,7 @@ impl Masker {
     }
 
     /// How many lines before a given one a secret may begin, where lines are broken at `line_bytes`.
-    pub(super) fn reach(&self, line_bytes: usize) -> usize {
+    pub(crate) fn reach(&self, line_bytes: usize) -> usize {
         let lines = |Secret { text, .. }: &Secret| {
             text.lines().count() + text.len() * spelling::MAX_GROWTH / line_bytes
         };
@@ -167,6 +196,31 @@ mod tests {
         ] {
             assert_eq!(masked("TOKEN", value, &format!("語 {spelled}.")), "語 [masked].", "{spelled}");
         }
+    }
+
+    #[test]
+    fn a_password_is_found_in_forms_and_in_nested_encodings() {
+        let masker = Masker::new();
+        masker.add_secret("p\"é &😀/4711");
+        for spelled in [
+            "p%22%C3%A9+%26%F0%9F%98%80%2F4711",
+            "p%22%E9+%26%26%23128512%3B%2F4711",
+            "p%5C%22%C3%A9%20%26%F0%9F%98%80%2F4711",
+            "p%2522%25C3%25A9%2520%2526%25F0%259F%2598%2580%252F4711",
+            "cCLDqSAm8J+YgC80NzEx",
+        ] {
+            assert_eq!(masker.mask(&format!("a={spelled}&b")), "a=[masked]&b", "{spelled}");
+        }
+    }
+
+    #[test]
+    fn a_short_password_is_masked_where_it_stands_alone() {
+        let masker = Masker::new();
+        masker.add_secret("admin");
+        assert_eq!(
+            masker.mask(r#"/admin/?a=admin&b=%22admin%22 "admin" admin.js sysadmin, not admin."#),
+            r#"/admin/?a=[masked]&b=%22[masked]%22 "[masked]" admin.js sysadmin, not [masked]."#
+        );
     }
 
     #[test]

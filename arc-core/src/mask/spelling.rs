@@ -22,6 +22,18 @@ pub(super) fn length(secret: &str, text: &str) -> Option<usize> {
     compare(secret, text, literal).max(compare(secret, text, escaped))
 }
 
+/// Whether what lies between these texts is no part of a longer word, name or path.
+pub(super) fn stands_alone(before: &str, after: &str) -> bool {
+    let joins = |c: char| c.is_ascii_alphanumeric() || "/_-".contains(c);
+    let ends_in_escape = [2, 3, 6].into_iter().any(|length| {
+        let tail = before.len().checked_sub(length).and_then(|at| before.get(at..));
+        tail.and_then(unescape).is_some_and(|(_, rest)| rest.is_empty())
+    });
+    let (before, after) =
+        (before.strip_suffix('.').unwrap_or(before), after.strip_prefix('.').unwrap_or(after));
+    (ends_in_escape || !before.ends_with(joins)) && !after.starts_with(joins)
+}
+
 /// `take` gives what follows a character, if the text starts with it.
 fn compare(secret: &str, text: &str, take: fn(&str, char) -> Option<&str>) -> Option<usize> {
     let is_gap = |c: char| c.is_whitespace() || c.is_control();

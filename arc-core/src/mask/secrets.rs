@@ -1,9 +1,11 @@
-//! Which parts of a variable are secret.
+//! Which parts of a variable are secret, and which texts give a password away.
 
+use base64::Engine;
+use encoding_rs::{Encoding, WINDOWS_1252};
 use percent_encoding::percent_decode_str;
-use url::Url;
+use url::{Url, form_urlencoded};
 
-const MASK: &str = "[masked]";
+pub(crate) const MASK: &str = "[masked]";
 /// A shorter value would also match ordinary words and numbers.
 const MIN_CHARS: usize = 8;
 /// A name looks secret if it holds one of these anywhere,
@@ -20,6 +22,8 @@ pub(super) struct Secret {
     pub text: String,
     /// What stands in its place.
     pub mask: &'static str,
+    /// It is too short to be told from a part of a word.
+    pub only_alone: bool,
 }
 
 pub(super) fn of_variable(name: &str, value: &str) -> Vec<Secret> {
@@ -40,17 +44,46 @@ pub(super) fn of_variable(name: &str, value: &str) -> Vec<Secret> {
             );
         }
         let short = password(url).filter(|password| anywhere(password).is_none());
-        found.extend(short.map(|password| Secret { text: format!(":{password}@"), mask: ":[masked]@" }));
+        found.extend(short.map(|password| Secret {
+            text: format!(":{password}@"),
+            mask: ":[masked]@",
+            only_alone: false,
+        }));
     }
     found
 }
 
-fn anywhere(text: &str) -> Option<Secret> {
-    let text = text.trim();
-    (text.chars().count() >= MIN_CHARS).then(|| Secret { text: text.into(), mask: MASK })
+/// A masker sees through one layer of escapes, so these are the password under the layer before that.
+pub(super) fn of_password(password: &str, encoding: &'static Encoding) -> Vec<Secret> {
+    let in_form = |bytes: &[u8]| form_urlencoded::byte_serialize(bytes).collect::<String>();
+    let (json, legacy) = (serde_json::Value::from(password).to_string(), encoding.encode(password).0);
+    let utf8 = in_form(password.as_bytes());
+    let in_url = utf8.replace('+', "%20");
+    // JavaScript's `encodeURIComponent` leaves these as they are.
+    let kept = [("%21", "!"), ("%27", "'"), ("%28", "("), ("%29", ")"), ("%7E", "~")];
+    let spellings = [
+        password.to_owned(),
+        json[1..json.len() - 1].to_owned(),
+        kept.iter().fold(in_url.clone(), |text, (escape, plain)| text.replace(escape, plain)),
+        in_url,
+        utf8,
+        in_form(&legacy),
+        String::from_utf8(legacy.to_vec()).unwrap_or_else(|_| WINDOWS_1252.decode(&legacy).0.into_owned()),
+        base64::engine::general_purpose::STANDARD_NO_PAD.encode(password),
+    ];
+    let secret = |text: &String| {
+        let alone = || Secret { text: text.trim().into(), mask: MASK, only_alone: true };
+        anywhere(text).unwrap_or_else(alone)
+    };
+    spellings.iter().filter(|_| !password.trim().is_empty()).map(secret).collect()
 }
 
-fn looks_secret(name: &str) -> bool {
+pub(super) fn anywhere(text: &str) -> Option<Secret> {
+    let text = text.trim();
+    (text.chars().count() >= MIN_CHARS).then(|| Secret { text: text.into(), mask: MASK, only_alone: false })
+}
+
+pub(crate) fn looks_secret(name: &str) -> bool {
     let mut spaced = String::new();
     for (before, letter) in [' '].into_iter().chain(name.chars()).zip(name.chars()) {
         spaced.extend((before.is_lowercase() && letter.is_uppercase()).then_some(' '));

@@ -1,0 +1,149 @@
+//! Stack frames, and where in its source each of them is.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use base64::Engine;
+use percent_encoding::percent_decode_str;
+use sourcemap::DecodedMap;
+use url::Url;
+
+const MAX_MAPS: usize = 200;
+/// Of all the maps that are kept. A place takes about 30 bytes.
+const MAX_PLACES: u32 = 1_000_000;
+
+/// A place in a script that a page has loaded, counted from 1 as a stack trace does.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Frame<'a> {
+    pub url: &'a str,
+    pub line: u32,
+    pub column: u32,
+    /// Where its line of text spells that place.
+    pub span: Range<usize>,
+}
+
+impl<'a> Frame<'a> {
+    /// From `at name (URL:1:2)` or `at URL:1:2`.
+    pub(super) fn parse(text: &'a str) -> Option<Self> {
+        text.trim_start().strip_prefix("at ")?;
+        let end = text.trim_end().trim_end_matches(')').len();
+        let word = text[..end].rfind(' ')? + 1;
+        let start = word + usize::from(text[word..].starts_with('('));
+        let mut parts = text.get(start..end)?.rsplitn(3, ':');
+        let (column, line) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
+        let url = parts.next().filter(|url| url.starts_with("http"))?;
+        Some(Self { url, line, column, span: start..end })
+    }
+}
+
+/// The address in a script's last `sourceMappingURL` comment.
+pub(super) fn reference(script: &str) -> Option<&str> {
+    let mut comments = script.lines().rev().map(str::trim).filter(|line| !line.is_empty()).take(3);
+    comments.find_map(|line| {
+        let (before, address) = line.rsplit_once("# sourceMappingURL=")?;
+        (before.ends_with("//") && !address.contains(['\'', '"', '`'])).then_some(address)
+    })
+}
+
+/// The content of a `data:` URL.
+pub(super) fn inline(reference: &str) -> Option<Vec<u8>> {
+    let (head, data) = reference.strip_prefix("data:")?.split_once(',')?;
+    if head.ends_with(";base64") {
+        return base64::engine::general_purpose::STANDARD_NO_PAD.decode(data.trim_end_matches('=')).ok();
+    }
+    Some(percent_decode_str(data).collect())
+}
+
+#[derive(Debug)]
+pub(super) struct SourceMap {
+    map: sourcemap::SourceMap,
+    /// What its sources are relative to.
+    base: Url,
+}
+
+impl SourceMap {
+    pub(super) fn parse(json: &[u8], base: Url) -> Option<Self> {
+        let mut map = match sourcemap::decode_slice(json).ok()? {
+            DecodedMap::Regular(map) => map,
+            DecodedMap::Index(sections) => sections.flatten().ok()?,
+            DecodedMap::Hermes(_) => return None,
+        };
+        (0..map.get_source_count()).for_each(|source| map.set_source_contents(source, None));
+        Some(Self { map, base })
+    }
+
+    /// Such as `src/App.jsx:12:5`.
+    pub(super) fn locate(&self, frame: &Frame) -> Option<String> {
+        let (line, column) = (frame.line.checked_sub(1)?, frame.column.checked_sub(1)?);
+        // The nearest place on an earlier line belongs to other code.
+        let token = self.map.lookup_token(line, column).filter(|token| token.get_dst_line() == line)?;
+        let (line, column) = (token.get_src_line().checked_add(1)?, token.get_src_col().checked_add(1)?);
+        Some(format!("{}:{line}:{column}", self.path(token.get_source()?)))
+    }
+
+    /// Bundlers put schemes and names of their own before the path in the project.
+    fn path(&self, source: &str) -> String {
+        let Ok(url) = self.base.join(source) else { return source.to_owned() };
+        let path = percent_decode_str(url.path()).decode_utf8_lossy();
+        if url.scheme() == "file" {
+            return path.into_owned();
+        }
+        let path = path.strip_prefix("/@fs").unwrap_or_else(|| path.trim_start_matches('/'));
+        path.trim_start_matches("[project]/").to_owned()
+    }
+}
+
+/// The latest maps that have been looked for, by the id of their script's request.
+#[derive(Debug, Default)]
+pub(super) struct SourceMaps(VecDeque<(u64, Option<SourceMap>)>);
+
+impl SourceMaps {
+    /// `Some(None)` for a script that has none.
+    pub(super) fn get(&self, script: u64) -> Option<Option<&SourceMap>> {
+        self.0.iter().find(|(id, _)| *id == script).map(|(_, map)| map.as_ref())
+    }
+
+    pub(super) fn insert(&mut self, script: u64, map: Option<SourceMap>) {
+        let places = |all: &Self| {
+            all.0.iter().flat_map(|(_, map)| map).map(|own| own.map.get_token_count()).sum::<u32>()
+        };
+        self.0.push_back((script, map));
+        while self.0.len() > MAX_MAPS || (self.0.len() > 1 && places(self) > MAX_PLACES) {
+            self.0.pop_front();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_frame_is_found_with_a_name_or_without() {
+        let place = |text| Frame::parse(text).map(|frame| (frame.url, frame.line, frame.column));
+        assert_eq!(
+            place("    at async pay (http://h:1/(shop)/a.js?t=1:12:5)"),
+            Some(("http://h:1/(shop)/a.js?t=1", 12, 5))
+        );
+        assert_eq!(place("at http://h:1/a.js:3:4"), Some(("http://h:1/a.js", 3, 4)));
+        assert_eq!(place("at eval (eval at f (http://h:1/a.js:3:4), <anonymous>:1:1)"), None);
+        assert_eq!(place("at )"), None);
+    }
+
+    #[test]
+    fn sources_are_named_as_in_their_project() {
+        for (source, expected) in [
+            ("App.jsx", "src/App.jsx:3:1"),
+            ("webpack://shop/./lib/my cart.ts", "lib/my cart.ts:3:1"),
+            ("turbopack:///[project]/app/page.jsx", "app/page.jsx:3:1"),
+            ("file:///srv/shop/a.js", "/srv/shop/a.js:3:1"),
+        ] {
+            let json =
+                format!(r#"{{"version": 3, "sources": ["{source}"], "names": [], "mappings": "AAEA"}}"#);
+            let map = SourceMap::parse(json.as_bytes(), "http://h/src/App.jsx".parse().unwrap()).unwrap();
+            let locate = |text| map.locate(&Frame::parse(text).unwrap());
+            assert_eq!(locate("at http://h/a.js:1:9").as_deref(), Some(expected));
+            assert_eq!(locate("at http://h/a.js:2:1"), None);
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! `arc_browser_inspect`. Each value of `what` is a request in a file of its own, and one entry in the list below.
+
+mod console;
+mod paging;
+mod request;
+mod requests;
+
+pub use console::{ConsoleMessages, ListConsole};
+pub use request::{InspectRequest, InspectedRequest};
+pub use requests::{ListRequests, RequestList};
+
+use crate::tools::registry::Entry;
+use crate::tools::{Effect, Needs, Spec};
+
+pub(in crate::tools) const INSPECTIONS: &[Entry] =
+    &[Entry::of::<ListRequests>(), Entry::of::<InspectRequest>(), Entry::of::<ListConsole>()];
+
+const fn spec(what: &'static str) -> Spec {
+    Spec::new(
+        "arc_browser_inspect",
+        "See why, without acting. requests: list them. request: headers and bodies of id. console: whole messages. \
+         element: box, contrast and styles of on. layout: overlaps, cut-off and unreadable text, at phone to desktop \
+         widths.",
+    )
+    .selector("what")
+    .action(what)
+    .needs(Needs::FullAccess)
+    .effect(Effect::ReadOnly)
+}
