@@ -98,6 +98,27 @@ pub(crate) fn fold_case(text: &str) -> String {
     unicase::UniCase::new(text.nfd().collect::<String>()).to_folded_case().nfc().collect()
 }
 
+/// Appends the text as a search that ignores case compares it. Unlike [`fold_case`], this is fast enough
+/// for whole folders. It is lower case, but for the few letters that have several such forms.
+pub(crate) fn push_lowercase(text: &str, lower: &mut String) {
+    let start = lower.len();
+    for (ascii, other) in runs(text) {
+        lower.push_str(ascii);
+        for c in other.chars() {
+            match c {
+                'ß' | 'ẞ' => lower.push_str("ss"),
+                'ς' => lower.push('σ'),
+                'ſ' => lower.push('s'),
+                'İ' => lower.push('i'),
+                'µ' => lower.push('μ'),
+                '\u{2e00}'..='\u{a63f}' => lower.push(c),
+                _ => lower.extend(c.to_lowercase()),
+            }
+        }
+    }
+    lower[start..].make_ascii_lowercase();
+}
+
 /// The text as pairs of an ASCII run and the run of other characters after it, either of which may
 /// be empty. Most text is mostly ASCII, which can be handled many bytes at a time.
 pub(crate) fn runs(mut text: &str) -> impl Iterator<Item = (&str, &str)> {

@@ -182,15 +182,6 @@ pub struct Status {
     exit_status: bool,
 }
 
-/// A path that narrows a command, as git takes it or as `arc search` does.
-#[derive(Debug, Args)]
-pub struct Within {
-    /// Only this file or folder
-    path: Option<String>,
-    #[arg(short = 'p', long = "path", hide = true, conflicts_with = "path")]
-    flag: Option<String>,
-}
-
 #[derive(Debug, Clone, Args)]
 pub struct Paging {
     /// Go on from the end of an earlier page
@@ -234,12 +225,6 @@ impl FromStr for Place {
             Some(Self { path: path.into(), first: number(first)?, last: number(last)? })
         };
         Ok(ranged().unwrap_or_else(|| Self { path: given.into(), first: None, last: None }))
-    }
-}
-
-impl Within {
-    pub(super) fn path(self) -> Option<String> {
-        self.path.or(self.flag)
     }
 }
 

@@ -22,10 +22,11 @@ pub(super) struct Filter {
     pub glob: Glob,
 }
 
-/// Lower case, with both sigmas as one, since a part may end where a word does not.
+/// The text as it is compared when letter case does not count.
 pub(super) fn fold(text: &str) -> String {
-    let lower = text::nfc(text).to_lowercase();
-    if lower.contains('ς') { lower.replace('ς', "σ") } else { lower }
+    let mut lower = String::with_capacity(text.len());
+    text::push_lowercase(&text::nfc(text), &mut lower);
+    lower
 }
 
 /// The same, for a text whose line breaks do not count.

@@ -87,6 +87,6 @@ pub use id::CommitId;
 pub use log::Log;
 pub use needle::ChangedLine;
 pub use reader::Gaps;
-pub use repository::{Document, Repository};
+pub use repository::{Repository, VersionText};
 pub use scan::Bookmark;
 pub use search::{Match, Search};

@@ -1,13 +1,18 @@
 //! What a caller's path names, and the true reason when it names nothing.
 
+use std::collections::VecDeque;
 use std::path::Path;
 
 use super::database::holds_repository;
 use super::entries::EntryKind;
 use super::error::{Error, Result};
 use super::reader::Reader;
+use super::tree::join;
 use super::walk::Target;
 use crate::policy::{Scope, Selection};
+
+/// A few milliseconds of looking for repositories.
+const MAX_SEARCHED_ENTRIES: usize = 10_000;
 
 impl Reader {
     /// A file if the path is a document's, unless HEAD has a folder of that name.
@@ -74,6 +79,28 @@ pub(super) fn nested_repository<'a>(scope: &Scope, path: &'a str) -> Option<&'a 
     let folders =
         ancestors(path).take_while(|part| scope.enters(part) && is_real(&scope.folder().join(part)));
     folders.filter(|part| holds_repository(&scope.folder().join(part))).last()
+}
+
+/// The repositories inside the scope's folder, the shallowest first.
+pub(super) fn inner_repositories(scope: &Scope) -> impl Iterator<Item = String> {
+    let (mut pending, mut entries_left) = (VecDeque::from([String::new()]), MAX_SEARCHED_ENTRIES);
+    std::iter::from_fn(move || {
+        while let Some(folder) = pending.pop_front() {
+            let place = scope.folder().join(&folder);
+            if !folder.is_empty() && holds_repository(&place) {
+                return Some(folder);
+            }
+            for entry in place.read_dir().into_iter().flatten().flatten().take(entries_left) {
+                entries_left -= 1;
+                if entry.file_type().is_ok_and(|kind| kind.is_dir())
+                    && let Some(name) = entry.file_name().to_str()
+                {
+                    pending.extend(Some(join(&folder, name)).filter(|path| scope.enters(path)));
+                }
+            }
+        }
+        None
+    })
 }
 
 /// `a`, `a/b` and `a/b/c.md`, of `a/b/c.md`.

@@ -15,7 +15,7 @@ use super::diff::Diff;
 use super::entries::EntryKind;
 use super::error::{Error, Result};
 use super::id::CommitId;
-use super::paths::nested_repository;
+use super::paths::{inner_repositories, nested_repository};
 use super::reader::{Gaps, Reader};
 use crate::cancel::Cancel;
 use crate::policy::Scope;
@@ -31,10 +31,10 @@ pub struct Repository {
     pub(super) cache: Cache,
 }
 
-/// A document as a commit has it.
+/// The text of a document as a commit has it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Document {
+pub struct VersionText {
     /// The path as the commit spells it, relative to the work folder.
     pub path: String,
     /// The text, with no byte order mark, and with lines that end in `\n`.
@@ -72,6 +72,13 @@ impl Repository {
         find_top(folder.as_ref()).is_some()
     }
 
+    /// The folders of submodules and other repositories inside the scope's folder, for [`open_at`](Self::open_at).
+    ///
+    /// It looks at the first 10,000 names on disk, the shallowest first, and opens no repository.
+    pub fn find_inside(scope: &Scope) -> impl Iterator<Item = String> {
+        inner_repositories(scope)
+    }
+
     /// Lets `cancel` stop all further work, in clones too.
     #[must_use]
     pub fn with_cancel(self, cancel: &Cancel) -> Self {
@@ -98,11 +105,6 @@ impl Repository {
     /// The folder of the submodule or other repository, inside this one, to which a relative path belongs.
     pub fn inner_repository<'a>(&self, path: &'a str) -> Result<Option<&'a str>> {
         self.reader.lock().other_repository(path)
-    }
-
-    /// Whether it is a shallow clone, which lacks older commits.
-    pub fn is_shallow(&self) -> bool {
-        !self.reader.lock().database.shallow.is_empty()
     }
 
     /// Whether it is a sparse checkout, in which a file that is not on disk need not have been deleted.
@@ -181,7 +183,7 @@ impl Repository {
     }
 
     /// A document as a commit has it, decoded as the workspace would decode it.
-    pub fn read(&self, commit: CommitId, path: &str) -> Result<Document> {
+    pub fn read(&self, commit: CommitId, path: &str) -> Result<VersionText> {
         let reader = &mut *self.reader.lock();
         let (path, root) = (reader.scope.document(path)?, reader.node(commit)?.tree);
         let Some(version) = reader.version(root, &path)? else {
@@ -192,7 +194,7 @@ impl Repository {
         };
         let path = version.path().to_owned();
         match text::decode(reader.object(version.blob, Kind::Blob)?.to_vec()) {
-            Some(decoded) => Ok(Document { path, text: decoded.text, encoding_note: decoded.note }),
+            Some(decoded) => Ok(VersionText { path, text: decoded.text, encoding_note: decoded.note }),
             None => Err(Error::Binary(path)),
         }
     }

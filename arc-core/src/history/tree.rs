@@ -154,6 +154,6 @@ fn change(path: &DocPath, sides: [Option<Entry<'_>>; 2]) -> Option<Change> {
     Change::between(old, new)
 }
 
-fn join(folder: &str, name: &str) -> String {
+pub(super) fn join(folder: &str, name: &str) -> String {
     if folder.is_empty() { name.to_owned() } else { [folder, name].join("/") }
 }

@@ -199,7 +199,10 @@ impl RoomState {
 
     pub(crate) fn in_repository(&self) -> bool {
         #[cfg(feature = "git")]
-        return crate::history::Repository::exists_at(self.folder());
+        return crate::history::Repository::exists_at(self.folder())
+            || self
+                .scope()
+                .is_ok_and(|scope| crate::history::Repository::find_inside(&scope).next().is_some());
         #[cfg(not(feature = "git"))]
         false
     }

@@ -1,7 +1,8 @@
 use crate::error::Code;
 use crate::{text, workspace};
 
-pub(super) type Result<T, E = Error> = std::result::Result<T, E>;
+/// A result whose error is the search's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a search gave no answer.
 #[derive(Debug, thiserror::Error)]

@@ -63,11 +63,7 @@ pub(super) fn comparable<'a>(text: &'a str, is_nfc: bool, fold: bool, scratch: &
     let normal = if is_nfc { text.into() } else { text::nfc(text) };
     if fold {
         scratch.clear();
-        for (ascii, other) in text::runs(&normal) {
-            scratch.push_str(ascii);
-            other.chars().for_each(|c| push_folded(c, scratch));
-        }
-        scratch.make_ascii_lowercase();
+        text::push_lowercase(&normal, scratch);
         return scratch;
     }
     match normal {
@@ -76,18 +72,5 @@ pub(super) fn comparable<'a>(text: &'a str, is_nfc: bool, fold: bool, scratch: &
             *scratch = text;
             scratch
         }
-    }
-}
-
-/// Unicode's case folding, which is lower case but for a few letters.
-fn push_folded(c: char, folded: &mut String) {
-    match c {
-        'ß' | 'ẞ' => folded.push_str("ss"),
-        'ς' => folded.push('σ'),
-        'ſ' => folded.push('s'),
-        'İ' => folded.push('i'),
-        'µ' => folded.push('μ'),
-        '\u{2e00}'..='\u{a63f}' => folded.push(c),
-        _ => folded.extend(c.to_lowercase()),
     }
 }

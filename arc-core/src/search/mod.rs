@@ -46,7 +46,7 @@ mod snippet;
 mod spelling;
 mod words;
 
-pub use error::Error;
+pub use error::{Error, Result};
 pub use hits::{Hit, Hits};
 pub use index::Index;
 pub use near_miss::NearMiss;

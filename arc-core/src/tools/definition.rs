@@ -139,3 +139,16 @@ macro_rules! setters {
     )*};
 }
 pub(crate) use setters;
+
+/// The same for fields that are lists of strings.
+macro_rules! list_setters {
+    ($($(#[$doc:meta])* $field:ident,)*) => {$(
+        $(#[$doc])*
+        #[must_use]
+        pub fn $field(mut self, $field: impl IntoIterator<Item = impl Into<String>>) -> Self {
+            self.$field = Some($field.into_iter().map(Into::into).collect());
+            self
+        }
+    )*};
+}
+pub(crate) use list_setters;

@@ -27,8 +27,8 @@ mod schema;
 pub use browser::*;
 pub use call::Call;
 pub(crate) use call::Caller;
-pub(crate) use definition::setters;
 pub use definition::{Effect, Needs, Spec, Tool};
+pub(crate) use definition::{list_setters, setters};
 pub use documents::*;
 #[cfg(feature = "store")]
 pub use evidence::*;

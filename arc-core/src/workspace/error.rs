@@ -5,7 +5,8 @@ use crate::platform::stat;
 use crate::policy::Scope;
 use crate::text::{self, MAX_DOCUMENT_BYTES};
 
-pub(super) type Result<T, E = Error> = std::result::Result<T, E>;
+/// A result whose error is the workspace's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a [`Workspace`](super::Workspace) gave no answer.
 #[derive(Debug, thiserror::Error)]

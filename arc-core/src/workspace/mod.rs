@@ -50,7 +50,7 @@ pub use condition::Condition;
 pub use date::Date;
 pub use document::{Document, Heading};
 pub use documents::{Documents, Skipped};
-pub use error::Error;
+pub use error::{Error, Result};
 pub use filter::Filter;
 pub use handle::Workspace;
 pub use links::{Link, LinkStatus, Links};

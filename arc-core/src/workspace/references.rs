@@ -46,10 +46,10 @@ impl References {
         markdown.parse(options, &Cancel::default(), |event, range, source| match event {
             Event::Start(Tag::CodeBlock(_)) => in_code = true,
             Event::End(TagEnd::CodeBlock) => in_code = false,
-            Event::Start(Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. }) => {
-                if link_type != LinkType::Email {
-                    found.link(&dest_url, range.start, matches!(link_type, LinkType::WikiLink { .. }));
-                }
+            Event::Start(Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. })
+                if link_type != LinkType::Email =>
+            {
+                found.link(&dest_url, range.start, matches!(link_type, LinkType::WikiLink { .. }));
             }
             Event::Text(_) if !in_code => found.text(source, range),
             Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => {

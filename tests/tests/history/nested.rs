@@ -2,8 +2,8 @@
 
 use arc_core::Code;
 use arc_core::tools::{FileAtCommit, GitBlame, GitDiff, GitLog, SearchHistory, ShowCommit};
-use arc_tests::Calls;
 use arc_tests::history::{Repo, Script};
+use arc_tests::{Calls, Fixture, Folder};
 use serde_json::json;
 
 /// The outer repository has the inner one as the submodule `lib/vendor` and as the untracked clone `clone.d`.
@@ -91,4 +91,26 @@ async fn a_folder_that_the_outer_repository_tracks_stays_its_own() {
     let repo = script.build();
     repo.folder.git(&["init", "-q", "docs"]);
     assert_eq!(repo.numbers("git_log", json!({"path": "docs/a.md"})).await, [0]);
+}
+
+#[tokio::test]
+async fn a_miss_names_the_repository_that_was_not_searched() {
+    let (outer, _inner) = with_inner();
+    let miss = async || outer.agent.call(SearchHistory::new("Torque")).await.unwrap().text;
+    assert!(miss().await.contains("clone.d is a repository of its own, and was not searched"));
+    outer.deny(&["clone.d/", "vendor/"]).await;
+    assert!(!miss().await.contains("repository"));
+}
+
+#[tokio::test]
+async fn a_plain_folder_of_repositories_has_their_histories() {
+    let (inner, fx) = (crate::edits(1).build(), Fixture::new(Folder::with(&[("a.md", "")])));
+    fx.folder.git(&["clone", "-q", inner.folder.path().to_str().unwrap(), "work/one"]);
+    let log = fx.agent.call(GitLog::new().path("work/one/plan.md")).await.unwrap();
+    assert_eq!(log.commits[0].commit.hash, inner.hashes[0]);
+    let refusal = async || fx.agent.refused("git_log", json!({})).await;
+    assert!(refusal().await.hint().unwrap().contains("work/one"));
+
+    fx.room.update(|settings| settings.deny.push("one/".into())).await.unwrap();
+    assert_eq!(refusal().await, Fixture::new(Folder::empty()).agent.refused("git_log", json!({})).await);
 }

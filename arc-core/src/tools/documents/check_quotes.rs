@@ -182,12 +182,11 @@ fn current(lookup: &Lookup, path: &str) -> Result<Text> {
 fn committed(call: &Call, path: &str, commit: &str) -> Result<Text> {
     let path = call.room.scope()?.document(path)?;
     #[cfg(feature = "git")]
-    if call.room.in_repository() {
-        return match crate::tools::history::read_at(call, &path, commit) {
-            Ok(text) => Ok(Ok(text)),
-            Err(error) if error.code() == Code::NotFound => Ok(Err("no such file".to_owned())),
-            Err(error) => Err(error),
-        };
+    match crate::tools::history::read_at(call, &path, commit) {
+        Ok(text) => return Ok(Ok(text)),
+        Err(error) if error.code() == Code::NotFound => return Ok(Err("no such file".to_owned())),
+        Err(error) if error.code() != Code::ToolUnavailable => return Err(error),
+        Err(_) => {}
     }
     let problem =
         format!("{path} cannot be read at {}: this room has no Git history", text::inline(commit, 64));

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use super::listing::{FileList, Listing, Position};
 use super::lookup::Lookup;
 use super::narrowing::{Narrowing, Sort, filter_setters};
-use super::{bookmark, overview, wording};
+use super::{overview, path_mark, wording};
 use crate::budget::cursor;
 use crate::error::Result;
 use crate::tools::arguments::at_least;
@@ -84,7 +84,11 @@ impl ListFiles {
         }
 
         let mut page = call.page();
-        wording::reserve(&mut page, &notes, &bookmark::sample_note(sort, documents.iter().map(|d| d.path())));
+        wording::reserve(
+            &mut page,
+            &notes,
+            &path_mark::sample_note(sort, documents.iter().map(|d| d.path())),
+        );
         let empty = Listing::new(page, &documents, selected.skipped(), sort, with_headings);
         let mut listing = empty.clone();
         let mut rest = listing.fill(from.as_ref(), limit)?;

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::bookmark::Bookmark;
 use super::narrowing::Sort;
 use super::overview::Subfolder;
+use super::path_mark::PathMark;
 use super::wording::{self, remark, shown};
 use crate::budget::cursor::{changed, fingerprint};
 use crate::budget::{Page, Placed};
@@ -82,7 +82,7 @@ pub struct SkippedFile {
 
 /// The next item, and how to go on with it.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Position(Bookmark, Resume);
+pub(super) struct Position(PathMark, Resume);
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(untagged)]
@@ -145,7 +145,7 @@ impl<'a> Listing<'a> {
 
         for Skipped { path, reason, .. } in &skipped[first_skipped..] {
             if !self.page.push(&format!("{} skipped: {reason}", shown(path))) {
-                return Ok(Some(Position(Bookmark::of((0, path)), Resume::Whole(true))));
+                return Ok(Some(Position(PathMark::of((0, path)), Resume::Whole(true))));
             }
             self.list.skipped.push(SkippedFile { path: path.clone(), reason: reason.clone() });
         }
@@ -157,7 +157,7 @@ impl<'a> Listing<'a> {
                     Some((0, 0)) => Resume::Whole(false),
                     Some((heading, byte)) => Resume::Within(heading, byte, fingerprint(document.text())),
                 };
-            return Ok(Some(Position(Bookmark::of(sort.key(document)), resume)));
+            return Ok(Some(Position(PathMark::of(sort.key(document)), resume)));
         }
         Ok(None)
     }

@@ -1,6 +1,5 @@
 //! The tools that read and search the work folder.
 
-mod bookmark;
 mod check_quotes;
 mod compose;
 mod context;
@@ -12,6 +11,7 @@ mod match_rows;
 mod mentions;
 mod narrowing;
 mod overview;
+mod path_mark;
 mod read_file;
 mod search_documents;
 mod search_text;

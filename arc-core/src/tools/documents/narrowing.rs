@@ -46,22 +46,13 @@ impl Sort {
 /// Inside an `impl` of a request, writes the setters of `paths`, `glob` and `where`.
 macro_rules! filter_setters {
     () => {
-        /// Narrows it to several folders and files.
-        #[must_use]
-        pub fn paths(self, paths: impl IntoIterator<Item = impl Into<String>>) -> Self {
-            Self { paths: Some(paths.into_iter().map(Into::into).collect()), ..self }
-        }
-
-        /// Narrows it to the paths that match these patterns. See [`Glob`](crate::Glob).
-        #[must_use]
-        pub fn glob(self, patterns: impl IntoIterator<Item = impl Into<String>>) -> Self {
-            Self { glob: Some(patterns.into_iter().map(Into::into).collect()), ..self }
-        }
-
-        /// Sets `where`: each document must meet every [`Condition`](crate::workspace::Condition).
-        #[must_use]
-        pub fn conditions(self, conditions: impl IntoIterator<Item = impl Into<String>>) -> Self {
-            Self { conditions: Some(conditions.into_iter().map(Into::into).collect()), ..self }
+        crate::tools::list_setters! {
+            /// Narrows it to several folders and files.
+            paths,
+            /// Narrows it to the paths that match these patterns. See [`Glob`](crate::Glob).
+            glob,
+            /// Sets `where`: each document must meet every [`Condition`](crate::workspace::Condition).
+            conditions,
         }
     };
 }

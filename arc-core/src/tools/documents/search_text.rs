@@ -1,10 +1,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::bookmark::{self, Bookmark};
 use super::lookup::Lookup;
 use super::match_rows::{MatchRows, TextMatch};
 use super::narrowing::{Narrowing, Sort, filter_setters};
+use super::path_mark::{self, PathMark};
 use super::search_documents::MAX_QUERY_CHARS;
 use super::wording::{self, shown};
 use crate::budget::cursor::{changed, fingerprint};
@@ -132,7 +132,7 @@ pub struct MatchingFile {
 }
 
 /// The next document, how many of its matches have been shown, and if any have, its fingerprint.
-type Position = (Bookmark, usize, u32);
+type Position = (PathMark, usize, u32);
 
 impl Tool for SearchText {
     type Output = TextMatches;
@@ -176,7 +176,11 @@ impl SearchText {
             notes
                 .extend(wording::front_matter_problems(found.documents.iter().map(|(document, _)| document)));
         }
-        wording::reserve(&mut page, &notes, &bookmark::sample_note(sort, rest.iter().map(|(d, _)| d.path())));
+        wording::reserve(
+            &mut page,
+            &notes,
+            &path_mark::sample_note(sort, rest.iter().map(|(d, _)| d.path())),
+        );
         let (stop, noun, before, count, all) = if let Some(files) = &mut data.files {
             *files = self.write_files(&mut page, rest);
             (
@@ -214,7 +218,7 @@ impl SearchText {
 
         data.next_cursor = stop.map(|(document, shown)| {
             let state = if shown > 0 { fingerprint(document.text()) } else { 0 };
-            cursor::encode(&key, &(Bookmark::of(sort.key(document)), shown, state))
+            cursor::encode(&key, &(PathMark::of(sort.key(document)), shown, state))
         });
         let summary = match count {
             0 => format!("none of {} here", text::counted(all, noun)),

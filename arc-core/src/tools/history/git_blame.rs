@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::commit::{Commit, heading};
-use super::{listing, open, paging, work_folder};
+use super::{commit_page, open, paging, work_folder};
 use crate::budget::cursor::{self, fingerprint};
 use crate::error::{Code, Error, Result};
 use crate::history::{self, Attribution};
@@ -140,7 +140,7 @@ impl GitBlame {
         let mut remarks = paging::gap_notes(repository.gaps());
         let data =
             Blame { path: path.to_owned(), ranges, total_lines, notes: paging::plain(&remarks), next_cursor };
-        remarks.extend(listing::nested_note(&repository));
+        remarks.extend(commit_page::nested_note(&repository));
         let (text, notes) = paging::finish(page, remarks, closing);
         Ok(Reply::new(text, data).with_notes(notes))
     }

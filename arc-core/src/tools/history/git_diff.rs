@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::history::{Change, Diff, Repository};
 use crate::policy::Glob;
 use crate::text;
-use crate::tools::{Call, Effect, Needs, Note, Reply, Spec, Tool, setters};
+use crate::tools::{Call, Effect, Needs, Note, Reply, Spec, Tool, list_setters, setters};
 
 /// `git_diff`: how the documents differ between a commit and the work folder, or between two commits.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -45,11 +45,9 @@ impl GitDiff {
         cursor: impl Into<String>,
     }
 
-    /// Narrows it to the documents that these patterns choose. See [`Glob`].
-    #[must_use]
-    pub fn glob(mut self, patterns: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.glob = Some(patterns.into_iter().map(Into::into).collect());
-        self
+    list_setters! {
+        /// Narrows it to the documents that these patterns choose. See [`Glob`].
+        glob,
     }
 }
 

@@ -5,12 +5,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::commit::{Change, Commit, heading};
-use super::listing::{self, Arguments, Listing, Put, Slot, Source};
+use super::commit_page::{self, Arguments, CommitPage, Commits, Put, Slot};
 use crate::budget::Page;
 use crate::error::{Remedy, Result};
 use crate::history::{self, Bookmark, CommitId};
 use crate::text;
-use crate::tools::{Call, Effect, Needs, Note, Reply, Spec, Tool, setters};
+use crate::tools::{Call, Effect, Needs, Note, Reply, Spec, Tool, list_setters, setters};
 
 /// How many of its files, and characters of its subject, a commit shows: the first of these that fits.
 const SIZES: [(usize, usize); 5] = [(20, usize::MAX), (5, usize::MAX), (1, 100), (1, 20), (0, 20)];
@@ -59,11 +59,9 @@ impl GitLog {
         time_limit: Duration,
     }
 
-    /// Narrows it to the documents that these patterns choose. See [`Glob`](crate::Glob).
-    #[must_use]
-    pub fn glob(mut self, patterns: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.glob = Some(patterns.into_iter().map(Into::into).collect());
-        self
+    list_setters! {
+        /// Narrows it to the documents that these patterns choose. See [`Glob`](crate::Glob).
+        glob,
     }
 }
 
@@ -106,15 +104,15 @@ impl Tool for GitLog {
             let Self { path, glob, since, until, author, message, limit, cursor, time_limit } = self;
             let arguments =
                 Arguments { path, glob, since, until, author, message, limit, cursor, time_limit };
-            let Listing { text, commits, gaps, notes, next_cursor } =
-                listing::list(call, &arguments, Self::SPEC.name, |log| log)?;
+            let CommitPage { text, commits, gaps, notes, next_cursor } =
+                commit_page::list(call, &arguments, Self::SPEC.name, |log| log)?;
             Ok(Reply::new(text, Log { commits, notes: gaps, next_cursor }).with_notes(notes))
         })
         .await
     }
 }
 
-impl Source for history::Log {
+impl Commits for history::Log {
     type Found = history::Commit;
     type Entry = LogEntry;
 

@@ -1,11 +1,11 @@
 //! The history tools.
 
 mod commit;
+mod commit_page;
 mod file_at_commit;
 mod git_blame;
 mod git_diff;
 mod git_log;
-mod listing;
 mod open;
 mod paging;
 mod patches;

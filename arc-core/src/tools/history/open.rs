@@ -2,13 +2,25 @@
 //!
 //! No file stays open between calls, so new commits and repacking need no watching.
 
-use crate::error::{Code, Result};
+use crate::error::{Code, Error, Remedy, Result};
 use crate::history::{self, CommitId, Repository};
 use crate::tools::Call;
 
 /// The repository that holds the history of `path`.
 pub(super) fn at(call: &Call, path: &str) -> Result<Repository> {
-    let repository = Repository::open_at(call.scope()?, path)?;
+    let scope = call.scope()?;
+    let repository = Repository::open_at(scope.clone(), path).map_err(|error| {
+        let inner =
+            matches!(error, history::Error::NoRepository).then(|| Repository::find_inside(&scope).next());
+        match inner.flatten() {
+            Some(folder) => Error::new(error.code(), error.to_string()).with_remedy(Remedy::repeat(
+                "ask about a repository inside it",
+                "path",
+                folder,
+            )),
+            None => error.into(),
+        }
+    })?;
     Ok(repository.with_cancel(&call.cancel).with_cache(&call.room.history.cache()))
 }
 

@@ -5,14 +5,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::commit::{Commit, heading};
-use super::listing::{self, Arguments, Listing, Put, Slot, Source};
+use super::commit_page::{self, Arguments, CommitPage, Commits, Put, Slot};
 use super::paging::{self, Position};
 use crate::budget::{Page, Placed};
 use crate::error::{Error, Remedy, Result};
 use crate::history::{self, Bookmark, CommitId};
 use crate::text;
 use crate::tools::arguments::length_within;
-use crate::tools::{Call, Effect, Needs, Note, Reply, Spec, Tool, setters};
+use crate::tools::{Call, Effect, Needs, Note, Reply, Spec, Tool, list_setters, setters};
 
 const MAX_TEXT_CHARS: usize = 10_000;
 const NO_MATCH: &str = "no commit added or removed a line with that text";
@@ -76,11 +76,9 @@ impl SearchHistory {
         time_limit: Duration,
     }
 
-    /// Narrows it to the documents that these patterns choose. See [`Glob`](crate::Glob).
-    #[must_use]
-    pub fn glob(mut self, patterns: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.glob = Some(patterns.into_iter().map(Into::into).collect());
-        self
+    list_setters! {
+        /// Narrows it to the documents that these patterns choose. See [`Glob`](crate::Glob).
+        glob,
     }
 }
 
@@ -163,8 +161,8 @@ impl Tool for SearchHistory {
                 Arguments { path, glob, since, until, author, message: None, limit, cursor, time_limit };
             let ignore_case = ignore_case.unwrap_or(false);
             let search = |log: history::Log| log.search(&text).ignore_case(ignore_case);
-            let Listing { text, commits, gaps, mut notes, next_cursor } =
-                listing::list(call, &arguments, (Self::SPEC.name, &text, ignore_case), search)?;
+            let CommitPage { text, commits, gaps, mut notes, next_cursor } =
+                commit_page::list(call, &arguments, (Self::SPEC.name, &text, ignore_case), search)?;
             if let Some(miss) =
                 notes.last_mut().filter(|note| note.text.starts_with(NO_MATCH) && !ignore_case)
             {
@@ -176,7 +174,7 @@ impl Tool for SearchHistory {
     }
 }
 
-impl Source for history::Search {
+impl Commits for history::Search {
     type Found = history::Match;
     type Entry = HistoryMatch;
 

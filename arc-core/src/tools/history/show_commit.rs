@@ -12,7 +12,7 @@ use crate::error::{Remedy, Result};
 use crate::history::{self, CommitId, Repository};
 use crate::policy::Glob;
 use crate::text;
-use crate::tools::{Call, Effect, Needs, Note, Reply, Spec, Tool, setters};
+use crate::tools::{Call, Effect, Needs, Note, Reply, Spec, Tool, list_setters, setters};
 
 /// `show_commit`: a commit's message, and what it changed in each document.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -37,11 +37,9 @@ impl ShowCommit {
         cursor: impl Into<String>,
     }
 
-    /// Narrows it to the documents that these patterns choose. See [`Glob`].
-    #[must_use]
-    pub fn glob(mut self, patterns: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.glob = Some(patterns.into_iter().map(Into::into).collect());
-        self
+    list_setters! {
+        /// Narrows it to the documents that these patterns choose. See [`Glob`].
+        glob,
     }
 }
 

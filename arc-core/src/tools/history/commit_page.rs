@@ -9,7 +9,7 @@ use super::paging::{self, Position};
 use crate::budget::{MAX_REPLY_TOKENS, Page, cursor};
 use crate::error::{Error, Remedy, Result};
 use crate::history::{self, Bookmark, CommitId, DateBound, Repository};
-use crate::policy::Glob;
+use crate::policy::{Glob, Scope, Selection};
 use crate::text;
 use crate::tools::arguments::{length_within, within};
 use crate::tools::{Call, Note};
@@ -37,7 +37,7 @@ pub(super) struct Arguments {
 }
 
 /// A log or a search, and how its commits are shown.
-pub(super) trait Source: Iterator<Item = history::Result<Self::Found>> + Sized {
+pub(super) trait Commits: Iterator<Item = history::Result<Self::Found>> + Sized {
     type Found;
     type Entry;
 
@@ -79,7 +79,7 @@ pub(super) enum Put<E> {
     Nothing,
 }
 
-pub(super) struct Listing<E> {
+pub(super) struct CommitPage<E> {
     pub text: String,
     pub commits: Vec<E>,
     /// What the repository could not tell, for the reply's `data`.
@@ -91,12 +91,12 @@ pub(super) struct Listing<E> {
 type Cursor = (Bookmark, Option<Position>);
 
 /// `identity` is the tool's name and whatever else, beside `arguments`, a cursor is tied to.
-pub(super) fn list<S: Source>(
+pub(super) fn list<S: Commits>(
     call: &Call,
     arguments: &Arguments,
     identity: impl Serialize,
     source: impl FnOnce(history::Log) -> S,
-) -> Result<Listing<S::Entry>> {
+) -> Result<CommitPage<S::Entry>> {
     // A period has an end of its own, and whoever asks for one wants all of it.
     let default_limit = if given(&arguments.since).is_some() { MAX_LIMIT } else { DEFAULT_LIMIT };
     let limit = within("limit", arguments.limit.unwrap_or(default_limit), 1..=MAX_LIMIT)?;
@@ -158,8 +158,11 @@ pub(super) fn list<S: Source>(
     let mut remarks = paging::gap_notes(gaps);
     let gaps = paging::plain(&remarks);
     remarks.extend(nested_note(&repository).or_else(|| S::remark(&commits)));
+    if commits.is_empty() && next_cursor.is_none() && from.is_none() {
+        remarks.extend(unsearched_note(&call.scope()?, &repository, &selection));
+    }
     let (text, notes) = paging::finish(page, remarks, closing);
-    Ok(Listing { text, commits, gaps, notes, next_cursor })
+    Ok(CommitPage { text, commits, gaps, notes, next_cursor })
 }
 
 /// A hash from an inner repository means nothing to the outer one.
@@ -169,6 +172,17 @@ pub(super) fn nested_note(repository: &Repository) -> Option<Note> {
     Some(note.with_remedy(
         Remedy::call("see one of its commits", "show_commit").with("commit", ()).with("path", folder),
     ))
+}
+
+/// Without this, a miss would seem to hold for the documents of a submodule too.
+fn unsearched_note(scope: &Scope, repository: &Repository, selection: &Selection) -> Option<Note> {
+    let is_apart = |folder: &String| {
+        selection.covers(folder) && repository.inner_repository(folder).is_ok_and(|inner| inner.is_some())
+    };
+    let folder = Repository::find_inside(scope).find(is_apart)?;
+    let note =
+        Note::new(format!("{} is a repository of its own, and was not searched", text::inline(&folder, 100)));
+    Some(note.with_remedy(Remedy::repeat("search it", "path", folder)))
 }
 
 impl Arguments {

@@ -11,9 +11,9 @@ const MAX_PREFIX_BYTES: usize = 48;
 
 /// A document's [sort key](Sort::key). Of a long path, its start and a fingerprint of all of it.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Bookmark(i64, String, Option<u32>);
+pub(super) struct PathMark(i64, String, Option<u32>);
 
-impl Bookmark {
+impl PathMark {
     pub(super) fn of((rank, path): (i64, &str)) -> Self {
         let prefix = &path[..path.floor_char_boundary(MAX_PREFIX_BYTES)];
         // These would take up to six bytes each in JSON.
@@ -41,7 +41,7 @@ impl Bookmark {
     }
 }
 
-/// A closing note as long as one whose cursor has a bookmark of one of these paths.
+/// A closing note as long as one whose cursor has the mark of one of these paths.
 pub(super) fn sample_note<'a>(sort: Sort, mut paths: impl Iterator<Item = &'a str>) -> Note {
     let longest = if paths.any(|path| path.len() >= MAX_PREFIX_BYTES / 2) {
         MAX_PREFIX_BYTES
