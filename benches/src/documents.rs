@@ -1,6 +1,7 @@
 //! The document tools: how well they rank, how fast they are, and whether they read CommonMark.
 
 mod commonmark;
+mod growth;
 mod peers;
 mod quality;
 mod questions;
@@ -15,19 +16,15 @@ use tokio::runtime::Runtime;
 
 use crate::{Row, Setup};
 
-pub fn run(setup: &Setup) -> Vec<Row> {
-    // Memory is measured first, before anything else has left free space in the heap.
-    let speed = speed::run(setup);
-    [
-        commonmark::run(setup),
-        quality::cranfield(setup),
-        quality::japanese(setup),
-        questions::run(setup),
-        speed,
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
+pub use growth::run as growth;
+pub use questions::run as questions;
+pub use speed::{ranking, speed};
+
+pub fn quality(setup: &Setup) -> Vec<Row> {
+    [commonmark::run(setup), quality::cranfield(setup), quality::japanese(setup)]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 /// A new host with one room, called as an embedding application would.

@@ -20,24 +20,37 @@ const PATHSPEC: &str = "*.md";
 const LOGGED_FILES: usize = 12;
 const BLAMED_FILES: usize = 130;
 
-pub fn run(setup: &Setup) -> Vec<Row> {
-    let cli = Cli::of(setup.arc(), &setup.corpus("rfcs"));
-    let own = clone(repository_root());
+pub fn logs(setup: &Setup) -> Vec<Row> {
+    let (cli, own) = (rfcs(setup), clone(repository_root()));
     let mut rows = Vec::new();
     for (name, cli) in [("rfcs", &cli), ("Arc", &Cli::of(setup.arc(), own.path()))] {
         rows.extend(folder_log(name, cli));
         rows.extend(file_logs(name, cli));
     }
-    rows.push(search(&cli));
-    rows.extend(blame(&cli));
-    rows.extend([month(&cli), paragraph(&cli)]);
+    assert_eq!(cli.daemon_pid(), None);
+    rows
+}
+
+pub fn questions(setup: &Setup) -> Vec<Row> {
+    let cli = rfcs(setup);
     let edited = clone(&cli.folder);
-    rows.extend(uncommitted(&Cli::of(setup.arc(), edited.path())));
+    let diffs = uncommitted(&Cli::of(setup.arc(), edited.path()));
+    [month(&cli), paragraph(&cli)].into_iter().chain(diffs).collect()
+}
+
+/// What goes through the whole history.
+pub fn walks(setup: &Setup) -> Vec<Row> {
+    let cli = rfcs(setup);
+    let mut rows = vec![search(&cli)];
     assert_eq!(cli.daemon_pid(), None);
     cli.text(&["daemon", "start"]);
     rows.extend(paging(&cli));
     rows.push(search_agreement(&cli));
     rows
+}
+
+fn rfcs(setup: &Setup) -> Cli {
+    Cli::of(setup.arc(), &setup.corpus("rfcs"))
 }
 
 /// Packed, as it would come from a server.
@@ -102,7 +115,8 @@ fn file_logs(name: &str, cli: &Cli) -> Vec<Row> {
     rows
 }
 
-fn blame(cli: &Cli) -> [Row; 2] {
+pub fn blame(setup: &Setup) -> Vec<Row> {
+    let cli = &rfcs(setup);
     let (files, mut times) = (sample(cli, BLAMED_FILES), [Duration::ZERO; 2]);
     let (mut ours, mut theirs) = (Vec::new(), Vec::new());
     for file in &files {
@@ -112,7 +126,7 @@ fn blame(cli: &Cli) -> [Row; 2] {
         theirs.extend(git_blame(&cli.folder, file));
     }
     let same = format!("Of their {} lines, those blamed on the same commit", theirs.len());
-    [
+    vec![
         timing(format!("Blame of {} whole files", files.len()), "`git blame`", times, 1.0),
         agreement(same, &ours, &theirs, Bound::AtLeast(0.95)),
     ]

@@ -7,8 +7,15 @@ use arc_benches::{Row, Setup, browser, documents, flows, history, preview, print
 type Suite = (&'static str, fn(&Setup) -> Vec<Row>);
 
 const SUITES: &[Suite] = &[
-    ("documents", documents::run),
-    ("history", history::run),
+    ("documents/quality", documents::quality),
+    ("documents/questions", documents::questions),
+    ("documents/speed", documents::speed),
+    ("documents/ranking", documents::ranking),
+    ("documents/growth", documents::growth),
+    ("history/logs", history::logs),
+    ("history/blame", history::blame),
+    ("history/questions", history::questions),
+    ("history/walks", history::walks),
     ("preview", preview::run),
     ("browser/start", browser::start),
     ("browser/tokens", browser::sizes),

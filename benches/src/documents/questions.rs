@@ -13,7 +13,7 @@ const MENTIONS: [&str; 5] = ["Mermaid", "Vim", "footnote", "Canvas", "plugin"];
 /// The two that many notes have, and the only other that any has.
 const TAGS: [&str; 3] = ["mobile", "insider", "desktop"];
 
-pub(super) fn run(setup: &Setup) -> Vec<Row> {
+pub fn run(setup: &Setup) -> Vec<Row> {
     let subject = Subject::new(&setup.corpus("vault").join("vault"));
     let row = |what: &str, cost, limit| {
         Row::new(what, Figure::Tokens(cost), "the limit", Figure::Tokens(limit), Bound::AtMost(1.0))

@@ -20,7 +20,8 @@ const QUERIES: usize = 1000;
 const HITS: usize = 8;
 const ROUNDS: usize = 15;
 
-pub(super) fn run(setup: &Setup) -> Vec<Row> {
+/// Memory is measured first, before anything else has left free space in the heap.
+pub fn speed(setup: &Setup) -> Vec<Row> {
     let corpus = setup.corpus("win32");
     let paths =
         run_quietly(Command::new("rg").args(["--files", "--sort=path", "--iglob=*.md"]).current_dir(&corpus));
@@ -55,9 +56,11 @@ pub(super) fn run(setup: &Setup) -> Vec<Row> {
     ];
     rows.extend(beside_ripgrep(setup, &large.subject, whole.folder.path()));
     rows.push(after_an_edit(&large, &whole.folder, paths.lines().step_by(3000)));
-    drop((small, large));
-    rows.extend(beside_tantivy(whole.folder.path()));
     rows
+}
+
+pub fn ranking(setup: &Setup) -> Vec<Row> {
+    beside_tantivy(&setup.corpus("win32"))
 }
 
 struct Sample {
