@@ -19,6 +19,7 @@ An ELEMENT is a description or a ref. A description is a line of the tree withou
 part may be left out. A ref such as @e4 works until the next action.";
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Open a page, and print its tree
     Open {

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::{Globals, Plan, Then};
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// List the documents, with their headings
     #[command(
@@ -119,6 +120,9 @@ pub struct Grep {
     /// Show this many lines around each match
     #[arg(short = 'C', long, value_name = "N")]
     context: Option<u64>,
+    /// grep's -A and -B, which show those lines on both sides.
+    #[arg(short = 'A', short_alias = 'B', hide = true)]
+    one_side: Vec<u64>,
     /// Print only the paths that match
     #[arg(short = 'l', long, alias = "files-with-matches")]
     files_only: bool,
@@ -304,7 +308,7 @@ impl Grep {
         };
         let arguments = json!({
             "text": text, "regex": regex, "ignore_case": self.ignore_case, "word": self.word,
-            "context": self.context, "context_paths": true, "sort": self.sort, "limit": self.limit,
+            "context": self.one_side.iter().copied().chain(self.context).max(), "context_paths": true, "sort": self.sort, "limit": self.limit,
             "files_only": self.files_only || self.count, "counts": !self.files_only,
         });
         // After -e, the first word is a path too.

@@ -24,6 +24,7 @@ Examples:
 A command reaches the desks that are open now (arc desk), and is not kept for later.";
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum Artifact {
     /// Store a PNG, JPEG, GIF or WebP
     Add {
@@ -77,6 +78,7 @@ pub struct Caption {
 }
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum Ui {
     /// Offer a page, an image or a text file in the split pane
     #[command(alias = "open_preview", group = ArgGroup::new("what").required(true))]

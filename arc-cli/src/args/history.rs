@@ -8,6 +8,7 @@ use super::documents::{Lines, Paging};
 use super::{Globals, Plan};
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// List the commits that changed documents, newest first
     #[command(
@@ -60,6 +61,9 @@ pub enum Command {
         /// Show only the changed words, however the lines are wrapped
         #[arg(long, visible_alias = "word-diff", alias = "color-words")]
         words: bool,
+        /// Show only the documents, with their numbers of added and removed lines
+        #[arg(long, visible_alias = "stat", alias = "name-status")]
+        files_only: bool,
         #[command(flatten)]
         paging: Paging,
     },
@@ -137,6 +141,7 @@ impl Command {
                 let count = |word: &String| word.strip_prefix('-')?.parse().ok();
                 filters.limit = paths.given.iter().find_map(count).or(filters.limit);
                 paths.given.retain(|word| count(word).is_none());
+                paths.drop_head(globals)?;
                 let (tool, arguments) = match text {
                     Some(text) => ("search_history", json!({ "text": text, "ignore_case": ignore_case })),
                     None => ("git_log", json!({ "message": message })),
@@ -153,7 +158,7 @@ impl Command {
                 }
                 paging.call("show_commit", paths.add_to(json!({ "commit": commit }), globals)?)
             }
-            Self::Diff { mut paths, from, to, words, paging } => {
+            Self::Diff { mut paths, from, to, words, files_only, paging } => {
                 let mut commits = take_commits(&mut paths.given).into_iter();
                 let (from, to) = (from.or_else(|| commits.next()), to.or_else(|| commits.next()));
                 if commits.next().is_some() {
@@ -161,7 +166,10 @@ impl Command {
                 }
                 paging.call(
                     "git_diff",
-                    paths.add_to(json!({ "from": from, "to": to, "words": words }), globals)?,
+                    paths.add_to(
+                        json!({ "from": from, "to": to, "words": words, "files_only": files_only }),
+                        globals,
+                    )?,
                 )
             }
             Self::Blame { lines, range } => {
@@ -198,6 +206,19 @@ impl Filters {
 }
 
 impl Paths {
+    /// Git's log takes commits before its paths. This one always starts at HEAD.
+    fn drop_head(&mut self, globals: &Globals) -> Result<()> {
+        let folder = globals.folder()?;
+        let Some(word) = self.given.first().filter(|word| !folder.join(word).exists()) else { return Ok(()) };
+        if word == "HEAD" {
+            self.given.remove(0);
+        } else if word.contains(['~', '^', '.']) && !take_commits(&mut vec![word.clone()]).is_empty() {
+            return Err(Error::new(Code::InvalidRevision, "a log starts at HEAD, and takes no other commit")
+                .with_hint("narrow it with -n, --since or --until, or compare commits with `arc diff --stat FROM TO`"));
+        }
+        Ok(())
+    }
+
     /// One plain path is the tool's `path`. Several, or a pattern that the shell left alone, become its `glob`.
     fn add_to(self, mut arguments: Value, globals: &Globals) -> Result<Value> {
         let (paths, folder) = ([self.given, self.path].concat(), globals.folder()?);
@@ -244,9 +265,9 @@ fn literal_pattern(path: &str) -> String {
 
 /// Whether a word is meant as a commit. The tool judges whether it is one.
 fn is_commit(word: &str) -> bool {
-    let after_head =
-        word.strip_prefix("HEAD").is_some_and(|rest| rest.is_empty() || rest.starts_with(['~', '^']));
-    after_head || (word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit()))
+    let (name, steps) = word.split_at(word.find(['~', '^']).unwrap_or(word.len()));
+    !steps.contains('.')
+        && (name == "HEAD" || (name.len() >= 7 && name.bytes().all(|byte| byte.is_ascii_hexdigit())))
 }
 
 /// Takes the commits off the front of the words. `A..B` is two, and a side that is left out is HEAD.

@@ -70,6 +70,7 @@ pub struct Globals {
 }
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     #[command(flatten)]
     Documents(documents::Command),
@@ -154,6 +155,7 @@ pub enum Command {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Subcommand)]
+#[command(defer = true)]
 pub enum Daemon {
     /// Start it now. Commands that need it do so themselves
     Start,

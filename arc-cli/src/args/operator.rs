@@ -17,6 +17,7 @@ Examples:
   arc room show";
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Print the starting context for a question
     #[command(
@@ -50,6 +51,7 @@ pub enum Command {
 }
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum Room {
     /// Change settings
     #[command(after_help = ROOM_EXAMPLES, arg_required_else_help = true)]
@@ -113,6 +115,7 @@ pub struct Settings {
 }
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum Session {
     /// List the room's sessions
     List,
@@ -124,6 +127,7 @@ pub enum Session {
 }
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum Buffer {
     /// Set a document's text from stdin
     Open {

@@ -16,6 +16,7 @@ Examples:
   arc preview stop app";
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Start a server, and wait until it is healthy
     #[command(after_help = EXAMPLES)]

@@ -81,7 +81,9 @@ fn own_command(tool: &str, mut arguments: Map<String, Value>) -> Option<String> 
         COMMANDS.iter().find(|(name, only, _)| *name == tool && only.is_none_or(|_| *only == action))?;
     let path: Vec<_> = path.split(' ').chain(action.filter(|_| listed.is_none())).collect();
     let root = args::command();
-    let command = path.iter().try_fold(&root, |command, name| command.find_subcommand(name))?;
+    let mut command = path.iter().try_fold(&root, |command, name| command.find_subcommand(name))?.clone();
+    // Its arguments are deferred, so that a run builds only those of its own command.
+    command.build();
 
     let mut words = vec![format!("arc {}", path.join(" "))];
     for positional in command.get_positionals() {

@@ -68,6 +68,7 @@ impl DateBound {
     }
 
     fn ago(given: &str) -> Option<Self> {
+        let given = if given == "yesterday" { "1 day ago" } else { given };
         // Git users also write 2.weeks.ago.
         let words = if given.ends_with(".ago") { given.replace('.', " ") } else { given.to_owned() };
         let span: Span = Some(words).filter(|words| words.ends_with(" ago"))?.parse().ok()?;
@@ -129,6 +130,7 @@ mod tests {
             ("2020-04-01T06:29:59Z", Less),
             ("2020-03-31 23:30:00 -0700", Equal),
             ("2 weeks ago", Greater),
+            ("yesterday", Greater),
             ("500.years.ago", Less),
         ] {
             let bound: DateBound = given.parse().unwrap();

@@ -78,7 +78,12 @@ impl TextDiff {
     }
 
     /// The runs of words that changed. A word is what stands between spaces, so wrapping a text anew changes none.
+    ///
+    /// For a text of over 4 MiB, these are the [`lines`](Self::lines).
     pub fn words(&self) -> Vec<Edit> {
+        if self.before.len().max(self.after.len()) > words::MAX_SPLIT_BYTES {
+            return self.lines();
+        }
         self.by_words(|diff| {
             let in_bytes = |words: &Replacement| Replacement {
                 old: diff.old.bytes(&words.old),

@@ -11,6 +11,8 @@ use crate::text;
 const STYLE_TAGS: [&str; 9] = ["b", "br", "code", "em", "i", "kbd", "strong", "tt", "u"];
 /// The parser's tree can be fifty times the size of its text.
 const MAX_PARSED_BYTES: usize = 2 << 20;
+/// Its words can be twenty-four times the size of a text. A longer one has none, and is compared by lines alone.
+pub(super) const MAX_SPLIT_BYTES: usize = 4 << 20;
 
 #[derive(Debug, Clone)]
 pub(super) struct Word {
@@ -35,6 +37,9 @@ fn hash(text: &str) -> u64 {
 
 /// What stands between spaces, markup and all. Wrapping a text anew changes none of these.
 pub(super) fn between_spaces(text: &str) -> Vec<Word> {
+    if text.len() > MAX_SPLIT_BYTES {
+        return Vec::new();
+    }
     let (mut words, mut start, mut was_quoted) = (Vec::new(), 0, false);
     for line in text.split_inclusive('\n') {
         // Each further line of a quotation repeats its marks, so wrapping moves them among the words.
@@ -55,6 +60,9 @@ pub(super) fn between_spaces(text: &str) -> Vec<Word> {
 
 /// The words and punctuation that a reader of the Markdown sees. Changing only markup changes none of these.
 pub(super) fn without_markup(text: &str) -> Vec<Word> {
+    if text.len() > MAX_SPLIT_BYTES {
+        return Vec::new();
+    }
     let (mut words, mut link) = (Vec::new(), None);
     let mut add = |shown: &str, source: Range<usize>, link: &mut Option<u64>| {
         // An entity such as `&amp;` is not as long as its source.

@@ -4,6 +4,7 @@ use std::fmt;
 
 use jiff::Timestamp;
 use jiff::civil::{self, Time};
+use jiff::fmt::strtime;
 use jiff::tz::Offset;
 
 /// When a document is from. It displays as `2025-01-31`, and is ordered by the time of day too.
@@ -24,7 +25,7 @@ impl Date {
         Self(seconds.saturating_mul(1_000_000).saturating_add(nanoseconds / 1000))
     }
 
-    /// A date that starts with its year, with or without a time, or one whose month is an English word.
+    /// A date that starts with its year, with or without a time, or one that can be read in one way only.
     /// `01/02/2024` is none, since it has two readings.
     pub(super) fn parse(text: &str) -> Option<Self> {
         let text = text.trim().trim_start_matches('[');
@@ -33,11 +34,14 @@ impl Date {
             let clock = rest.split(|c: char| !c.is_ascii_digit() && c != ':').next().unwrap_or_default();
             return Self::at(day, clock.parse().unwrap_or_default());
         }
-        let words = text.split([' ', ',', '-']).filter(|word| !word.is_empty()).take(3);
-        let words = words.map(|word| word.trim_end_matches('.')).collect::<Vec<_>>().join(" ");
-        let formats = ["%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y"];
-        let day = formats.iter().find_map(|format| civil::Date::strptime(format, &words).ok())?;
-        Self::at(day, Time::midnight()).filter(|_| day.year() >= 1000)
+        let is_weekday = |word: &&str| ["%a", "%A"].iter().any(|format| strtime::parse(format, word).is_ok());
+        let words =
+            text.split([' ', ',', '-', '/', '.']).filter(|word| !word.is_empty()).skip_while(is_weekday);
+        let words = words.take(3).map(without_ordinal).collect::<Vec<_>>().join(" ");
+        let formats = ["%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y", "%d %m %Y", "%m %d %Y"];
+        let mut readings = formats.iter().filter_map(|format| civil::Date::strptime(format, &words).ok());
+        let day = readings.next().filter(|day| day.year() >= 1000 && readings.all(|other| other == *day))?;
+        Self::at(day, Time::midnight())
     }
 
     /// The last date in a path, such as `2025-01-31`, `2025/01/31` or `20250131`.
@@ -57,6 +61,12 @@ impl Date {
     fn at(day: civil::Date, time: Time) -> Option<Self> {
         Offset::UTC.to_timestamp(day.to_datetime(time)).ok().map(|instant| Self(instant.as_microsecond()))
     }
+}
+
+/// `9`, of `9th`.
+fn without_ordinal(word: &str) -> &str {
+    let number = ["st", "nd", "rd", "th"].iter().find_map(|ending| word.strip_suffix(ending));
+    number.filter(|number| number.parse::<u8>().is_ok()).unwrap_or(word)
 }
 
 /// The date that starts a text, and what follows it.
@@ -101,6 +111,9 @@ mod tests {
             ["2025-03-09", "2025/3/9", "2025-03-09T23:30:00-05:00", "20250309", "March 9, 2025", "9 Mar 2025"]
         {
             assert_eq!(Date::parse(written).unwrap().to_string(), "2025-03-09", "{written}");
+        }
+        for written in ["August 25th, 2025", "Mon, 25 Aug 2025 10:00:00 GMT", "25.08.2025", "8/25/2025"] {
+            assert_eq!(Date::parse(written).unwrap().to_string(), "2025-08-25", "{written}");
         }
         assert!(Date::parse("2025-03-09 10:00") > Date::parse("2025-03-09 09:59:30"));
         for written in ["03/09/2025", "2025-02-30", "soon", "9 Mar 25", ""] {

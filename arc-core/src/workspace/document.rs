@@ -125,8 +125,12 @@ impl Document {
 
     /// The `date` of its front matter, or else a date in its path, or else when it was modified, in UTC.
     pub fn date(&self) -> Date {
-        let stated = self.property("date").next().and_then(Date::parse);
-        stated.or_else(|| Date::in_path(self.path())).unwrap_or(self.0.modified)
+        self.stated_date().unwrap_or(self.0.modified)
+    }
+
+    /// Its [`date`](Self::date), unless that is only when it was modified, which a copy or a checkout resets.
+    pub fn stated_date(&self) -> Option<Date> {
+        self.property("date").next().and_then(Date::parse).or_else(|| Date::in_path(self.path()))
     }
 
     /// Each key of its YAML or TOML front matter, with each of that key's values as it is written.
@@ -156,7 +160,11 @@ impl Document {
     /// The `tags` of its front matter, then the `#tags` in its text, without `#`. One may come twice.
     pub fn tags(&self) -> impl Iterator<Item = &str> {
         // A single value may hold several, as in `tags: a, b` and `tags: "#a #b"`.
-        let stated = self.property("tags").flat_map(|tags| tags.split(',')).flat_map(|tags| tags.split(" #"));
+        let stated = self
+            .property("tags")
+            .chain(self.property("tag"))
+            .flat_map(|tags| tags.split(','))
+            .flat_map(|tags| tags.split(" #"));
         let stated = stated.map(|tag| tag.trim().trim_start_matches('#')).filter(|tag| !tag.is_empty());
         stated.chain(std::iter::once(()).flat_map(|()| self.references().tags(self.text())))
     }

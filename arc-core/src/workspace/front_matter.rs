@@ -28,7 +28,7 @@ impl FrontMatter {
         let block = &text[..Self::length(text)];
         // The opening line's end stays, so that the parsers count lines as the document does.
         let (Some(start), Some(end)) = (block.find('\n'), block.trim_end().rfind('\n')) else {
-            return Self::default();
+            return Self { error: misplaced(text).map(Into::into), ..Self::default() };
         };
         let mut builder =
             Builder { strings: StringsBuilder::new(text), start, fields: Vec::new(), keys: Vec::new() };
@@ -71,6 +71,20 @@ impl FrontMatter {
     pub(super) fn fields<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
         self.fields.iter().map(|&(key, value)| (self.strings.get(text, key), self.strings.get(text, value)))
     }
+}
+
+/// Why a text that opens with a fence and a key has no front matter.
+fn misplaced(text: &str) -> Option<&'static str> {
+    let mut lines = text.trim_start().lines();
+    let sign = match lines.next()?.trim_end() {
+        "---" => ':',
+        "+++" => '=',
+        _ => return None,
+    };
+    let (key, _) = lines.next()?.split_once(sign)?;
+    let is_key = key.trim_end().chars().all(|c| c.is_ascii_lowercase() || matches!(c, '_' | '-' | '.'));
+    let is_first = text.starts_with(['-', '+']);
+    is_key.then_some(if is_first { "it has no closing line" } else { "it must start on the first line" })
 }
 
 struct Builder<'a> {
@@ -215,5 +229,5 @@ fn nested(outer: &str, name: &str) -> Result<String, String> {
     if outer.len() + name.len() > MAX_KEY_BYTES {
         return Err(format!("it has a key of over {MAX_KEY_BYTES} bytes"));
     }
-    Ok([outer, if outer.is_empty() || name.is_empty() { "" } else { "." }, name].concat())
+    Ok([outer, if outer.is_empty() || name.is_empty() { "" } else { "." }, name.trim()].concat())
 }

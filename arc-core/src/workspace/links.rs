@@ -262,6 +262,8 @@ impl Links {
 
     fn has_anchor(&self, document: &Document, anchor: &str) -> bool {
         let anchor = percent_decode_str(anchor).decode_utf8_lossy();
+        // GitHub puts a prefix before each id, and a browser takes `:~:` for the start of a text to find.
+        let anchor = anchor.split(":~:").next().unwrap_or_default().trim_start_matches("user-content-");
         let is_lines = anchor.starts_with('L') && anchor[1..].starts_with(|c: char| c.is_ascii_digit());
         if anchor.is_empty() || anchor == "top" || is_lines {
             return true;
@@ -274,7 +276,7 @@ impl Links {
         };
         let keys = Arc::clone(self.anchors.lock().entry(document.id()).or_insert_with(collect));
         // A wiki link may name a heading under another, as `Setup#Linux`.
-        keys.contains(&anchors::key(&anchor))
+        keys.contains(&anchors::key(anchor))
             || anchor.split('#').all(|step| keys.contains(&anchors::key(step)))
     }
 }

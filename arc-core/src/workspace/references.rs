@@ -42,12 +42,17 @@ impl References {
         if markdown.text.starts_with('-') {
             found.front_matter(&markdown.text[..markdown.start]);
         }
-        let (options, mut in_code) = (Options::ENABLE_WIKILINKS | Options::ENABLE_FOOTNOTES, false);
+        let options = Options::ENABLE_WIKILINKS | Options::ENABLE_FOOTNOTES | Options::ENABLE_MATH;
+        let mut in_code = false;
         markdown.parse(options, &Cancel::default(), |event, range, source| match event {
             Event::Start(Tag::CodeBlock(_)) => in_code = true,
-            Event::End(TagEnd::CodeBlock) => in_code = false,
+            Event::InlineHtml(tag) if tag.starts_with("<code") => in_code = true,
+            Event::InlineHtml(tag) if tag.starts_with("</code") => in_code = false,
+            Event::End(TagEnd::CodeBlock | TagEnd::Paragraph | TagEnd::Item | TagEnd::Heading(_)) => {
+                in_code = false
+            }
             Event::Start(Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. })
-                if link_type != LinkType::Email =>
+                if link_type != LinkType::Email && !in_code =>
             {
                 found.link(&dest_url, range.start, matches!(link_type, LinkType::WikiLink { .. }));
             }
@@ -148,15 +153,21 @@ impl Collector<'_> {
             let name =
                 &before[before.trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == '-').len()..];
             let is = |wanted: &str| name.eq_ignore_ascii_case(wanted);
-            let Some(mark) = html[at + 1..].chars().next().filter(|c| matches!(c, '"' | '\'')) else {
+            if !["href", "id", "name"].into_iter().any(is) {
                 continue;
+            }
+            let rest = &html[at + 1..html.floor_char_boundary(at + MAX_TARGET_BYTES + 3)];
+            let value = match rest.chars().next() {
+                Some(mark @ ('"' | '\'')) => rest[1..].split_once(mark),
+                // Without its quotes, and not in a URL's query, where it follows `?` or `&`.
+                _ => rest
+                    .split_once([' ', '\n', '>'])
+                    .filter(|_| before[..at - name.len()].ends_with(' ') && !rest.starts_with('{')),
             };
-            match html[at + 2..].split_once(mark) {
+            match value {
                 Some((value, _)) if is("href") => self.link(value, start + at, false),
-                Some((value, _)) if is("id") || is("name") => {
-                    self.ids.push(self.strings.add(value, start + at))
-                }
-                _ => {}
+                Some((value, _)) => self.ids.push(self.strings.add(value, start + at)),
+                None => {}
             }
         }
     }

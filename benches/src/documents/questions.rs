@@ -10,7 +10,7 @@ use crate::{Bound, Figure, Row, Setup, median};
 
 /// From rare to common in the vault.
 const MENTIONS: [&str; 5] = ["Mermaid", "Vim", "footnote", "Canvas", "plugin"];
-/// The two that many notes have, and the only other that any has.
+/// The tags of the vault's front matter. One note has the first.
 const TAGS: [&str; 3] = ["mobile", "insider", "desktop"];
 
 pub fn run(setup: &Setup) -> Vec<Row> {

@@ -158,3 +158,27 @@ fn yaml_is_read_in_all_its_forms() {
         "base.k=1|base.k=2|copy.k=1|copy.k=2|é q=it's|v=1.10|none=|long=a b|list=|last=z"
     );
 }
+
+#[test]
+fn front_matter_that_is_not_closed_or_not_first_is_named() {
+    for (text, problem) in [
+        ("---\nstatus: draft\n\n# Plan\n", Some("it has no closing line")),
+        ("\n---\nstatus: draft\n---\n", Some("it must start on the first line")),
+        ("---\nA rule, and then: prose.\n", None),
+        ("---\nNote: a rule.\n", None),
+    ] {
+        let folder = arc_tests::Folder::with(&[("a.md", text)]);
+        assert_eq!(
+            crate::workspace(&folder).read("a.md").unwrap().front_matter_problem().as_deref(),
+            problem
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_date_that_is_only_the_files_is_marked() {
+    let fx = fixture(&[("a.md", "x"), ("2020-01-31.md", "x")]);
+    let text =
+        fx.agent.ok("search_text", json!({"text": "x", "files_only": true, "sort": "newest"})).await.text;
+    assert!(text.starts_with("a.md:1 modified 2") && text.ends_with("2020-01-31.md:1 2020-01-31"), "{text}");
+}

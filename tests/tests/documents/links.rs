@@ -1,5 +1,6 @@
 use arc_core::Code;
 use arc_core::tools::{LinkDirection, ListLinks};
+use arc_core::workspace::Links;
 use arc_tests::{Calls, Fixture, Folder};
 use insta::assert_snapshot;
 use serde_json::json;
@@ -110,4 +111,16 @@ async fn pages_of_links_join_up_until_the_links_change() {
     arguments["cursor"] = fx.agent.ok("list_links", arguments.clone()).await.data["next_cursor"].take();
     fx.folder.write("gone 3.md", "");
     assert_eq!(fx.agent.refused("list_links", arguments).await.code(), Code::StaleCursor);
+}
+
+#[test]
+fn formulas_hold_no_links_and_anchors_are_named_as_browsers_name_them() {
+    let folder = Folder::with(&[(
+        "a.md",
+        "# Top one\n$m[[1,2]]$ <code>[[x]]</code> <a name=raw></a> It costs $5, [[a]] $6.\n\n\
+         [1](#raw) [2](#user-content-top-one) [3](#:~:text=costs) <a href=gone.md>4</a>\n",
+    )]);
+    let links = Links::build(&crate::workspace(&folder)).unwrap();
+    assert_eq!(links.outgoing(&links.documents()[0]).count(), 5);
+    assert_eq!(links.broken().map(|link| link.target).collect::<Vec<_>>(), ["gone.md"]);
 }

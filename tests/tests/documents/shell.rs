@@ -24,6 +24,7 @@ fn grep_and_the_others_take_the_usual_flags() {
         ("grep -Fl -e --force -e a.", "docs/b.md\nplan.md\n"),
         ("grep -l launch -g !docs", "plan.md\n"),
         ("grep -C1 force", "plan.md-5- launch in May\nplan.md:6: relaunch --force\nplan.md-7-\n"),
+        ("grep -A1 Costs", "plan.md-7-\nplan.md:8: ## Costs\n"),
         ("grep quokka", ""),
         ("ls -l docs/b.md plan.md", "docs/b.md\nplan.md\n"),
         ("read plan.md#costs docs/b.md", "plan.md\n8: ## Costs\ndocs/b.md\n1: a.b\n"),

@@ -1,6 +1,7 @@
 //! Comparing a commit with the work folder, or with another commit.
 
 use arc_core::Code;
+use arc_core::history::TextDiff;
 use arc_core::tools::{Differences, GitDiff};
 use arc_tests::history::{Script, prose};
 use arc_tests::{Calls, Fixture, Folder};
@@ -151,4 +152,12 @@ async fn pages_join_up_until_the_file_is_edited() {
     let cursor = repo.agent.call(GitDiff::new()).await.unwrap().data.next_cursor.unwrap();
     repo.folder.write("a.md", format!("First\n{text}"));
     assert_eq!(repo.agent.call(GitDiff::new().cursor(cursor)).await.unwrap_err().code(), Code::StaleCursor);
+}
+
+#[test]
+fn a_huge_text_is_compared_by_lines() {
+    let same = "a ".repeat(3 << 20) + "\n";
+    let diff = TextDiff::new(format!("{same}One two\n"), format!("{same}One three\n"));
+    assert_eq!(diff.words(), diff.lines());
+    assert_eq!(&diff.after()[diff.words()[0].after.clone()], "One three\n");
 }

@@ -16,7 +16,7 @@ fn each_of_gits_ways_is_the_call_that_it_means() {
     let absolute = format!("log {}/a.md ./[b].md", repo.folder.path().display());
     for (typed, tool, arguments) in [
         ("log -2 --oneline --follow -- a.md", "git_log", json!({"path": "a.md", "limit": 2})),
-        ("log -1", "git_log", json!({"limit": 1})),
+        ("log -1 HEAD", "git_log", json!({"limit": 1})),
         ("log --grep t --after 2024-03-03 --author writer", "git_log", json!({"message": "three"})),
         ("log a.md [b].md", "git_log", json!({"glob": ["!docs"]})),
         (&absolute, "git_log", json!({"glob": ["!docs"]})),
@@ -38,4 +38,41 @@ fn each_of_gits_ways_is_the_call_that_it_means() {
         assert_eq!(cli.data(&typed.split(' ').collect::<Vec<_>>()), expected, "{typed}");
     }
     assert_eq!(cli.daemon_pid(), None);
+}
+
+#[test]
+fn a_slip_gets_a_hint() {
+    let mut script = Script::default();
+    script.commit("Write", |files| files.put("plan.md", "One\n").put("old.md", "Two\n"));
+    script.commit("Remove", |files| files.remove("old.md"));
+    let repo = script.build();
+    let (cli, relative) = (Cli::new(repo.folder.path()), format!("diff {}~1", repo.hashes[1]));
+    for (typed, hint) in [
+        ("blame plan", "did you mean plan.md?"),
+        ("cat HEAD plan", "did you mean plan.md?"),
+        ("log plna.md", "did you mean plan.md?"),
+        ("diff plan", "did you mean plan.md?"),
+        ("blame old.md", "`arc log old.md`"),
+        ("diff main", "a branch or a tag cannot be named"),
+        ("log HEAD~1..", "takes no other commit"),
+        (&relative, "is not a hash, HEAD or HEAD~n"),
+    ] {
+        let output = cli.run(&typed.split(' ').collect::<Vec<_>>(), b"");
+        let stderr = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.code() == Some(1) && stderr.contains(hint), "{typed}: {stderr}");
+    }
+    assert_eq!(cli.text(&["diff", "--stat", "HEAD~1"]).trim_end(), "deleted old.md [+0 -1]");
+}
+
+#[test]
+fn all_pages_as_json_lose_nothing() {
+    let (mut script, long) = (Script::default(), "word ".repeat(20_000) + "end");
+    script.commit(&format!("Write\n\n{long}"), |files| files.put("a.md", "ab ".repeat(40_000)));
+    let repo = script.build();
+    let cli = Cli::new(repo.folder.path());
+    assert!(cli.data(&["show", "--all"])["message"].as_str().unwrap().trim_end().ends_with(&long));
+    let pieces = cli.data(&["read", "--all", "a.md"])["lines"].take();
+    let line: String =
+        pieces.as_array().unwrap().iter().map(|piece| piece["text"].as_str().unwrap()).collect();
+    assert!(line == "ab ".repeat(40_000));
 }

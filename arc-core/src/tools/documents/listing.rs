@@ -166,7 +166,7 @@ impl<'a> Listing<'a> {
     fn row(&self, document: &Document, file: &ListedFile, is_continued: bool) -> String {
         let (path, by_date) = (shown(&file.path), self.sort == Sort::Newest);
         if !self.with_headings {
-            return if by_date { format!("{path} {}", file.date) } else { path };
+            return if by_date { format!("{path} {}", wording::date(document)) } else { path };
         }
         let (words, again) =
             (text::counted(file.words, "word"), if is_continued { ", continued" } else { "" });

@@ -17,7 +17,7 @@ use crate::workspace::{self, Document, Workspace};
 const SUGGESTION_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// A call's view of the work folder, under one scope from start to end.
-pub(super) struct Lookup<'a> {
+pub(in crate::tools) struct Lookup<'a> {
     call: &'a Call,
     workspace: Workspace,
     /// Listed only once a path has been missed.
@@ -25,7 +25,7 @@ pub(super) struct Lookup<'a> {
 }
 
 impl<'a> Lookup<'a> {
-    pub(super) fn new(call: &'a Call) -> Result<Self> {
+    pub(in crate::tools) fn new(call: &'a Call) -> Result<Self> {
         let reporter = call.clone();
         let workspace = call.room.workspace()?.with_cancel(call.cancel.clone());
         Ok(Self {
@@ -45,7 +45,7 @@ impl<'a> Lookup<'a> {
     }
 
     /// The document that the caller named. It takes no lock that anything holds for long.
-    pub(super) fn read(&self, given: &str) -> Result<Document, workspace::Error> {
+    pub(in crate::tools) fn read(&self, given: &str) -> Result<Document, workspace::Error> {
         self.workspace.read(given).or_else(|error| self.workspace.read(self.lookalike(&error).ok_or(error)?))
     }
 
@@ -59,7 +59,7 @@ impl<'a> Lookup<'a> {
     }
 
     /// The error for a path that the caller gave, with what to do about it.
-    pub(super) fn refusal(&self, error: workspace::Error) -> Error {
+    pub(in crate::tools) fn refusal(&self, error: workspace::Error) -> Error {
         let list = || Remedy::call("see what there is", "list_files");
         match error {
             workspace::Error::NotFound(ref path) => {
@@ -112,14 +112,22 @@ impl<'a> Lookup<'a> {
             // A folder that is known already has had those above it added.
             document.rmatch_indices('/').all(|(end, _)| candidates.insert(&document[..end]));
         }
-        let nearest: Vec<_> = search::nearest_paths(path, candidates).into_iter().map(shown).collect();
-        (!nearest.is_empty()).then(|| format!("did you mean {}?", nearest.join(" or ")))
+        did_you_mean(path, candidates)
     }
 
     fn paths(&self) -> &[String] {
         let list = || self.workspace.clone().with_cancel(Cancel::after(SUGGESTION_TIMEOUT)).paths();
         self.paths.get_or_init(|| list().unwrap_or_default())
     }
+}
+
+/// The hint for a path that is none of these, if some are like it.
+pub(in crate::tools) fn did_you_mean<'a>(
+    path: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Option<String> {
+    let nearest: Vec<_> = search::nearest_paths(path, known).into_iter().map(shown).collect();
+    (!nearest.is_empty()).then(|| format!("did you mean {}?", nearest.join(" or ")))
 }
 
 /// Whether it leaves the folder or has a hidden name in it, whatever its ending.

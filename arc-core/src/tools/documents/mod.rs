@@ -23,6 +23,8 @@ pub use context::Context;
 pub use list_files::ListFiles;
 pub use list_links::{LinkDirection, LinkList, ListLinks, ListedLink};
 pub use listing::{FileList, Heading, ListedFile, SkippedFile};
+#[cfg(feature = "git")]
+pub(super) use lookup::{Lookup, did_you_mean};
 pub use match_rows::TextMatch;
 pub use narrowing::Sort;
 pub use overview::Subfolder;

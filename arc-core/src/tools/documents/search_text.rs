@@ -236,7 +236,7 @@ impl SearchText {
             let (path, date) = (shown(document.path()), document.date().to_string());
             let row = match (self.counts, self.sort) {
                 (Some(false), _) => path,
-                (_, Some(Sort::Newest)) => format!("{path}:{count} {date}"),
+                (_, Some(Sort::Newest)) => format!("{path}:{count} {}", wording::date(document)),
                 _ => format!("{path}:{count}"),
             };
             let (path, title) = (document.path().to_owned(), wording::title(document));

@@ -31,6 +31,11 @@ pub(super) fn title(document: &Document) -> Option<String> {
     document.title().map(|title| text::shorten(title, MAX_TITLE_CHARS))
 }
 
+/// A document's date as a reply's text has it. A file's time says less, so it is marked.
+pub(super) fn date(document: &Document) -> String {
+    document.stated_date().map_or_else(|| format!("modified {}", document.date()), |date| date.to_string())
+}
+
 /// Its title, status and date in brackets, as far as they tell something that the reader has not
 /// `seen`. A date that is only the file's is given `with_date`.
 pub(super) fn label(document: &Document, seen: Option<&str>, with_date: bool) -> String {
@@ -40,7 +45,7 @@ pub(super) fn label(document: &Document, seen: Option<&str>, with_date: bool) ->
     let status = status.map(|status| format!("status: {}", text::inline(status, 40)));
     let is_dated =
         document.property("date").any(|date| !date.is_empty()) && document.front_matter_problem().is_none();
-    let date = (with_date || is_dated).then(|| document.date().to_string());
+    let date = (with_date || is_dated).then(|| date(document));
     let facts: Vec<_> = [title, status, date].into_iter().flatten().collect();
     if facts.is_empty() { String::new() } else { format!(" ({})", facts.join(", ")) }
 }

@@ -116,7 +116,7 @@ pub(super) fn list<S: Commits>(
     let (mut page, mut commits, mut timed_out) = (paging::page(call), Vec::new(), false);
     let rest: Option<Cursor> = loop {
         // One commit past the limit is looked for, so that a cursor is given only if more remain.
-        let found = source.next().transpose()?;
+        let found = source.next().transpose().map_err(|error| open::with_suggestion(error, &repository))?;
         let Some(at) = source.bookmark().map(Bookmark::before_last) else { break None };
         let Some(found) = found else {
             let Some(time_left) = time_left.take() else {

@@ -8,6 +8,7 @@ use crate::error::{Code, Error, Remedy, Result};
 use crate::history::{self, Change, CommitId, Repository};
 use crate::policy::DocPath;
 use crate::text;
+use crate::tools::documents::Lookup;
 use crate::tools::lines::Range;
 use crate::tools::{Call, Effect, Line, Needs, Note, Reply, Spec, Tool, setters};
 
@@ -79,7 +80,11 @@ impl Tool for FileAtCommit {
 
 impl FileAtCommit {
     fn read(&self, call: &Call) -> Result<Reply<FileVersion>> {
-        call.room.scope()?.document(&self.path)?;
+        if let Err(refusal) = call.room.scope()?.document(&self.path) {
+            // The same refusal, with the hint that `read_file` has for a slip.
+            let lookup = Lookup::new(call)?;
+            return Err(lookup.read(&self.path).err().map_or(refusal, |error| lookup.refusal(error)));
+        }
         // HEAD may move between pages, so a cursor is the commit and then a position among its lines.
         let (pin, cursor) = match self.cursor.as_deref().and_then(|given| given.trim().split_once(SEPARATOR))
         {

@@ -6,14 +6,17 @@ use serde::{Deserialize, Serialize};
 use super::commit::{Commit, heading};
 use super::{commit_page, open, paging, work_folder};
 use crate::budget::cursor::{self, fingerprint};
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Remedy, Result};
 use crate::history::{self, Attribution};
 use crate::text;
+use crate::tools::documents::Lookup;
 use crate::tools::lines::Range;
 use crate::tools::{Call, Effect, Needs, Note, Reply, Spec, Tool, setters};
 
 /// Enough of a subject to tell what the commit was for.
 const SUBJECT_CHARS: usize = 80;
+/// Each line takes memory while it is traced.
+const MAX_LINES: usize = 100_000;
 
 /// `git_blame`: who wrote each line of a document as it is now.
 ///
@@ -89,14 +92,20 @@ impl Tool for GitBlame {
 
 impl GitBlame {
     fn blame(&self, call: &Call) -> Result<Reply<Blame>> {
-        call.room.scope()?.document(&self.path)?;
-        let repository = open::at(call, &self.path)?;
-        let document = call.room.workspace()?.read(&self.path).map_err(|error| {
-            match (error.code() == Code::NotFound).then(|| repository.log().path(&self.path).next()) {
-                Some(Some(Err(reason @ history::Error::SubmoduleMissing(_)))) => reason.into(),
-                _ => Error::from(error),
+        let lookup = Lookup::new(call)?;
+        let document = lookup.read(&self.path).map_err(|error| {
+            let repository =
+                (error.code() == Code::NotFound).then(|| open::at(call, &self.path).ok()).flatten();
+            match repository.and_then(|repository| repository.log().path(&self.path).next()) {
+                Some(Err(reason @ history::Error::SubmoduleMissing(_))) => reason.into(),
+                Some(Ok(_)) => Error::from(error).with_remedy(
+                    Remedy::call("it is deleted or moved; see its history", "git_log")
+                        .with("path", &*self.path),
+                ),
+                _ => lookup.refusal(error),
             }
         })?;
+        let repository = open::at(call, document.path())?;
         let (path, content) = (document.path(), document.text());
         let total_lines = text::lines(content).count();
         let range =
@@ -110,8 +119,9 @@ impl GitBlame {
             };
 
         let committed_path = work_folder::committed_path(call, &repository, path, content)?;
-        let (mut page, mut ranges, mut named, mut rest) =
-            (paging::page(call), Vec::new(), HashSet::new(), None);
+        let (mut page, mut ranges, mut named) = (paging::page(call), Vec::new(), HashSet::new());
+        let mut rest = first.checked_add(MAX_LINES).filter(|&next| next <= last);
+        let last = rest.map_or(last, |next| next - 1);
         for Attribution { lines, commit } in repository.blame_text(&committed_path, content, first..=last)? {
             let (start_line, end_line) = lines.into_inner();
             let writer = match &commit {

@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use super::open;
 use super::paging::{self, Position};
-use super::patches::{self, FilePatch, Style};
+use super::patches::{self, Detail, FilePatch, Style};
 use super::work_folder;
 use crate::budget::cursor::{self, fingerprint};
 use crate::error::Result;
@@ -23,6 +23,7 @@ pub struct GitDiff {
     glob: Option<Vec<String>>,
     /// Only the changed words
     words: Option<bool>,
+    files_only: Option<bool>,
     cursor: Option<String>,
 }
 
@@ -41,6 +42,8 @@ impl GitDiff {
         path: impl Into<String>,
         /// Whether a patch has only the changed words, as `[-removed-]{+added+}`, in a little context.
         words: bool,
+        /// Whether to give each document's numbers of added and removed lines in the place of its patch.
+        files_only: bool,
         /// Goes on from an earlier reply's `next_cursor`.
         cursor: impl Into<String>,
     }
@@ -91,11 +94,16 @@ impl Tool for GitDiff {
 impl GitDiff {
     fn compare(&self, call: &Call) -> Result<Reply<Differences>> {
         let selection = call.room.scope()?.selection(self.path.as_deref())?;
-        let (path, words) = (selection.as_str(), self.words.unwrap_or(false));
+        let path = selection.as_str();
+        let detail = match (self.files_only, self.words) {
+            (Some(true), _) => Detail::Counts,
+            (_, Some(true)) => Detail::Words,
+            _ => Detail::Lines,
+        };
         let glob = Glob::new(self.glob.iter().flatten())?;
         let [from, to] =
             [&self.from, &self.to].map(|given| given.as_deref().filter(|given| !given.is_empty()));
-        let identity = (Self::SPEC.name, from, to, text::nfc(path), &self.glob, words);
+        let identity = (Self::SPEC.name, from, to, text::nfc(path), &self.glob, detail);
         let resumed: Option<Cursor> =
             self.cursor.as_ref().map(|given| cursor::decode(&identity, given)).transpose()?;
         let (from_pin, to_pin) =
@@ -125,7 +133,7 @@ impl GitDiff {
         }
         let (mut page, start) = (paging::page(call), resumed.as_ref().map(|at| at.2));
         let (files, rest) =
-            patches::fill(&mut page, &repository, &changes, start, Style { words, below_title: false })?;
+            patches::fill(&mut page, &repository, &changes, start, Style { detail, below_title: false })?;
         if rest.is_some() && files.is_empty() {
             return Err(paging::no_room(&page));
         }

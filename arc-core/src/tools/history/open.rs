@@ -5,6 +5,7 @@
 use crate::error::{Code, Error, Remedy, Result};
 use crate::history::{self, CommitId, Repository};
 use crate::tools::Call;
+use crate::tools::documents::did_you_mean;
 
 /// The repository that holds the history of `path`.
 pub(super) fn at(call: &Call, path: &str) -> Result<Repository> {
@@ -52,7 +53,17 @@ pub(super) fn resolve(repository: &Repository, revision: &str, pin: Option<&str>
 /// Refuses a path at which no commit has a document, so that a typing error is not taken for "no change".
 pub(super) fn ensure_known(repository: &Repository, path: &str) -> Result<()> {
     if !path.is_empty() {
-        repository.log().path(path).next().transpose()?;
+        repository.log().path(path).next().transpose().map_err(|error| with_suggestion(error, repository))?;
     }
     Ok(())
+}
+
+/// For a path that no commit has, says what was probably meant.
+pub(super) fn with_suggestion(error: history::Error, repository: &Repository) -> Error {
+    let history::Error::UnknownPath(path) = &error else { return error.into() };
+    let known = repository.head().and_then(|head| repository.paths(head).ok()).unwrap_or_default();
+    let guess = did_you_mean(path, known.iter().map(String::as_str)).or_else(|| {
+        (!path.contains('.')).then(|| "a branch or a tag cannot be named: give a hash".to_owned())
+    });
+    guess.into_iter().map(Remedy::advice).fold(error.into(), Error::with_remedy)
 }

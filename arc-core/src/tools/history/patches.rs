@@ -9,7 +9,7 @@ use super::paging::{self, Position};
 use super::word_patch;
 use crate::budget::{Page, Placed};
 use crate::error::Result;
-use crate::history::{self, Diff, Repository};
+use crate::history::{self, Diff, Repository, TextDiff};
 use crate::policy::Glob;
 use crate::text;
 
@@ -26,7 +26,7 @@ pub struct FilePatch {
     /// A unified diff of the decoded text, or its changed words if those were asked for.
     /// Empty if the text is the same or cannot be shown.
     pub patch: String,
-    /// Why the patch is empty.
+    /// Why the patch is empty. With `files_only`, the lines added and removed, as `+3 -1`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
     /// Whether the patch goes on in the first item of the next page.
@@ -36,10 +36,18 @@ pub struct FilePatch {
 
 #[derive(Clone, Copy)]
 pub(super) struct Style {
-    /// Whether to show changed words, and not changed lines.
-    pub words: bool,
+    pub detail: Detail,
     /// Whether something stands on the page before the first patch.
     pub below_title: bool,
+}
+
+/// How much is shown of a change.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+pub(super) enum Detail {
+    Lines,
+    Words,
+    /// Only how many lines were added and removed.
+    Counts,
 }
 
 /// Puts on the page the patches that fit, and returns them with where the next page starts.
@@ -55,18 +63,23 @@ pub(super) fn fill(
     for (index, changed) in changes.iter().enumerate().skip(first) {
         let offset = std::mem::take(&mut offset);
         let from = |taken| Some(Position::new(index, offset + taken, changed));
-        let (hunks, note) = hunks(repository.diff(changed)?, changed, style.words);
+        let (hunks, note) = hunks(repository.diff(changed)?, changed, style.detail);
         let (change, body) = (Change::of(changed), paging::rest_of(&hunks, offset)?);
-        let gap = if style.below_title || index > first { "\n" } else { "" };
-        let label = match note {
+        let gap =
+            if style.below_title || (index > first && style.detail != Detail::Counts) { "\n" } else { "" };
+        let label = match &note {
             Some(note) => format!("{gap}{change} [{note}]"),
             None if offset > 0 => format!("{gap}{change} [continued]\n"),
             None => format!("{gap}{change}\n"),
         };
         let Some(taken) = put(page, &label, body) else { return Ok((files, from(0))) };
-        let header = if offset == 0 && taken > 0 && !style.words { header(changed) } else { String::new() };
+        let header = if offset == 0 && taken > 0 && style.detail == Detail::Lines {
+            header(changed)
+        } else {
+            String::new()
+        };
         let (patch, continues) = (header + &body[..taken], taken < body.len());
-        files.push(FilePatch { change, patch, note: note.map(String::from), continues });
+        files.push(FilePatch { change, patch, note, continues });
         if continues {
             return Ok((files, from(taken)));
         }
@@ -109,13 +122,17 @@ pub(super) fn put(page: &mut Page, label: &str, body: &str) -> Option<usize> {
 }
 
 /// The hunks, or why there are none.
-fn hunks(diff: Diff, change: &history::Change, words: bool) -> (String, Option<&'static str>) {
+fn hunks(diff: Diff, change: &history::Change, detail: Detail) -> (String, Option<String>) {
     use history::Change::{Added, Deleted, Modified};
 
     let note = match (diff, change) {
-        (Diff::Text(diff), _) => match if words { word_patch::of(&diff) } else { diff.unified() } {
-            hunks if hunks.is_empty() => "only its wrapping or spacing changed",
-            hunks => return (hunks, None),
+        (Diff::Text(diff), _) => match detail {
+            Detail::Lines => return (diff.unified(), None),
+            Detail::Counts => return (String::new(), Some(counts(&diff))),
+            Detail::Words => match word_patch::of(&diff) {
+                hunks if hunks.is_empty() => "only its wrapping or spacing changed",
+                hunks => return (hunks, None),
+            },
         },
         (Diff::SameContent, Modified(..)) => "only its mode changed",
         (Diff::SameContent, _) => "unchanged",
@@ -125,7 +142,17 @@ fn hunks(diff: Diff, change: &history::Change, words: bool) -> (String, Option<&
         (Diff::Missing, _) => "not in this partial clone",
         (Diff::TooLarge, _) => "over 32 MiB",
     };
-    (String::new(), Some(note))
+    (String::new(), Some(note.to_owned()))
+}
+
+/// `+3 -1`, in lines.
+fn counts(diff: &TextDiff) -> String {
+    let (mut added, mut removed) = (0, 0);
+    for edit in diff.lines() {
+        added += text::lines(&diff.after()[edit.after]).count();
+        removed += text::lines(&diff.before()[edit.before]).count();
+    }
+    format!("+{added} -{removed}")
 }
 
 /// Only `data` has these lines, for programs that apply patches. The text has named the file already.

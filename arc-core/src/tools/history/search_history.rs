@@ -159,7 +159,8 @@ impl Tool for SearchHistory {
                 self;
             let arguments =
                 Arguments { path, glob, since, until, author, message: None, limit, cursor, time_limit };
-            let ignore_case = ignore_case.unwrap_or(false);
+            let (ignore_case, is_phrase) =
+                (ignore_case.unwrap_or(false), text.split_whitespace().count() > 2);
             let search = |log: history::Log| log.search(&text).ignore_case(ignore_case);
             let CommitPage { text, commits, gaps, mut notes, next_cursor } =
                 commit_page::list(call, &arguments, (Self::SPEC.name, &text, ignore_case), search)?;
@@ -167,6 +168,9 @@ impl Tool for SearchHistory {
                 notes.last_mut().filter(|note| note.text.starts_with(NO_MATCH) && !ignore_case)
             {
                 miss.remedies.push(Remedy::repeat("try any letter case", "ignore_case", true));
+            }
+            if let Some(miss) = notes.last_mut().filter(|note| note.text.starts_with(NO_MATCH) && is_phrase) {
+                miss.remedies.push(Remedy::advice("it may be wrapped, so try a few of its words"));
             }
             Ok(Reply::new(text, HistoryMatches { commits, notes: gaps, next_cursor }).with_notes(notes))
         })

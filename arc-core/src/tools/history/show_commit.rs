@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::commit::Commit;
 use super::open;
 use super::paging::{self, Position};
-use super::patches::{self, FilePatch, Style};
+use super::patches::{self, Detail, FilePatch, Style};
 use crate::budget::{Page, cursor};
 use crate::error::{Remedy, Result};
 use crate::history::{self, CommitId, Repository};
@@ -163,7 +163,7 @@ impl ShownCommit {
                 None
             }
         };
-        let style = Style { words: false, below_title: true };
+        let style = Style { detail: Detail::Lines, below_title: true };
         let rest;
         (self.files, rest) = patches::fill(page, repository, &commit.changes, from, style)?;
         Ok(rest.map(Start::File))

@@ -17,15 +17,9 @@ pub(super) fn of(diff: &TextDiff) -> String {
     for group in diff.words().chunk_by(is_near) {
         let mut shown = group[0].after.start;
         let lead = lead(&after[..shown]);
-        let _ = write!(
-            patch,
-            "@@ -{} +{} @@ {}",
-            group[0].before_line,
-            group[0].after_line,
-            lead.replace('\n', " ")
-        );
+        let _ = write!(patch, "@@ -{} +{} @@ {}", group[0].before_line, group[0].after_line, unwrapped(lead));
         for edit in group {
-            patch.push_str(&after[shown..edit.after.start].replace('\n', " "));
+            patch.push_str(&unwrapped(&after[shown..edit.after.start]));
             // Words that were only removed have their place at the end of the word before them.
             if edit.after.is_empty() && before[..edit.before.start].ends_with(char::is_whitespace) {
                 patch.push(' ');
@@ -41,9 +35,16 @@ pub(super) fn of(diff: &TextDiff) -> String {
             shown = edit.after.end;
         }
         let space = if shown == 0 && !after.is_empty() { " " } else { "" };
-        patch.extend([space, tail(&after[shown..]).replace('\n', " ").trim_end(), "\n"]);
+        patch.extend([space, unwrapped(tail(&after[shown..])).trim_end(), "\n"]);
     }
     patch
+}
+
+/// With one space for each run of spaces and line breaks.
+fn unwrapped(context: &str) -> String {
+    let mut chars: Vec<_> = context.chars().map(|c| if c == '\n' { ' ' } else { c }).collect();
+    chars.dedup_by(|a, b| (*a, *b) == (' ', ' '));
+    chars.into_iter().collect()
 }
 
 /// The last whole words of the paragraph that `text` ends in.
