@@ -1,5 +1,6 @@
 //! The history, mostly as whole processes, beside `git` on the same repository.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
@@ -118,18 +119,52 @@ fn file_logs(name: &str, cli: &Cli) -> Vec<Row> {
 pub fn blame(setup: &Setup) -> Vec<Row> {
     let cli = &rfcs(setup);
     let (files, mut times) = (sample(cli, BLAMED_FILES), [Duration::ZERO; 2]);
-    let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+    let (mut ours, mut theirs, mut reformatted) = (Vec::new(), Vec::new(), Vec::new());
     for file in &files {
         let [arc, git] = compare(cli, 1, &["blame", "--all", file], &["blame", file]);
         times = [times[0] + arc, times[1] + git];
         ours.extend(blamed(cli.data(&["blame", "--all", file])["ranges"].as_array().unwrap()));
         theirs.extend(git_blame(&cli.folder, file));
+        reformatted.extend(only_reformatted(&cli.folder, file));
     }
-    let same = format!("Of their {} lines, those blamed on the same commit", theirs.len());
+    let [our_rest, their_rest] = [&ours, &theirs].map(|lines| {
+        lines
+            .iter()
+            .zip(&reformatted)
+            .filter(|(_, skip)| !**skip)
+            .map(|(line, _)| line.clone())
+            .collect::<Vec<_>>()
+    });
+    let all = format!("Of their {} lines, those blamed on the same commit", theirs.len());
+    let rest = format!("Of the {} that Git credits to no mere reformatting", their_rest.len());
     vec![
         timing(format!("Blame of {} whole files", files.len()), "`git blame`", times, 1.0),
-        agreement(same, &ours, &theirs, Bound::AtLeast(0.95)),
+        agreement(all, &ours, &theirs, Bound::None),
+        agreement(rest, &our_rest, &their_rest, Bound::AtLeast(0.95)),
     ]
+}
+
+/// For each line, whether the commit that Git blames changed no letter or digit of the whole file.
+fn only_reformatted(folder: &Path, file: &str) -> Vec<bool> {
+    let letters = |version: &str| {
+        let mut text = run_quietly(&mut git(folder, &["show", &version.replacen(' ', ":", 1)]));
+        text.retain(char::is_alphanumeric);
+        text
+    };
+    let (mut verdicts, mut lines, mut fields) = (HashMap::new(), Vec::new(), Vec::new());
+    let blame = run_quietly(&mut git(folder, &["blame", "--line-porcelain", file]));
+    for line in blame.split_terminator('\n') {
+        if !line.starts_with('\t') {
+            fields.push(line);
+            continue;
+        }
+        let field = |name: &str| fields.iter().find_map(|field| field.strip_prefix(name));
+        let version = format!("{} {}", &fields[0][..40], field("filename ").unwrap());
+        let judge = |version: &String| field("previous ").is_some_and(|old| letters(old) == letters(version));
+        lines.push(*verdicts.entry(version).or_insert_with_key(judge));
+        fields.clear();
+    }
+    lines
 }
 
 /// The tokens of a reply that is the whole answer.

@@ -30,6 +30,7 @@ Examples:
 A secret belongs to its room, and lasts until the daemon stops.";
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Save what this agent has done in its browser since it last saved
     Save {
@@ -89,6 +90,7 @@ pub struct Report {
 }
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum Secret {
     /// Give a name to the password on stdin, less one final newline
     Set {

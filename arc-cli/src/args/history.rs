@@ -108,7 +108,7 @@ pub enum Command {
 #[derive(Debug, Args)]
 pub struct Paths {
     /// Only these files or folders. A single file is followed through renames
-    #[arg(value_name = "PATH")]
+    #[arg(id = "paths", value_name = "PATH")]
     given: Vec<String>,
     #[arg(short = 'p', long, hide = true)]
     path: Vec<String>,

@@ -9,6 +9,7 @@ use super::documents::Paging;
 const TOOL: &str = "arc_browser_inspect";
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum Inspect {
     /// List the session's requests, oldest first
     Requests {

@@ -15,7 +15,7 @@ use crate::args::{self, Cli, Daemon, Globals, Plan, SHELL};
 use crate::daemon::{self, Ask, Client};
 use crate::home::Home;
 use crate::output::{Output, USAGE};
-use crate::request::Request;
+use crate::request::{Request, reads_folder};
 use crate::{doctor, mcp};
 
 /// The command line, or the exit status once help or a complaint has been printed.
@@ -74,6 +74,12 @@ fn runtime(plan: &Plan) -> Result<tokio::runtime::Runtime> {
             builder.worker_threads(
                 std::thread::available_parallelism().map_or(2, |cores| cores.get().clamp(2, 4)),
             );
+            builder
+        }
+        // Its steps come one after another, and a second thread would only take time to start.
+        Plan::Call { tool, .. } if reads_folder(tool) => {
+            let mut builder = tokio::runtime::Builder::new_current_thread();
+            builder.max_blocking_threads(1);
             builder
         }
         _ => tokio::runtime::Builder::new_current_thread(),

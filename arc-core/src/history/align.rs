@@ -175,10 +175,12 @@ impl<'a> WordDiff<'a> {
 
         // Words that went from the edge of the span were its own if they stood on its line, unless others
         // have taken their place and been wrapped onto the next.
+        let unchanged_run = after.map_or(self.new.words.len(), |after| after.new.start)
+            - before.map_or(0, |before| before.new.end);
         let lost = |edge: &Replacement, kept: usize, nearest: usize, farthest: usize| {
             self.old.same_line(kept, nearest)
                 && (edge.new.is_empty()
-                    || new.len() < MIN_TELLING_WORDS
+                    || unchanged_run < MIN_TELLING_WORDS
                     || !self.old.same_line(kept, farthest))
         };
         let removed = |edge: &&Replacement| !edge.old.is_empty();

@@ -100,8 +100,15 @@ impl Opened {
         if self.stat.bytes > limit {
             return Err(Fault::TooLarge);
         }
-        let mut bytes = Vec::with_capacity(self.stat.bytes as usize);
-        if self.file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+        // Asking for a byte too many shows where the file ends, and spares a second read.
+        let mut bytes = vec![0; self.stat.bytes as usize + 1];
+        // An error is met again below.
+        let length = (&self.file).read(&mut bytes).unwrap_or(0);
+        bytes.truncate(length);
+        if length == 0 || length as u64 != self.stat.bytes {
+            self.file.take(limit + 1 - length as u64).read_to_end(&mut bytes)?;
+        }
+        if bytes.len() as u64 > limit {
             return Err(Fault::TooLarge);
         }
         Ok(bytes)

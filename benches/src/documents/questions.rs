@@ -1,12 +1,12 @@
 //! What everyday questions about a folder of notes cost a model.
 
-use std::collections::HashMap;
+use std::collections::BTreeSet;
 
 use arc_core::tools::{LinkDirection, ListFiles, ListLinks, SearchText, Sort, Tool};
 use arc_tests::tokens;
 
 use super::Subject;
-use crate::{Bound, Figure, Row, Setup, median};
+use crate::{Bound, Figure, Row, Setup, percentile};
 
 /// From rare to common in the vault.
 const MENTIONS: [&str; 5] = ["Mermaid", "Vim", "footnote", "Canvas", "plugin"];
@@ -26,11 +26,13 @@ pub fn run(setup: &Setup) -> Vec<Row> {
         150,
     )];
 
-    let pages = most_linked(&subject, 10);
+    let pages = linked(&subject);
     let costs: Vec<_> =
         pages.iter().map(|path| cost(&subject, ListLinks::new(LinkDirection::In).path(path))).collect();
-    rows.push(row("What links to a page, the median of the 10 most linked", median(costs.clone()), 300));
-    rows.push(row("The same, the worst", costs.into_iter().max().unwrap(), 300));
+    for (which, percent) in [("median", 50), ("95th percentile", 95), ("worst", 100)] {
+        let what = format!("What links to a page, the {which} of {} pages", pages.len());
+        rows.push(row(&what, percentile(costs.clone(), percent), 300));
+    }
 
     for tag in TAGS {
         let request = ListFiles::new().headings(false).conditions([format!("tags={tag}")]);
@@ -44,17 +46,12 @@ fn cost(subject: &Subject, request: impl Tool) -> usize {
     tokens(&subject.runtime.block_on(subject.agent.call(request)).unwrap().text)
 }
 
-fn most_linked(subject: &Subject, count: usize) -> Vec<String> {
-    let (mut counts, mut request) = (HashMap::<_, usize>::new(), Some(ListLinks::new(LinkDirection::In)));
+/// The pages that any other links to.
+fn linked(subject: &Subject) -> BTreeSet<String> {
+    let (mut pages, mut request) = (BTreeSet::new(), Some(ListLinks::new(LinkDirection::In)));
     while let Some(page) = request.map(|request| subject.call(request)) {
-        page.links
-            .into_iter()
-            .filter_map(|link| link.resolved)
-            .for_each(|path| *counts.entry(path).or_default() += 1);
+        pages.extend(page.links.into_iter().filter_map(|link| link.resolved));
         request = page.next_cursor.map(|cursor| ListLinks::new(LinkDirection::In).cursor(cursor));
     }
-    let mut pages: Vec<_> =
-        counts.into_iter().map(|(path, count)| (std::cmp::Reverse(count), path)).collect();
-    pages.sort();
-    pages.into_iter().take(count).map(|(_, path)| path).collect()
+    pages
 }

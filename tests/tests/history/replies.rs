@@ -276,10 +276,10 @@ async fn bad_arguments_are_named() {
     }
     assert_snapshot!(refusals.join("\n"), @r#"
     invalid_argument: `limit` must be from 1 to 500, not -1
-    not_found: no commit has a document at plna.md (it may not be committed yet; check the path with `list_files`)
+    not_found: no commit has a document at plna.md (it may not be committed yet, or did you mean 2024/plan.md?)
     invalid_argument: `time_limit` is not an argument (the arguments are path, glob, since, until, author, message, limit, cursor)
     invalid_argument: `limit` must be from 1 to 500, not 501
-    not_found: no commit has a document at nowhere (it may not be committed yet; check the path with `list_files`)
+    not_found: no commit has a document at nowhere (it may not be committed yet; check the path with `list_files`; a branch or a tag cannot be named: give a hash)
     invalid_argument: `text` is empty
     invalid_argument: `text` has more than one line (search for one of them)
     invalid_argument: `text` must have 1 to 10000 characters, not 10001

@@ -98,7 +98,7 @@ impl GitBlame {
                 (error.code() == Code::NotFound).then(|| open::at(call, &self.path).ok()).flatten();
             match repository.and_then(|repository| repository.log().path(&self.path).next()) {
                 Some(Err(reason @ history::Error::SubmoduleMissing(_))) => reason.into(),
-                Some(Ok(_)) => Error::from(error).with_remedy(
+                Some(Ok(_)) => Error::new(Code::NotFound, error.to_string()).with_remedy(
                     Remedy::call("it is deleted or moved; see its history", "git_log")
                         .with("path", &*self.path),
                 ),

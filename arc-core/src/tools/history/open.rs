@@ -62,8 +62,12 @@ pub(super) fn ensure_known(repository: &Repository, path: &str) -> Result<()> {
 pub(super) fn with_suggestion(error: history::Error, repository: &Repository) -> Error {
     let history::Error::UnknownPath(path) = &error else { return error.into() };
     let known = repository.head().and_then(|head| repository.paths(head).ok()).unwrap_or_default();
-    let guess = did_you_mean(path, known.iter().map(String::as_str)).or_else(|| {
-        (!path.contains('.')).then(|| "a branch or a tag cannot be named: give a hash".to_owned())
-    });
-    guess.into_iter().map(Remedy::advice).fold(error.into(), Error::with_remedy)
+    match did_you_mean(path, known.iter().map(String::as_str)) {
+        Some(hint) => Error::new(error.code(), error.to_string())
+            .with_hint(format!("it may not be committed yet, or {hint}")),
+        None if path.contains(['.', '/']) => error.into(),
+        None => {
+            Error::from(error).with_remedy(Remedy::advice("a branch or a tag cannot be named: give a hash"))
+        }
+    }
 }
