@@ -69,7 +69,7 @@ async fn a_date_is_the_front_matters_then_the_paths_then_the_files() {
     a.md 2025-03-09
     b/c.md 2025-01-01
     b/2024-12-31 call.md 2024-12-31
-    d.md 2020-09-13
+    d.md modified 2020-09-13
     [4 documents]
     ");
     let titles: Vec<_> = listing.files.iter().map(|file| file.title.as_deref()).collect();
