@@ -229,6 +229,7 @@ pub enum View {
     Tree,
     Changes,
     None,
+    Brief,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum, Serialize)]

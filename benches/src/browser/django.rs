@@ -33,7 +33,7 @@ const fn control(role: &'static str, name: &'static str, selector: &'static str)
 const USERNAME: Control = control("textbox", "Username:", "#id_username");
 const SAVE: Control = control("button", "Save", "[name=_save]");
 
-pub(super) const JOB: [Form; 4] = [
+pub(super) const JOB: [Form; 5] = [
     Form {
         fields: &[(USERNAME, "admin"), (control("textbox", "Password:", "#id_password"), ADMIN_PASSWORD)],
         button: control("button", "Log in", "[type=submit]"),
@@ -51,6 +51,10 @@ pub(super) const JOB: [Form; 4] = [
         button: SAVE,
     },
     Form { fields: &[(control("checkbox", "Staff status", "#id_is_staff"), "true")], button: SAVE },
+    Form {
+        fields: &[(control("textbox", "Search", "#searchbar"), USER)],
+        button: control("button", "Search", "#changelist-search [type=submit]"),
+    },
 ];
 
 impl Control {
@@ -109,9 +113,9 @@ impl Django {
         self.server.url(&format!("admin/{path}"))
     }
 
-    /// Whether a reply shows the list of users with the new one in it. The other pages do not name `admin` as a link.
+    /// Whether a reply shows the result of the search, with the new user in it.
     pub(super) fn lists_the_user(reply: &str) -> bool {
-        [USER, "admin"].iter().all(|user| reply.contains(&format!("link \"{user}\"")))
+        [USER, "2 total"].iter().all(|name| reply.contains(&format!("link \"{name}\"")))
     }
 
     /// Checks in the database that the job was done, and undoes it for the next contender.

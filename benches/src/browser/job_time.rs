@@ -85,6 +85,6 @@ fn agent_browser_batch(agent_browser: &mut Contender, url: &str) -> String {
         words.extend(form.controls().take(1).map(|first| format!("wait {:?}", first.selector)));
         words.extend(form.agent_browser_commands(selector));
     }
-    words.extend(["wait #result_list", "snapshot -i -c -s main"].map(String::from));
+    words.extend(["wait \"#changelist-search .quiet a\"", "snapshot -i -c -s main"].map(String::from));
     agent_browser.shell(&words.iter().map(String::as_str).collect::<Vec<_>>())
 }

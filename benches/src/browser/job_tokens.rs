@@ -10,32 +10,37 @@ use super::django::{Control, Django, Form, JOB};
 use super::stage::Stage;
 use crate::{Bound, Figure, Row};
 
-/// Given free to a peer that does not wait for the next page, so that it never pays for a page twice.
+/// Given free after each form, so that on a busy machine nobody pays for a page twice.
 const PAGE_LOAD: Duration = Duration::from_secs(2);
 
 pub(super) fn rows(stage: &Stage, django: &Django) -> Vec<Row> {
-    let cost = |kind: Kind| {
-        let mut model = Model { contender: kind.start(stage), read: Vec::new() };
+    let cost = |kind: Kind, view| {
+        let mut model = Model { contender: kind.start(stage), view, read: Vec::new() };
         let page = JOB.iter().fold(model.open(&django.url("")), |page, form| model.submit(&page, form));
         assert!(Django::lists_the_user(&page), "{kind:?}: {page}");
         django.check_and_reset();
         Figure::Tokens(model.read.iter().map(|reply| tokens(reply)).sum())
     };
-    let arc = cost(Kind::ArcMcp);
+    let [brief, changes] = ["brief", "changes"].map(|view| cost(Kind::ArcMcp, view));
     let peers = [
         (Kind::Playwright, Bound::AtMost(0.2)),
         (Kind::PlaywrightTuned, Bound::Below(1.0)),
         (Kind::DevTools, Bound::Below(1.0)),
         (Kind::AgentBrowser, Bound::Below(1.0)),
     ];
-    peers
-        .map(|(peer, bound)| Row::new("Tokens for the Django job", arc, peer.name(), cost(peer), bound))
-        .into()
+    let peers = peers.map(|(peer, bound)| (peer.name(), cost(peer, ""), bound));
+    let rows = [("brief", brief), ("changes", changes)].map(|(view, arc)| {
+        let what = format!("Tokens for the Django job, `view: {view}`");
+        peers.map(|(peer, theirs, bound)| Row::new(&what, arc, peer, theirs, bound))
+    });
+    rows.into_iter().flatten().collect()
 }
 
 /// Acts only on what it has read, and reads each page once.
 struct Model<'a> {
     contender: Contender<'a>,
+    /// Arc's.
+    view: &'static str,
     read: Vec<String>,
 }
 
@@ -78,7 +83,9 @@ impl Model<'_> {
             }
             _ => {
                 form.controls().for_each(|control| self.assert_was_shown(control));
-                self.call("arc_browser_steps", json!({"steps": form.arc_steps(), "view": "changes"}))
+                let mut steps = form.arc_steps();
+                steps.push(json!({"action": "wait", "seconds": PAGE_LOAD.as_secs()}));
+                self.call("arc_browser_steps", json!({"steps": steps, "view": self.view}))
             }
         }
     }

@@ -15,6 +15,7 @@ settings.configure(
     DEBUG=True,
     SECRET_KEY="only for tests",
     ROOT_URLCONF=__name__,
+    TIME_ZONE="UTC",
     STATIC_URL="static/",
     INSTALLED_APPS=[f"django.contrib.{name}" for name in CONTRIB],
     DATABASES={"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": "db.sqlite3"}},

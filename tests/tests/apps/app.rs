@@ -3,7 +3,7 @@ use arc_tests::browser::served;
 use arc_tests::{Calls, Fixture, Folder, eventually, free_port, preview};
 use serde_json::{Value, json};
 
-const ACT: &str = "arc_browser_act";
+pub const ACT: &str = "arc_browser_act";
 
 /// An application that Arc supervises, and an agent with a browser on it.
 pub struct App {

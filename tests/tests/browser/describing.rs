@@ -89,12 +89,60 @@ async fn changes_are_what_the_agent_has_not_seen() {
     let same = tab.ok(Click::new(r#"button "Nothing""#)).await;
     assert!(changes(&same).is_empty() && same.text.contains("no changes"), "{}", same.text);
 
+    let brief = tab.ok(Click::new(r#"button "Add""#).view(View::Brief)).await;
+    assert!(changes(&brief).ends_with("+       button \"Drop\" (in \"Tea\")"), "{}", brief.text);
+
     let next = tab.ok(Click::new(r#"link "About""#)).await;
     assert_snapshot!(without_numbers(tree(&next)), @r#"
-    [3 lines as before: "Home" to "Help"]
+    [as before: "Home" to "Help"]
     heading "About"
     "#);
     assert!(tree(&*tab.ok(Click::new(r#"link "Home""#).view(View::Tree)).await).contains("link \"Help\" @e"));
+    tab.open("about.html").await;
+    let brief = tab.ok(Click::new(r#"link "Home""#).view(View::Brief)).await;
+    assert!(brief.text.contains("button \"Add\"\n") && !brief.text.contains("@e"), "{}", brief.text);
+}
+
+#[tokio::test]
+async fn a_row_whose_values_change_columns_comes_whole() {
+    let tab = Tab::new().await;
+    let table = "<table><tr id=rent><td><button onclick='rent.append(rent.cells[1])'>Reverse</button><td>50<td></table>";
+    tab.show(&format!("{LIST}{table}")).await;
+    assert_snapshot!(changes(&*tab.ok(Click::new(r#"button "Reverse""#)).await), @r#"
+      table
+    -   row
+    -     button "Reverse"
+    -     "50"
+    -     cell ""
+    +   row
+    +     button "Reverse" @ focused
+    +     cell ""
+    +     "50"
+    "#);
+}
+
+#[tokio::test]
+async fn the_rows_that_a_filter_has_left_are_not_folded() {
+    let tab = Tab::new().await;
+    let table = |names: &[&str]| {
+        let row = |name| format!("<tr><td><a href=#{name}>{name}</a><td>staff<td>active");
+        let rows: String = names.iter().map(row).collect();
+        format!(
+            "<a href=found.html>Filter</a><table><tr><th><button>Name</button><th>Role<th>State{rows}</table>"
+        )
+    };
+    tab.publish("found.html", &table(&["Ada"]));
+    tab.show(&table(&["Ada", "Kim"])).await;
+    let found = tab.ok(Click::new(r#"link "Filter""#)).await;
+    assert_snapshot!(without_numbers(tree(&found)), @r#"
+    link "Filter" @
+    table
+      row [as before: "Name" to "State"]
+      row
+        link "Ada" @
+        "staff"
+        "active"
+    "#);
 }
 
 #[tokio::test]
@@ -123,7 +171,8 @@ async fn on_a_long_page_a_change_outside_the_viewport_is_reported_alone() {
     -   row "Part 1900 | held"
     +   row "Part 1900 | lost"
     "#);
-    assert!(tab.ok(Snapshot::new().find("lost")).await.text.contains("Part 1900"));
+    // A search for a description takes what it can from the last one, but nothing that has changed.
+    assert_eq!(tree(&*tab.ok(Snapshot::new().on(r#"row "Part 1900 | lost""#)).await).lines().count(), 1);
 }
 
 #[tokio::test]
@@ -138,19 +187,23 @@ async fn a_message_is_announced_once_even_if_it_has_gone() {
         }</script>
         <button onclick=\"briefly(note, '<p>Name taken</p>')\">Alert</button>
         <button onclick=\"briefly(document.body, '<div style=position:fixed;bottom:0>Link copied</div>')\">Toast</button>
-        <button onclick=\"briefly(document.body, '<p>Plain text</p>')\">Other</button>",
+        <button onclick=\"briefly(document.body, '<p>Plain text</p>')\">Other</button>
+        <p>Link copied: never</p>",
     )
     .await;
     for (button, text, is_message) in
         [("Alert", "Name taken", true), ("Toast", "Link copied", true), ("Other", "Plain text", false)]
     {
-        let mut announced = tab.ok(Click::new(format!("button {button:?}"))).await.announced.clone();
+        let first = tab.ok(Click::new(format!("button {button:?}")).view(View::Tree)).await;
+        let (mut announced, mut replies) = (first.announced.clone(), first.text);
         eventually("the message had gone", async || {
             let page = tab.look().await;
             announced.extend(page.announced.clone());
+            replies += &page.text;
             page.title == format!("gone {text}")
         })
         .await;
         assert_eq!(announced, Vec::from_iter(is_message.then_some(text)));
+        assert!(!is_message || replies.contains(&format!("{text:?}")), "{replies}");
     }
 }

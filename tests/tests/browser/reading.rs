@@ -68,6 +68,20 @@ async fn a_row_is_the_nodes_own_and_never_a_neighbours() {
         link "Edit" @ (in "Kim York")
     "#);
 
+    let lists =
+        "<label for=real>Fruit</label><select id=real aria-hidden=true tabindex=-1 style=width:1px></select>
+        <div><input type=search><div role=listbox><p role=option>Pear<p role=option>Plum</div></div>
+        <div role=listbox aria-label=Chosen><p role=option>Pear</div>";
+    assert_snapshot!(read(&tab, lists).await, @r#"
+    "Fruit"
+    searchbox "" @
+    listbox "" @
+      option "Pear" @
+      option "Plum" @
+    listbox "Chosen" @
+      option "Pear" @
+    "#);
+
     let card = |title: &str| {
         format!(
             "<div class=card><h3>{title}</h3><p>Thrown by hand, glazed twice, and safe in the oven and the dishwasher.</p><button>Buy</button></div>"

@@ -113,6 +113,10 @@ fn update(old: &Hashed, new: &Hashed, depth: usize, lines: &mut Vec<Line>) {
     if new.node.source.wrapper {
         return compare(&old.children, &new.children, depth, lines);
     }
+    if new.node.role == Role::Row && is_rewritten(old, new) {
+        push_lines(std::slice::from_ref(old.node), depth, Some(Change::Removed), lines);
+        return push_lines(std::slice::from_ref(new.node), depth, Some(Change::Added), lines);
+    }
     if old.line != new.line {
         let mut gone = Vec::new();
         push_own_lines(old.node, depth, Some(Change::Removed), &mut gone);
@@ -127,6 +131,11 @@ fn update(old: &Hashed, new: &Hashed, depth: usize, lines: &mut Vec<Line>) {
     if lines.len() == start + 1 {
         lines.pop();
     }
+}
+
+/// Whether several of a row's cells say something else. Only the whole row then shows which column each is in.
+fn is_rewritten(old: &Hashed, new: &Hashed) -> bool {
+    old.children.iter().zip(&new.children).filter(|(was, is)| was.node.name != is.node.name).count() > 1
 }
 
 fn is_same_but_for_focus(old: &Node, new: &Node) -> bool {

@@ -15,7 +15,7 @@ const MAX_ROW: usize = 80;
 const MAX_ICON: usize = 60;
 const MAX_OPTION: usize = 60;
 const MAX_OPTIONS: usize = 25;
-/// No more options are listed once they have this many characters.
+/// Options with more characters than this are too wordy for a line, which then has a sample of half as many.
 const MAX_OPTIONS_CHARS: usize = 240;
 
 /// One line of a tree's text. `Display` gives it with its indentation.
@@ -189,10 +189,12 @@ impl fmt::Display for Node {
 
 impl Node {
     fn write_options(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let size = |option: &Node| option.name.chars().take(MAX_OPTION).count();
+        let all_fit = self.options().take(MAX_OPTIONS).map(size).sum::<usize>() <= MAX_OPTIONS_CHARS;
         let (mut listed, mut chars) = (0, 0);
         for option in self.options().take(MAX_OPTIONS) {
-            chars += option.name.chars().take(MAX_OPTION).count();
-            if chars > MAX_OPTIONS_CHARS {
+            chars += size(option);
+            if !all_fit && chars > MAX_OPTIONS_CHARS / 2 {
                 break;
             }
             write!(f, "{} {}", if listed == 0 { " options" } else { "" }, quoted(&option.name, MAX_OPTION))?;

@@ -1,7 +1,7 @@
 //! A page's changes as text.
 
 use super::fold;
-use super::tree::Body;
+use super::tree::{Body, Style};
 use crate::browser::{Change, Line, Tree};
 use crate::budget;
 use crate::error::Result;
@@ -19,19 +19,20 @@ pub(super) async fn write(
     page: &mut budget::Page,
     mut lines: Vec<Line>,
     tree: Option<&Tree>,
+    style: Style,
 ) -> Result<Option<Body>> {
     let (tab, seen) = tab.with_seen();
     let whole = tree.map(Tree::lines);
-    let size =
-        |lines: &[Line]| lines.iter().map(|line| line.node.to_string().len() + 2 * line.depth).sum::<usize>();
     let added = lines.iter().filter(|line| line.change != Some(Change::Removed)).count();
     if added > MAX_LINES
-        || whole.as_ref().is_some_and(|whole| !lines.is_empty() && size(&lines) >= size(whole))
+        || whole
+            .as_ref()
+            .is_some_and(|whole| !lines.is_empty() && listed(&lines).len() >= listed(whole).len())
     {
         return Ok(None);
     }
     tab.prepare(&mut lines).await?;
-    lines.iter_mut().for_each(|line| tab.assign_ref(&mut line.node));
+    lines.iter_mut().filter(|_| !style.brief).for_each(|line| tab.assign_ref(&mut line.node));
     let text = listed(&lines);
     if !text.is_empty() && !page.push(&text) {
         return Ok(None);

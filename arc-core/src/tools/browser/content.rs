@@ -3,7 +3,7 @@
 use super::changes;
 use super::tree::{self, Body, Style};
 use super::view::View;
-use crate::browser::{self, Changes, Line, Tree, TreeQuery, quoted};
+use crate::browser::{self, Changes, Line, NodeState, Role, Tree, TreeQuery, quoted};
 use crate::budget;
 use crate::error::Result;
 use crate::room::seen::Listing;
@@ -19,7 +19,8 @@ const ANNOUNCED_SHARE: usize = 8;
 pub(super) enum Content {
     Nothing,
     Tree(Tree, Style),
-    Changes(Vec<Line>, Option<Tree>),
+    /// The style is that of the tree, should it be shown instead.
+    Changes(Vec<Line>, Option<Tree>, Style),
     /// A listing, and how many of its lines have been shown.
     More(Listing, usize),
 }
@@ -34,18 +35,20 @@ pub(super) struct Written {
     pub notes: Vec<Note>,
 }
 
-const WHOLE_PAGE: Style = Style { whole_page: true, fold: false, boxes: false };
-const FOLDED: Style = Style { fold: true, ..WHOLE_PAGE };
+const WHOLE_PAGE: Style = Style { whole_page: true, fold: false, boxes: false, brief: false };
 
 impl Content {
     pub(super) async fn read(call: &Call, tab: &mut PageGuard, view: View) -> Result<Self> {
         Self::unless_halted(match view {
             View::None => tab.read_title().await.map(|()| Self::Nothing),
             View::Tree => tab.read(overview(call)).await.map(|tree| Self::Tree(tree, WHOLE_PAGE)),
-            View::Changes => tab.changes(call.allowance).await.map(|Changes { lines, tree }| match lines {
-                Some(lines) => Self::Changes(lines, tree),
-                None => Self::Tree(tree.unwrap_or_default(), FOLDED),
-            }),
+            View::Changes | View::Brief => {
+                let style = Style { fold: true, brief: view == View::Brief, ..WHOLE_PAGE };
+                tab.changes(call.allowance).await.map(|Changes { lines, tree }| match lines {
+                    Some(lines) => Self::Changes(lines, tree, style),
+                    None => Self::Tree(tree.unwrap_or_default(), style),
+                })
+            }
         })
     }
 
@@ -66,8 +69,10 @@ impl Content {
     ) -> Result<Written> {
         let announced = fitting(call, tab.take_announced(), page.limit() / ANNOUNCED_SHARE);
         let tree = match &self {
-            Self::Tree(tree, _) | Self::Changes(_, Some(tree)) | Self::More(Listing { tree, .. }, _) => tree,
-            Self::Nothing | Self::Changes(_, None) => &Tree::default(),
+            Self::Tree(tree, _) | Self::Changes(_, Some(tree), _) | Self::More(Listing { tree, .. }, _) => {
+                tree
+            }
+            Self::Nothing | Self::Changes(_, None, _) => &Tree::default(),
         };
         let notes: String = tree::longest_notes(tree).iter().map(|note| format!("{note}\n")).collect();
         page.reserve(
@@ -86,13 +91,9 @@ impl Content {
             body = lines;
         }
         page.reserve(&notes);
-        let bare = |text: &str| text.split_whitespace().collect::<String>();
-        let visible = body.lines.iter().filter(|line| !line.node.is(browser::NodeState::Transparent));
-        let shown: String =
-            visible.filter(|_| !announced.is_empty()).map(|line| bare(&line.node.name)).collect();
         // What the reply has just shown is not said twice.
         written.announced = announced;
-        written.announced.retain(|text| shown.contains(&bare(text)) || page.push(&announcement(text)));
+        written.announced.retain(|text| is_shown(text, &body.lines) || page.push(&announcement(text)));
         Ok(Written { next_cursor: body.next_cursor, notes: body.notes, ..written })
     }
 
@@ -109,11 +110,11 @@ impl Content {
                 return Ok(Some((tree::go_on(tab, page, listing, offset).await?, false)));
             }
             Self::Tree(tree, style) => (tree, style),
-            Self::Changes(lines, tree) => {
-                match (changes::write(tab, page, lines, tree.as_ref()).await?, tree) {
+            Self::Changes(lines, tree, style) => {
+                match (changes::write(tab, page, lines, tree.as_ref(), style).await?, tree) {
                     (Some(body), _) => return Ok(Some((body, true))),
-                    (None, Some(tree)) => (tree, FOLDED),
-                    (None, None) => (tab.read(overview(call)).await?, FOLDED),
+                    (None, Some(tree)) => (tree, style),
+                    (None, None) => (tab.read(overview(call)).await?, style),
                 }
             }
         };
@@ -124,6 +125,23 @@ impl Content {
 /// As much of the page as one reply could hold.
 pub(super) fn overview(call: &Call) -> TreeQuery {
     TreeQuery::new().limit(call.allowance)
+}
+
+/// Whether a message is whole lines that follow each other, and not only a part of some other text.
+fn is_shown(message: &str, lines: &[Line]) -> bool {
+    let bare = |text: &str| text.split_whitespace().collect::<String>();
+    let visible = lines.iter().map(|line| &line.node).filter(|node| !node.is(NodeState::Transparent));
+    let names: Vec<_> =
+        visible.filter(|node| node.role != Role::Button).map(|node| bare(&node.name)).collect();
+    let message = bare(message);
+    (0..names.len()).filter(|&start| !names[start].is_empty()).any(|start| {
+        let mut rest = message.as_str();
+        let mut left = names[start..].iter().map_while(|name| {
+            rest = rest.strip_prefix(name.as_str())?;
+            Some(rest.len())
+        });
+        left.any(|len| len == 0)
+    })
 }
 
 fn announcement(text: &str) -> String {

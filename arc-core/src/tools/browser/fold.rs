@@ -2,14 +2,13 @@
 
 use std::collections::HashMap;
 
-use crate::browser::{Line, Node, NodeState, Role};
-use crate::text;
+use crate::browser::{Line, Node, NodeState, Role, quoted};
 
 /// Fewer lines cost little more than the remark that would stand for them.
 const MIN_FOLDED: usize = 3;
 /// How many places with the same line are tried as the start of a part.
 const MAX_STARTS: usize = 8;
-const LABEL_CHARS: usize = 30;
+const LABEL_CHARS: usize = 20;
 
 /// Lines that the agent has seen on the page before.
 #[derive(Debug)]
@@ -28,13 +27,20 @@ impl Fold {
             return format!("{} [as before]", folded[0]);
         }
         let named = || folded.iter().map(|line| &line.node.name).filter(|name| !name.is_empty());
-        let label = |name: Option<&String>| crate::browser::quoted(name.map_or("", |name| name), LABEL_CHARS);
+        let label = |name: Option<&String>| label(name.map_or("", |name| name));
         let span = format!("{} to {}", label(named().next()), label(named().next_back()));
         if self.one_part {
             return format!("{} [as before: {span}]", folded[0]);
         }
-        format!("{}[{} as before: {span}]", "  ".repeat(folded[0].depth), text::counted(self.len, "line"))
+        format!("{}[as before: {span}]", "  ".repeat(folded[0].depth))
     }
+}
+
+/// The first words of a name.
+fn label(name: &str) -> String {
+    let start: String = name.chars().take(LABEL_CHARS + 1).collect();
+    let last_gap = start.rfind(' ').filter(|_| start.chars().count() > LABEL_CHARS);
+    quoted(name, last_gap.map_or(LABEL_CHARS, |gap| start[..gap].chars().count()))
 }
 
 /// The depth and text of each line, without what changes from one page to the next by itself.
@@ -62,13 +68,30 @@ pub(super) fn find(lines: &[Line], earlier: &[(usize, String)]) -> Vec<Fold> {
             shared_nodes(&now[start..], &earlier[at..], |index| is_message(&lines[start + index]))
         };
         let len = starts.map(shared).max().unwrap_or_default();
-        if len >= MIN_FOLDED {
-            let one_part = now[start + 1..start + len].iter().all(|(depth, _)| *depth > now[start].0);
-            folds.push(Fold { start, len, one_part });
-        }
-        start += if len >= MIN_FOLDED { len } else { 1 };
+        let inside = now[start + 1..].iter().take_while(|(depth, _)| *depth > now[start].0);
+        // Which rows a search or a filter has left is the news, so only a header is folded without its table.
+        let is_row = matches!(lines[start].node.role, Role::Row | Role::ListItem | Role::Article);
+        start += if is_row {
+            let own = 1 + inside.count();
+            if len >= own && own >= MIN_FOLDED && is_header(&lines[..=start], lines.get(start + own)) {
+                folds.push(Fold { start, len: own, one_part: true });
+            }
+            own
+        } else if len >= MIN_FOLDED {
+            folds.push(Fold { start, len, one_part: inside.take(len).count() == len - 1 });
+            len
+        } else {
+            1
+        };
     }
     folds
+}
+
+/// Whether the last of these lines is the first row of a table that has more.
+fn is_header(lines: &[Line], next: Option<&Line>) -> bool {
+    matches!(lines, [.., table, row] if matches!(table.node.role, Role::Table | Role::Grid)
+        && table.depth < row.depth
+        && next.is_some_and(|next| next.depth == row.depth))
 }
 
 /// How many lines both start with, counting only siblings that are the same to their last descendant.

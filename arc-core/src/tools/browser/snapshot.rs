@@ -70,8 +70,8 @@ impl Tool for Snapshot {
             self.cursor.map(|given| cursor::decode(&SNAPSHOT_TOOL, &given)).transpose()?;
         let style = Style {
             whole_page: find.is_none() && within.is_none(),
-            fold: false,
             boxes: self.boxes == Some(true),
+            ..Style::default()
         };
         let query = overview(&call).boxes(style.boxes);
         let query = find.into_iter().fold(query, TreeQuery::find);

@@ -78,7 +78,7 @@ impl Tool for Steps {
     const SPEC: Spec = Spec::new(
         "arc_browser_steps",
         "Do up to 100 steps in one call, stopping at the first refusal. A step has arc_browser_act's arguments, or \
-         action open, set or screenshot with that tool's. Use descriptions, and end with expect.",
+         action open, set or screenshot with that tool's. Use descriptions, and end with expect. view brief is changes without refs.",
     )
     .needs(Needs::FullAccess)
     .effect(Effect::Unbounded)

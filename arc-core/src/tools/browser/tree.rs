@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::fold::{self, Fold};
-use crate::browser::{Cover, Error, Line, Page, Tree, TreeQuery};
+use crate::browser::{Cover, Error, Line, Node, NodeState, Page, Role, Tree, TreeQuery};
 use crate::budget::{self, cursor};
 use crate::error::{Remedy, Result};
 use crate::room::seen::Listing;
@@ -42,6 +42,7 @@ struct Writer<'a> {
     page: &'a mut budget::Page,
     /// The page before, whose parts are folded.
     earlier: &'a [(usize, String)],
+    style: Style,
     body: Body,
 }
 
@@ -52,6 +53,17 @@ pub(super) struct Style {
     pub whole_page: bool,
     pub fold: bool,
     pub boxes: bool,
+    /// It has no refs.
+    pub brief: bool,
+}
+
+impl Style {
+    /// An agent that reads changes names landmarks by description.
+    fn gives_ref(self, node: &Node) -> bool {
+        let is_landmark = matches!(node.role, Role::Main | Role::Form | Role::Navigation | Role::Table);
+        let is_plain = is_landmark && !node.is(NodeState::Scrollable) && !node.is_control();
+        !(self.brief || (self.fold && is_plain))
+    }
 }
 
 /// The notes that a tree's reply may end with, for which room must be kept.
@@ -69,7 +81,8 @@ pub(super) async fn start(
     let (tab, seen) = tab.with_seen();
     let all = tree.lines();
     let earlier = if style.fold { &seen.page[..] } else { &[] };
-    let mut writer = Writer { tab, page, earlier, body: Body { notes: notes(&tree), ..Body::default() } };
+    let mut writer =
+        Writer { tab, page, earlier, style, body: Body { notes: notes(&tree), ..Body::default() } };
     let (lines, shown) = if style.whole_page && (tree.is_partial() || !writer.has_room_for(&all)) {
         writer.add_viewport_first(all, &tree).await?
     } else {
@@ -120,8 +133,13 @@ pub(super) async fn go_on(
     offset: usize,
 ) -> Result<Body> {
     let (tab, seen) = tab.with_seen();
-    let mut writer =
-        Writer { tab, page, earlier: &[], body: Body { notes: notes(&listing.tree), ..Body::default() } };
+    let mut writer = Writer {
+        tab,
+        page,
+        earlier: &[],
+        style: Style::default(),
+        body: Body { notes: notes(&listing.tree), ..Body::default() },
+    };
     let rest = listing.lines.get_mut(offset..).unwrap_or_default();
     let (left, shown) = (rest.len(), writer.add(rest, 0).await?);
     let mut body = writer.body;
@@ -199,7 +217,7 @@ impl Writer<'_> {
                 self.tab.prepare(&mut lines[shown..prepared]).await?;
             }
             let fold = folds.next_if(|fold| fold.start == shown);
-            if fold.as_ref().is_none_or(|fold| fold.one_part) {
+            if fold.as_ref().is_none_or(|fold| fold.one_part) && self.style.gives_ref(&lines[shown].node) {
                 self.tab.assign_ref(&mut lines[shown].node);
             }
             let text = fold.as_ref().map_or_else(|| lines[shown].to_string(), |fold| fold.line(lines));

@@ -14,4 +14,6 @@ pub enum View {
     Changes,
     /// Only its address, its title and what it has reported.
     None,
+    /// Its changes, without refs. It costs least, and suits an agent that names nodes by description.
+    Brief,
 }

@@ -129,6 +129,7 @@ function look() {
     const grew = before !== "" && now.length > before.length && now.includes(before);
     if (joined.length > 0 && (grew || !now || (!isAtomic(region) && parts.every(isElement))))
       joined.forEach(announce);
+    else if (grew && !isAtomic(region)) announce(now.replace(before, "").trim());
     else if (joined.length > 0 || !before.includes(now) || (isAtomic(region) && now !== before))
       announce(now);
   }

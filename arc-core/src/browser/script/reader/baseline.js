@@ -63,8 +63,10 @@ export class Baseline {
   watch() {
     this.#watching = true;
     this.#restyled.clear();
-    for (const root of this.#roots) this.#observer.observe(root, ALL_MUTATIONS);
-    this.#roots.clear();
+    for (const root of this.#roots) {
+      if (root.isConnected) this.#observer.observe(root, ALL_MUTATIONS);
+      else this.#roots.delete(root);
+    }
   }
 
   close() {

@@ -10,6 +10,9 @@ import { unrenderedRows } from "./tables.js";
 
 /** @typedef {import("./items.js").Item} Item */
 
+/** A character that is drawn as an icon. */
+const GLYPH = /^[×✕✖✓✔●«»‹›▾▼▲]$/;
+
 /** The fields at which the browser has shown its validation message. @type {WeakSet<EventTarget>} */
 const reported = new WeakSet();
 
@@ -70,6 +73,8 @@ export function withoutDecoration(item) {
     item.children = item.children.filter(
       (child) => child.role !== "img" || child.ref || child.children.length > 0,
     );
+  if (item.name)
+    item.children = item.children.filter(({ role, name }) => role !== "text" || !GLYPH.test(name));
   if (item.role === "slider")
     item.children = item.children.filter((thumb) => thumb.role !== "clickable" || thumb.name);
   const [only, ...others] = item.children;
@@ -85,7 +90,8 @@ export function asClickable(item) {
     (state) => (attr(el, `aria-${state}`) ?? "false") !== "false",
   );
   item.states = [...new Set([...(item.states ?? []), ...states])];
-  if (item.name && item.role !== "row") item.children = beyond(item.name, item.children);
+  if (item.name && item.role !== "row" && !REGIONS.has(item.role))
+    item.children = beyond(item.name, item.children);
   return nameByText(item);
 }
 

@@ -11,6 +11,7 @@ const MIN_DRAWING_SIDE = 48;
 /** A canvas is looked at with no more pixels than this on a side. */
 const MAX_SAMPLED_SIDE = 640;
 const MIN_SHAPE_PIXELS = 24;
+const MAX_LETTER_SIDE = 12;
 
 /** @type {(el: Element) => boolean} */
 export function isDrawing(el) {
@@ -82,6 +83,8 @@ function paintedShapes(canvas) {
     const middle = 4 * pixels[pixels.length >> 1];
     const kind = wide === width && high === height ? "background" : kindOf(pixels.length, wide, high);
     const box = new DOMRect(place.x + left * across, place.y + top * down, wide * across, high * down);
+    const isLetter = /area|outline/.test(kind) && Math.max(box.width, box.height) <= MAX_LETTER_SIDE;
+    if (isLetter) continue;
     const name = `${kind} ${colourName(data.subarray(middle))}`;
     shapes.push({ role: "shape", name, node: canvas, box, children: [] });
   }

@@ -1,7 +1,7 @@
 // A hint at what a control with no name shows.
 
 import { cssColourName } from "./colours.js";
-import { attr, childrenOf, isElement, isRendered, squeeze, tagOf, words } from "./dom.js";
+import { attr, childrenOf, isElement, isRendered, rectOf, squeeze, tagOf, words } from "./dom.js";
 import { legible } from "./spacing.js";
 
 const MAX_ICON_PARTS = 12;
@@ -79,6 +79,8 @@ function swatch(parts) {
  * @param {boolean} isCell Its own classes and colour say nothing of what is in it.
  */
 export function iconOf(control, isCell) {
+  const { width, height } = rectOf(control);
+  if (width * height > 0.9 * innerWidth * innerHeight && !control.firstElementChild) return "backdrop";
   const parts = [control];
   for (let at = 0; at < parts.length && parts.length < MAX_ICON_PARTS; at++) {
     const drawn = (/** @type {Element} */ el) =>

@@ -26,9 +26,13 @@ import { Walk } from "./walk.js";
 
 /** Only the host can count tokens, and a line may have this many times its least. */
 const MAX_UNDERCOUNT = 8;
+/** A page with more tokens than this is worth following between two searches. */
+const LONG_PAGE = 10_000;
 
 /** @type {Baseline | undefined} */
 let baseline;
+/** The last whole reading of a long page, in which a description was sought. @type {Baseline | undefined} */
+let searched;
 /** What the last reading was compared with. @type {Item[] | undefined} */
 let previous;
 
@@ -55,6 +59,25 @@ function walkPage({ limit, compare, remember, again, boxes }, roots, modal) {
 }
 
 /**
+ * Reads the whole page, less what cannot have changed since it was last searched.
+ * @param {Request} request
+ * @param {Element[]} roots
+ * @param {Element | undefined} modal
+ */
+function walkForSearch({ again }, roots, modal) {
+  const reused = !again && searched?.modal === modal && searched?.invalidate() ? searched : undefined;
+  const next = reused ?? new Baseline();
+  const walk = new Walk(next, Number.POSITIVE_INFINITY, false);
+  const items = walk.items(roots);
+  const isWhole = walk.skipped === 0;
+  if (isWhole && baseline?.modal === modal) baseline?.complete(next);
+  if (!reused || !isWhole) searched?.close();
+  searched = isWhole && (reused || walk.tokens > LONG_PAGE) ? Object.assign(next, { modal }) : undefined;
+  searched?.watch();
+  return { walk, items, before: undefined, long: false };
+}
+
+/**
  * @param {Element} part
  * @param {boolean} boxes
  */
@@ -76,8 +99,9 @@ export function read(request) {
   const part = within === null ? undefined : unchanged(within);
   // What lies under a heading is beside it in the document.
   const heading = part && roleOf(part) === "heading" ? part : undefined;
+  const walkWhole = request.wrappers && !request.remember ? walkForSearch : walkPage;
   const { walk, items, before, long } =
-    part && !heading ? walkPart(part, boxes) : walkPage(request, roots, modal);
+    part && !heading ? walkPart(part, boxes) : walkWhole(request, roots, modal);
   noteRepeats(items);
   const isNarrowed = !!before && long;
   const [old, now] = isNarrowed ? narrowed(before, items) : [before, items];

@@ -100,6 +100,7 @@ function nativeRole(el) {
   if (tag === "img") return attr(el, "alt") === "" ? "" : "img";
   if (tag === "svg") return attr(el, "aria-label") || el.querySelector(":scope > title") ? "img" : "";
   if (tag === "section") return attr(el, "aria-label") || attr(el, "aria-labelledby") ? "region" : "";
+  if (tag === "td" && el.closest("table")?.role?.endsWith("grid")) return "gridcell";
   if (/^h[1-6]$/.test(tag)) return "heading";
   return BY_TAG.get(tag) ?? (isEditableRoot(el) ? "textbox" : "");
 }

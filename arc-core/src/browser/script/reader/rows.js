@@ -17,6 +17,7 @@ import {
   squeeze,
   tagOf,
 } from "./dom.js";
+import { viewOf } from "./editors.js";
 import { contentOf, UNSEEN } from "./names.js";
 import { CELLS, FIELDS, REGIONS, roleOf, TOGGLES } from "./roles.js";
 import { legible, Spacer } from "./spacing.js";
@@ -26,7 +27,7 @@ import { legible, Spacer } from "./spacing.js";
 
 const MAX_ROW_TEXT = 400;
 const MAX_ROW_NODES = 400;
-const MAX_CARD_LABEL = 60;
+const MAX_CARD_LABEL = 20;
 const MAX_CLIMB = 10;
 const MAX_ROW_SIBLINGS = 6;
 
@@ -49,16 +50,17 @@ export function noteRepeats(items) {
   /** @param {Item} item */
   const note = (item) => {
     if (item.control) {
-      const before = last.get(likeness(item));
+      const like = likeness(item);
+      const before = last.get(like);
       item.twins = before && before.node !== item.node ? [before.node] : [];
-      if (before && item.twins.length > 0 && !isSameLink(before.node, item.node))
-        repeated.add(likeness(item));
+      const [twin] = item.twins;
+      if (twin && !repeated.has(like) && !isSameLink(twin, item.node)) repeated.add(like);
       before?.twins?.push(item.node);
       twins.set(item.node, item.twins);
       const tally = (before && tallies.get(before.node)) ?? { count: 0 };
       tally.count++;
       tallies.set(item.node, tally);
-      last.set(likeness(item), item);
+      last.set(like, item);
     }
     item.children.forEach(note);
   };
@@ -67,12 +69,16 @@ export function noteRepeats(items) {
   items.forEach(note);
 }
 
-/** Whether it makes no difference which is followed. Rows of one list may differ by a handler. @type {(a: Node, b: Node) => boolean} */
+/**
+ * Whether it makes no difference which link is followed, as in a menu and in a trail. Those in one list or
+ * part of the page may still differ by a handler.
+ * @type {(a: Node, b: Node) => boolean}
+ */
 function isSameLink(a, b) {
   if (!is(a, "a") || !is(b, "a") || a.href !== b.href || !/^(?!#|javascript:)./i.test(attr(a, "href") ?? ""))
     return false;
-  const [first, second] = [markedRowOf(a), markedRowOf(b)];
-  return !!(first || second) && (!first || !second || parentOf(first) !== parentOf(second));
+  const [first, second] = [a, b].map((link) => link.closest("aside, main, nav, ol, table, ul"));
+  return first !== second;
 }
 
 /** Whether an item's line needs its row to tell it from others. @param {Item} item */
@@ -141,6 +147,9 @@ function isSection(el, node) {
   );
 }
 
+/** Its items are alternatives, and say nothing of each other or of a field beside them. @type {(el: Element) => boolean} */
+const isChoiceList = (el) => /^(listbox|menu|menubar|tablist)$/.test(roleOf(el));
+
 /** @type {(el: Element) => boolean} */
 const endsRows = (el) =>
   tagOf(el) === "body" || (REGIONS.has(roleOf(el)) && !/^(figure|form)$/.test(roleOf(el)));
@@ -178,7 +187,7 @@ export function rowOf({ node, role, twins: others = [] }) {
     const isItem = isElement(inner) && inner !== node && !isMarkedRow(inner) && isStacked(inner);
     if (isItem && (nearest || attr(/** @type {Element} */ (inner), "class"))) return nearest;
     if (others.length === 0 && !isMarkedRow(outer) && isSection(outer, node)) return undefined;
-    nearest ??= row([outer], false);
+    nearest ??= isChoiceList(outer) ? undefined : row([outer], false);
     if (nearest && (others.length === 0 || isMarkedRow(outer))) return nearest;
     [inner, outer] = [outer, parentOf(outer)];
   }
@@ -245,10 +254,11 @@ function isInEveryRow(el, other) {
  * @param {boolean} withButtons A button's text will do if there is no other.
  */
 function labelOf(nodes, node, withButtons) {
-  const list = parentOf(nodes[0]);
+  const [list, view] = [parentOf(nodes[0]), node && isElement(node) ? viewOf(node) : undefined];
   /** @param {Element} el */
   const isAside = (el) => {
-    if (el === node || (isAriaHidden(el) && !contains(el, node))) return true;
+    if (el === node || el === view || (isAriaHidden(el) && !contains(el, node))) return true;
+    if (isChoiceList(el) && !nodes.some((part) => contains(el, part))) return true;
     const isCommon =
       !!list && isInEveryRow(el, node) && !!twins.get(el)?.some((twin) => contains(list, twin));
     return (isCommon || (isMarkedRow(el) && !nodes.includes(el))) && !contains(el, node);
@@ -268,6 +278,7 @@ function labelOf(nodes, node, withButtons) {
 function besides(node, others) {
   if (!isElement(node)) return undefined;
   const box = rectOf(node);
+  if (box.height > innerHeight / 2 || /^(option|menuitem|tab$)/.test(roleOf(node))) return undefined;
   /** @param {"previousSibling" | "nextSibling"} way */
   const run = (way) => {
     const nodes = [];

@@ -2,6 +2,7 @@
 
 import { attr, is, matches, parentOf, rectOf } from "./dom.js";
 import { nameByText } from "./items.js";
+import { nameOf } from "./names.js";
 import { CELLS } from "./roles.js";
 
 /** @typedef {import("./items.js").Item} Item */
@@ -107,6 +108,7 @@ export function asCell(cell) {
   }
   const wraps = cell.children.length > 0 && cell.children.every((child) => child.control);
   if (operable && (!wraps || cell.states?.length)) Object.assign(cell, { ref: true, control: true });
+  if (cell.ref && cell.children.length === 0) cell.name ||= nameOf(el, cell.role);
   return cell.ref || cell.states?.length ? nameByText(cell) : cell;
 }
 

@@ -293,7 +293,9 @@ export class Walk {
         return [this.#control(labelled, kind, children, inner)];
       }
       const named = attr(labelled, "aria-label") ?? attr(labelled, "aria-labelledby");
-      inner.muted = named === null && isRendered(labelled) && (el.textContent ?? "").length <= MAX_NAME;
+      // A widget that stands in for a hidden field often does not take over its label.
+      const isListed = isRendered(labelled) && attr(labelled, "aria-hidden") !== "true";
+      inner.muted = named === null && isListed && (el.textContent ?? "").length <= MAX_NAME;
       inner.owned = true;
       return null;
     }
@@ -395,6 +397,7 @@ export class Walk {
   #takesClicks({ node, children }, style, inner) {
     const el = /** @type {Element} */ (node);
     if (children.length === 0) return hasArea(el) && !isHandle(el, style);
+    if (children.some(({ role }) => role === "row")) return false;
     if (!hasControl(children)) return inner.pointer || sizeOf(children) <= MAX_CLICKABLE_ITEMS;
     // A list's listener is there for its items' own controls, if they have any.
     if (this.#delegates.has(el) && !inner.pointer) return false;
