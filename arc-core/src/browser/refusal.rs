@@ -78,6 +78,9 @@ pub enum Refusal {
     /// The option cannot be chosen.
     #[error("has that option disabled")]
     DisabledOption,
+    /// It is an option in the menu of a `<select>`.
+    #[error("is in the menu of a <select>, which the browser draws outside the page")]
+    InMenu,
 }
 
 fn listed(options: &[String]) -> String {

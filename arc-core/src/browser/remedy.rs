@@ -89,13 +89,15 @@ fn remedies(error: &Error) -> Vec<Remedy> {
 fn for_refusal(refusal: &Refusal) -> Remedy {
     Remedy::advice(match refusal {
         Refusal::Gone | Refusal::Changed | Refusal::Forgotten => return look("look again"),
+        Refusal::InMenu => return act("choose it", "select"),
+        Refusal::Inert => "hover over its row, or do first what the page requires to enable it",
         Refusal::Covered { .. } => "close what covers it, or wait for that to go",
         Refusal::Hidden | Refusal::Unfocused => "open or hover over what reveals it first",
         Refusal::Clipped { .. } => {
             "use the control that brings it into view; if there is none, the layout is at fault"
         }
         Refusal::Missed => "wait until it is at rest",
-        Refusal::Disabled | Refusal::Inert | Refusal::ReadOnly | Refusal::DisabledOption => {
+        Refusal::Disabled | Refusal::ReadOnly | Refusal::DisabledOption => {
             "do first what the page requires to enable it"
         }
         Refusal::Upload => "ask the operator to try this step",

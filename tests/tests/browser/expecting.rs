@@ -31,7 +31,7 @@ async fn each_part_holds_or_fails_with_what_is_there() {
     }
     tab.ok(Click::new("button")).await;
     for (fails, found) in [
-        (expect().on(r#"checkbox checked (in "Eggs")"#), r#"checkbox "" unchecked"#),
+        (expect().on(r#"checkbox checked (in "Eggs")"#), r#"unchecked (in "Eggs")"#),
         (expect().on("checkbox").count(3), "found 2"),
         (expect().on("checkbox").count(0), "found 2"),
         (expect().on("button").absent(true), r#"button "Break""#),

@@ -1,7 +1,7 @@
 //! Clicks of every kind, hovering and dragging.
 
 use arc_core::Code;
-use arc_core::tools::{Button, Click, Drag, Expect, Hover, PressKey};
+use arc_core::tools::{Button, Click, Drag, Expect, Hover, PressKey, Scroll};
 use arc_tests::browser::{Tab, ref_of, tree};
 
 #[tokio::test]
@@ -48,6 +48,7 @@ async fn a_click_has_its_button_count_keys_and_place() {
     ] {
         assert_eq!(tab.ok(click).await.title, heard);
     }
+    assert!(tab.ok(pad().at(300.0, 5.0)).await.text.contains("lies outside the element"));
     assert_eq!(tab.ok(Hover::new("button").at(5.0, 6.0)).await.title, "move 105,56");
     assert_eq!(tab.ok(Hover::point(150.0, 100.0)).await.title, "move 150,100");
     for wrong in [pad().count(4), pad().keys("Hyper"), Click::point(1280.0, 5.0), pad().at(f64::NAN, 1.0)] {
@@ -141,7 +142,7 @@ async fn a_drag_goes_to_an_element_by_a_distance_or_along_a_path() {
     .await;
     let pad = || Drag::new(r#"button "Pad""#);
     for (drag, heard) in [
-        (pad().to(r#"region "Bin""#), "100,50 to 350,150 past 350 held 1"),
+        (pad().to(r#"region "Bin""#), "100,50 to 351,150 past 351 held 1"),
         (pad().by(120.0, -24.0), "100,50 to 220,26 past 220 held 1"),
         (pad().at(10.0, 10.0).path([(190.0, 10.0), (20.0, 80.0)]), "10,10 to 20,80 past 190 held 1"),
         (Drag::point(30.0, 40.0).path([(600.0, 400.0)]), "30,40 to 600,400 past 600 held 1"),
@@ -166,4 +167,35 @@ async fn html_drag_and_drop_carries_its_data_even_to_a_target_below_the_fold() {
         tab.ok(Drag::new(r#""Card""#).to(r#"region "Done""#)).await;
         assert!(tree(&*tab.look().await).contains("Got Milk"), "{gap}");
     }
+}
+
+#[tokio::test]
+async fn an_item_that_is_dragged_to_another_takes_its_place_from_either_side() {
+    let tab = Tab::new().await;
+    tab.show(
+        "<style>li { height: 41px }</style><ul id=list><li draggable=true>A<li>B<li>C<li draggable=true>D</ul><script>
+        list.ondragstart = start => list.ondrop = ({ target, y }) => {
+          const { top, height } = target.getBoundingClientRect();
+          target[y > top + height / 2 ? 'after' : 'before'](start.target);
+          document.title = list.textContent;
+        };
+        list.ondragover = () => false</script>",
+    )
+    .await;
+    assert_eq!(tab.ok(Drag::new(r#""A""#).to(r#""C""#)).await.title, "BCAD");
+    assert_eq!(tab.ok(Drag::new(r#""D""#).to(r#""B""#)).await.title, "DBCA");
+}
+
+#[tokio::test]
+async fn a_thin_line_is_clicked_on_its_stroke_and_a_grid_is_scrolled_by_its_rows() {
+    let tab = Tab::new().await;
+    tab.show(
+        "<svg width=400 height=300><path d='M0 290 C 130 280 170 10 390 20' stroke=red fill=none role=button
+        onclick=\"document.title = 'line'\"/></svg><div role=grid aria-label=Parts><div role=row>Head</div>
+        <div style=height:100px;overflow:auto><div style=height:600px>Rows</div></div></div><p style=height:3000px>",
+    )
+    .await;
+    assert_eq!(tab.ok(Click::new("button")).await.title, "line");
+    let scrolled = tab.ok(Scroll::by(0, 200).within("grid")).await;
+    assert!(scrolled.text.contains("scrolled to y 200 of 500"), "{}", scrolled.text);
 }

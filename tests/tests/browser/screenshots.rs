@@ -95,7 +95,8 @@ async fn an_element_is_shown_as_it_is_cut_off_and_looking_leaves_the_page_as_it_
     let tab = Tab::new().await;
     tab.show(
         "<style>button { flex: none; width: 200px; height: 40px }</style><h1>Top</h1><p style=height:2000px></p>
-        <div id=bar style=display:flex;width:250px;overflow:hidden><button>One</button><button>Two</button><button>Three</button></div>",
+        <div id=bar style=display:flex;width:250px;overflow:hidden><button>One</button><button>Two</button><button>Three</button></div>
+        <script>requestAnimationFrame(() => onresize = () => document.querySelector('h1').append(' resized'))</script>",
     )
     .await;
     tab.ok(Scroll::by(0, 10)).await;

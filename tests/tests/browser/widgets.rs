@@ -1,7 +1,7 @@
 //! Fields that are built from several parts, and keys.
 
 use arc_core::Code;
-use arc_core::tools::{Click, Expect, GoBack, GoForward, PressKey, Reload, SelectOption, TypeText};
+use arc_core::tools::{Click, Expect, Fill, GoBack, GoForward, PressKey, Reload, SelectOption, TypeText};
 use arc_tests::browser::Tab;
 
 #[tokio::test]
@@ -102,4 +102,48 @@ async fn history_is_walked_by_actions_and_by_the_browsers_shortcuts() {
     assert_eq!(tab.ok(PressKey::new("Alt+ArrowLeft")).await.title, "page.html");
     assert_eq!(tab.ok(GoForward::new()).await.title, "load 4");
     assert_eq!(tab.ok(GoBack::new()).await.title, "page.html");
+}
+
+#[tokio::test]
+async fn a_choice_holds_although_a_click_has_opened_the_browsers_own_menu() {
+    let tab = Tab::new().await;
+    tab.show("<select><option>S<option>M<option>L<option>XL</select>").await;
+    assert!(tab.ok(Click::new("combobox")).await.text.contains("choose with select"));
+    assert!(tab.refused(Click::new(r#"option "L""#)).await.hint().unwrap().contains("select"));
+    tab.ok(SelectOption::new("combobox", "L")).await;
+    tab.ok(PressKey::new("Tab")).await;
+    tab.ok(Expect::new().on(r#"combobox value "L""#)).await;
+}
+
+#[tokio::test]
+async fn a_combobox_that_toggles_its_options_keeps_those_that_are_asked_for() {
+    let tab = Tab::new().await;
+    tab.show(
+        "<input id=field role=combobox aria-expanded=false aria-controls=list aria-owns=list>
+        <div id=list role=listbox hidden><div role=option aria-selected=true>Fig</div>
+        <div role=option aria-selected=false>Pear</div><div role=option aria-selected=false>Plum</div></div><script>
+        const show = open => { list.hidden = !open; field.ariaExpanded = open };
+        field.onclick = field.oninput = () => show(true);
+        field.onblur = () => show(false);
+        list.onmousedown = () => false;
+        list.onclick = ({ target }) => {
+          [target.ariaSelected, field.value] = [target.ariaSelected != 'true', ''];
+          document.title = [...list.querySelectorAll('[aria-selected=true]')].map(option => option.textContent);
+        }</script>",
+    )
+    .await;
+    assert_eq!(tab.ok(SelectOption::several("combobox", ["Fig", "Pear"])).await.title, "Fig,Pear");
+    tab.ok(Expect::new().on("combobox collapsed")).await;
+    let filled = tab.ok(Fill::new([("combobox", "Plum")])).await;
+    assert!(filled.title == "Fig,Pear,Plum" && !filled.text.contains("now holds"), "{}", filled.text);
+    tab.ok(Fill::new([("combobox", "Kiwi")])).await;
+    tab.ok(Expect::new().on(r#"combobox value "Kiwi""#)).await;
+}
+
+#[tokio::test]
+async fn typing_goes_on_at_the_end_of_paragraphs_that_were_entered() {
+    let tab = Tab::new().await;
+    tab.show("<div contenteditable oninput='document.title = textContent'><p>Old</p></div>").await;
+    tab.ok(TypeText::new("textbox", "one\ntwo")).await;
+    assert_eq!(tab.ok(TypeText::at_focus("!")).await.title, "onetwo!");
 }

@@ -7,6 +7,7 @@ use super::crossing::{Crossing, Outer};
 use super::input::Retry;
 use super::memory::Element;
 use super::mouse;
+use super::outcome::Remark;
 use super::state::Page;
 use super::target::{Point, Position};
 use crate::browser::devtools::Document;
@@ -37,6 +38,14 @@ pub(super) struct Aimed {
     pub origin: Point,
     /// A press there takes the focus from a field, which may move things.
     pub blurs: bool,
+    /// The point was measured from the element, and lies outside it.
+    pub outside: bool,
+}
+
+impl Aimed {
+    pub(super) fn remark(&self) -> Option<Remark> {
+        self.outside.then_some(Remark::Outside)
+    }
 }
 
 #[derive(Serialize)]
@@ -61,6 +70,7 @@ enum Aim {
         scrolled: bool,
         steady: bool,
         blurs: bool,
+        outside: bool,
     },
     /// It is cut off by something that may bring it into view if the wheel is turned there.
     Beyond {
@@ -102,7 +112,10 @@ impl Page {
         let navigations = self.begin_work(&document);
         self.call_reader::<()>("disarm", json!([]), &[]).await?;
         self.send(&document, [mouse::move_to(point)]).await?;
-        Ok((Aimed { document, element: None, point, origin: Point::default(), blurs: false }, navigations))
+        Ok((
+            Aimed { document, element: None, point, origin: Point::default(), blurs: false, outside: false },
+            navigations,
+        ))
     }
 
     /// Moves the pointer until it rests on the element or on one of its options. For a click, the reader then
@@ -132,7 +145,7 @@ impl Page {
                 _ if shifted => {}
                 Aim::Found { scrolled: true, .. } => {}
                 Aim::Beyond { wheel, .. } => self.send(document, mouse::wheel(point, wheel)).await?,
-                Aim::Found { origin, steady, blurs, .. } => {
+                Aim::Found { origin, steady, blurs, outside, .. } => {
                     let has_moved = pointer.replace(point) != Some(point) || shot.pointer != Some(inner);
                     shot.pointer = Some(inner);
                     if has_moved {
@@ -147,6 +160,7 @@ impl Page {
                             point,
                             origin,
                             blurs,
+                            outside,
                         });
                     }
                     if has_moved {

@@ -1,13 +1,16 @@
 //! Clicking and hovering.
 
+use serde::Deserialize;
 use serde_json::json;
 
 use super::aim::{Aimed, Purpose};
 use super::keys::Modifiers;
+use super::memory::Element;
 use super::mouse::{Button, Held};
 use super::outcome::{Outcome, Remark};
 use super::state::Page;
 use super::target::{IntoLocator, Point, Position};
+use crate::browser::devtools::Document;
 use crate::browser::error::{Error, Result};
 
 /// How to click. The default is one click of the left button.
@@ -42,6 +45,14 @@ impl ClickOptions {
     }
 }
 
+/// What the reader saw of a click.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Clicked {
+    slipped: bool,
+    opened_menu: bool,
+}
+
 impl Page {
     /// Scrolls to an element and clicks it, unless a person could not: it is covered, cut off, hidden or disabled.
     pub async fn click(&mut self, on: impl IntoLocator) -> Result<Outcome> {
@@ -61,7 +72,7 @@ impl Page {
             return Err(Error::Busy);
         }
         let outcome = self.settle(navigations).await;
-        clicked.and_then(|remark| Ok(outcome?.with_remarks(remark)))
+        clicked.and_then(|remark| Ok(outcome?.with_remarks(aimed.remark()).with_remarks(remark)))
     }
 
     /// Scrolls to an element, and moves the pointer over it.
@@ -72,8 +83,20 @@ impl Page {
     /// Moves the pointer to a point.
     pub async fn hover_at(&mut self, position: Position) -> Result<Outcome> {
         self.begin_action().await?;
-        let (_, navigations) = self.point_at(&position, Purpose::Hover).await?;
-        self.settle(navigations).await
+        let (aimed, navigations) = self.point_at(&position, Purpose::Hover).await?;
+        Ok(self.settle(navigations).await?.with_remarks(aimed.remark()))
+    }
+
+    /// Clicks a field, or one of the options that it draws, as a part of filling it.
+    pub(super) async fn click_part(
+        &mut self,
+        document: &Document,
+        element: &Element,
+        option: Option<&str>,
+        how: ClickOptions,
+    ) -> Result<()> {
+        let aimed = self.aim(document, element, Purpose::Click, None, option).await?;
+        self.click_there(&aimed, how).await.map(drop)
     }
 
     /// Clicks where the pointer rests, and refuses if the reader saw the press go astray.
@@ -105,7 +128,8 @@ impl Page {
             self.send(document, clicks).await?;
         }
         drop(held);
-        let slipped = self.ask_after_input(document, "confirmClick", json!([]), element.as_ref()).await?;
-        Ok((slipped == Some(true)).then_some(Remark::Slipped))
+        let clicked = self.ask_after_input(document, "confirmClick", json!([]), element.as_ref()).await?;
+        let Clicked { slipped, opened_menu } = clicked.unwrap_or_default();
+        Ok(slipped.then_some(Remark::Slipped).or(opened_menu.then_some(Remark::MenuOpened)))
     }
 }

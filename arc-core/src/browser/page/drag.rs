@@ -25,7 +25,7 @@ const PICK_UP: Point = Point { x: 0.0, y: 16.0 };
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub enum Destination {
-    /// To the middle of an element, which is scrolled into view on the way if it must be.
+    /// To one pixel past the middle of an element, which is scrolled into view on the way if it must be.
     To(Locator),
     /// This far from its start.
     By(Point),
@@ -74,6 +74,9 @@ impl Page {
             self.next_frame(document).await?;
             stops.extend(self.drop_point(target.as_ref(), true).await?);
         }
+        if let (Some(_), [middle]) = (&target, stops.as_mut_slice()) {
+            *middle = just_past(aimed.point, *middle);
+        }
         let end = stops.last().copied().unwrap_or(aimed.point);
         for &stop in &stops {
             self.glide(document, &mut held, stop, MOVES.div_ceil(stops.len())).await?;
@@ -119,4 +122,14 @@ impl Page {
             Err(error) => Err(error),
         }
     }
+}
+
+/// A list puts what is dropped before or after an item by which half of it the pointer is in. Going just past the
+/// middle gives it that item's place, whichever way it came.
+fn just_past(from: Point, middle: Point) -> Point {
+    let (across, down) = (middle.x - from.x, middle.y - from.y);
+    middle.plus(match across.abs() > down.abs() {
+        true => Point::new(across.signum(), 0.0),
+        false => Point::new(0.0, down.signum()),
+    })
 }

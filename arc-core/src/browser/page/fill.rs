@@ -6,7 +6,6 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::aim::Purpose;
 use super::click::ClickOptions;
 use super::crossing::Crossing;
 use super::input::Retry;
@@ -19,7 +18,6 @@ use super::state::Page;
 use super::target::{IntoLocator, Point};
 use crate::browser::devtools::Document;
 use crate::browser::error::{Error, Result};
-use crate::browser::refusal::Refusal;
 use crate::browser::tree::Locator;
 use crate::platform::chromium::COMMAND_KEY;
 
@@ -46,6 +44,8 @@ struct Field {
     index: usize,
     /// Set once it has been found and checked.
     element: Option<Element>,
+    /// An option was clicked, which the field itself need not hold as text.
+    picked: bool,
 }
 
 /// What will put a value into a field that the reader has prepared.
@@ -55,9 +55,17 @@ enum Input {
     Nothing,
     Click,
     Arrows,
-    Key { key: String },
-    Options { filters: bool },
-    Text { field: FieldKind },
+    Key {
+        key: String,
+    },
+    Options {
+        filters: bool,
+    },
+    Text {
+        field: FieldKind,
+        #[serde(default)]
+        suggests: bool,
+    },
 }
 
 #[derive(Deserialize)]
@@ -191,28 +199,23 @@ impl Page {
                 self.ask_after_input::<()>(document, "confirmChoice", json!([]), Some(&element)).await?;
             }
             Input::Options { filters } => {
-                self.choose_options(document, &element, &field.texts, filters).await?
+                self.choose_options(document, &element, &field.texts, filters).await?;
+                field.picked = true;
             }
-            Input::Text { field: kind } => {
+            Input::Text { field: kind, suggests } => {
                 if kind == FieldKind::Editor {
                     self.send(document, Chord::from_str(&format!("{COMMAND_KEY}+a"))?.events()).await?;
                 }
                 self.enter_text(document, Some(&element), text, kind, verb == Verb::Type).await?;
-                return Ok(false);
+                if kind == FieldKind::Lines && text.contains('\n') {
+                    self.ask_after_input::<()>(document, "caretToEnd", json!([element]), Some(&element))
+                        .await?;
+                }
+                field.picked = suggests && self.take_suggestion(document, &element, text).await?;
+                return Ok(field.picked);
             }
         }
         Ok(true)
-    }
-
-    async fn click_part(
-        &mut self,
-        document: &Document,
-        element: &Element,
-        option: Option<&str>,
-        how: ClickOptions,
-    ) -> Result<()> {
-        let aimed = self.aim(document, element, Purpose::Click, None, option).await?;
-        self.click_there(&aimed, how).await.map(drop)
     }
 
     async fn step_slider(&mut self, document: &Document, slider: &Element, goal: &str) -> Result<()> {
@@ -230,59 +233,10 @@ impl Page {
         Ok(())
     }
 
-    /// Clicks the options that a page draws itself, and opens their list first if it must.
-    async fn choose_options(
-        &mut self,
-        document: &Document,
-        list: &Element,
-        labels: &[String],
-        filters: bool,
-    ) -> Result<()> {
-        let navigations = self.connection.state().navigations();
-        for (chosen, label) in labels.iter().enumerate() {
-            let (mut may_open, mut may_filter) = (true, filters);
-            loop {
-                let step = self
-                    .call_reader::<String>("stepToOption", json!([list, label]), slice::from_ref(list))
-                    .await;
-                match step.as_deref() {
-                    Ok("done") => break,
-                    Ok("click") => {
-                        // In some lists a plain click would undo the earlier choices.
-                        let keys = if chosen > 0 { COMMAND_KEY.parse()? } else { Default::default() };
-                        self.click_part(document, list, Some(label), ClickOptions::default().keys(keys))
-                            .await?;
-                        break;
-                    }
-                    Ok(_) if std::mem::take(&mut may_open) => {
-                        self.click_part(document, list, None, ClickOptions::default()).await?;
-                    }
-                    // A long list draws only some of its options, and a remote one only those that are searched for.
-                    Ok(_) | Err(Error::Refused { refusal: Refusal::NoOption { .. }, .. }) if may_filter => {
-                        may_filter = false;
-                        let arguments = json!([list, [label], Verb::Type]);
-                        self.call_reader::<Input>("prepareField", arguments, slice::from_ref(list)).await?;
-                        self.enter_text(document, Some(list), label, FieldKind::Line, true).await?;
-                    }
-                    Ok(_) => {
-                        let refusal = Refusal::NoOption { options: Vec::new() };
-                        return Err(Error::Refused { target: list.to_string(), refusal });
-                    }
-                    Err(_) => return step.map(drop),
-                }
-                self.settle(navigations).await?;
-            }
-            if chosen + 1 < labels.len() {
-                self.settle(navigations).await?;
-            }
-        }
-        Ok(())
-    }
-
     /// The fields that hold something else than they were given.
     async fn mismatches(&mut self, document: &Document, fields: &[Field]) -> Vec<Remark> {
         let mut remarks = Vec::new();
-        for Field { element, texts, .. } in fields {
+        for Field { element, texts, .. } in fields.iter().filter(|field| !field.picked) {
             let held =
                 self.ask_after_input(document, "mismatch", json!([element, texts.first()]), element.as_ref());
             match (held.await, element) {
@@ -300,6 +254,13 @@ impl Page {
 
 impl Field {
     fn new(on: impl IntoLocator, texts: Vec<String>) -> Result<Self> {
-        Ok(Self { locator: on.into_locator()?, texts, is_secret: false, index: 0, element: None })
+        Ok(Self {
+            locator: on.into_locator()?,
+            texts,
+            is_secret: false,
+            index: 0,
+            element: None,
+            picked: false,
+        })
     }
 }

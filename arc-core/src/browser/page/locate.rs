@@ -61,12 +61,12 @@ impl Page {
                 return Ok(Matches { count: lines.len(), lines });
             }
         };
-        let tree = self.read_for(description, description.names_a_row().then_some(Need::Row)).await?;
+        let mut tree = self.read_for(description, description.names_a_row().then_some(Need::Row)).await?;
         let found = matching(&tree.nodes, description);
-        let lines = match found.as_slice() {
-            [] => nearest_lines(&tree, description),
-            found => found.iter().take(MAX_LISTED).map(|found| listed(&placed(found))).collect(),
-        };
+        if found.is_empty() {
+            return Ok(Matches { count: 0, lines: self.nearest_lines(&mut tree, description).await });
+        }
+        let lines = found.iter().take(MAX_LISTED).map(|found| listed(&placed(found))).collect();
         Ok(Matches { count: found.len(), lines })
     }
 
@@ -93,15 +93,8 @@ impl Page {
                 several => return Err(self.ambiguous(description, several)),
             }
             if began >= deadline || Instant::now() >= deadline + LOCATE_TIMEOUT {
-                let near: HashSet<_> =
-                    nearest(&tree.nodes, description, MAX_NEAREST).into_iter().map(key_of).collect();
-                // The lines are worth giving even if their rows can no longer be had.
-                let _ =
-                    self.add_details(&mut tree.nodes, Need::Row, |node| near.contains(&key_of(node))).await;
-                return Err(Error::NoMatch {
-                    description: description.clone(),
-                    nearest: nearest_lines(&tree, description),
-                });
+                let nearest = self.nearest_lines(&mut tree, description).await;
+                return Err(Error::NoMatch { description: description.clone(), nearest });
             }
             // A large page is left at least half of the time for its own work.
             let next = deadline.min(Instant::now() + LOCATE_POLL.max(began.elapsed()));
@@ -128,6 +121,21 @@ impl Page {
         if tree.timed_out { Err(Error::PageTooLarge) } else { Ok(tree) }
     }
 
+    async fn nearest_lines(&mut self, tree: &mut Tree, description: &Description) -> Vec<String> {
+        let near: HashSet<_> =
+            nearest(&tree.nodes, description, MAX_NEAREST).into_iter().map(key_of).collect();
+        // The lines are worth giving even if their rows can no longer be had.
+        let _ = self.add_details(&mut tree.nodes, Need::Row, |node| near.contains(&key_of(node))).await;
+        let line = |node: &Node| {
+            let row = node
+                .row
+                .clone()
+                .or_else(|| node.source.row_label.clone().filter(|_| description.names_a_row()));
+            listed(&Node { row, ..node.with_children(Vec::new()) })
+        };
+        nearest(&tree.nodes, description, MAX_NEAREST).into_iter().map(line).collect()
+    }
+
     fn ambiguous(&mut self, description: &Description, found: &[Placed]) -> Error {
         self.join_snapshot();
         let line = |found| {
@@ -145,15 +153,6 @@ fn placed(Placed { node, ancestors }: &Placed) -> Node {
     let around = ancestors.iter().rev().find(|outer| outer.role != Role::Row && !outer.name.is_empty());
     let row = node.source.row_label.clone().or_else(|| around.map(|outer| outer.name.clone()));
     Node { row, ..node.with_children(Vec::new()) }
-}
-
-fn nearest_lines(tree: &Tree, description: &Description) -> Vec<String> {
-    let line = |node: &Node| {
-        let row =
-            node.row.clone().or_else(|| node.source.row_label.clone().filter(|_| description.names_a_row()));
-        listed(&Node { row, ..node.with_children(Vec::new()) })
-    };
-    nearest(&tree.nodes, description, MAX_NEAREST).into_iter().map(line).collect()
 }
 
 fn listed(node: &Node) -> String {

@@ -19,6 +19,7 @@ mod look;
 mod memory;
 mod mouse;
 mod navigate;
+mod options;
 mod outcome;
 mod passwords;
 mod reader;

@@ -44,6 +44,10 @@ pub enum Remark {
     NoFieldFocused,
     /// The page made no use of a shortcut whose meaning belongs to a browser's window.
     ShortcutIgnored,
+    /// The point that was measured from an element lies outside it.
+    Outside,
+    /// The click opened the menu of a `<select>`, which the browser draws outside the page.
+    MenuOpened,
 }
 
 impl Outcome {
@@ -64,6 +68,8 @@ impl fmt::Display for Remark {
             Self::Holds { target, value } => write!(f, "{target} now holds {}", quoted(value, 80)),
             Self::Slipped => f.write_str("the element moved while the button was down, so it may have had no click"),
             Self::NoFieldFocused => f.write_str("no editable field had the focus, so the keys went to the page"),
+            Self::Outside => f.write_str("the point lies outside the element, from whose top left it is measured"),
+            Self::MenuOpened => f.write_str("its menu is the browser's own, and no part of the page: choose with select"),
             Self::ShortcutIgnored => {
                 f.write_str("the page ignored this key, and its usual meaning needs a browser's window, so nothing happened")
             }

@@ -69,7 +69,8 @@ impl Tool for OpenPage {
 
     const SPEC: Spec = Spec::new(
         "arc_browser_open",
-        "Open a localhost URL in your own browser. Returns the page as a tree, and console errors and failed requests. \
+        "Open a localhost URL in your own browser. Returns the page as a tree, with its localhost frames, and \
+         console errors and failed requests. \
          In browser tools, `on` is a ref such as @e3, or a description: a line of the tree without its ref, of which \
          any part may be left out, such as button \"Save\", checkbox (in \"Milk\"), \"Some text\" or listitem #3. \
          It must match one node.",

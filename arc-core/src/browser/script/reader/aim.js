@@ -63,6 +63,20 @@ function* pointsIn(box) {
   for (const y of SPOTS) for (const x of SPOTS) yield { x: box.x + x * box.width, y: box.y + y * box.height };
 }
 
+/** A thin line takes the pointer only on its stroke, which may miss every spot of its box. @param {Element} el */
+function* pointsAlong(el) {
+  const shape = /** @type {SVGGeometryElement | null} */ (
+    el.localName === "g" ? el.querySelector("path, line, polyline, polygon, circle, ellipse, rect") : el
+  );
+  const matrix = shape && "getTotalLength" in shape && isRendered(shape) && shape.getScreenCTM();
+  if (!matrix) return;
+  for (const share of SPOTS) {
+    const { x, y } = shape.getPointAtLength(share * shape.getTotalLength()).matrixTransform(matrix);
+    const box = boxOf(shape, new DOMRect(x, y, 1, 1));
+    yield { x: box.x, y: box.y };
+  }
+}
+
 /** @type {(el: Element) => boolean} */
 const hasVeil = (el) =>
   ["::before", "::after"].some((pseudo) => /absolute|fixed/.test(getComputedStyle(el, pseudo).position));
@@ -104,7 +118,7 @@ export function reach(el, approach = {}) {
   if (!looks && (isDisabled(el) || inDisabled)) throw new Refusal("disabled");
   const { surfaces, takes } = surfacesOf(el, approach);
   if (pointer && !offset && takes(elementAt(pointer.x, pointer.y)))
-    return { point: pointer, takes, scrolled: false };
+    return { point: pointer, takes, scrolled: false, outside: false };
   const own = boxOf(el);
   // A point outside the element is only measured from it, and may be on anything.
   const isOutside =
@@ -124,10 +138,10 @@ export function reach(el, approach = {}) {
       const parts = boxes().map((box) => visiblePart(box, ports));
       const points = offset
         ? parts.flatMap((part) => (part ? { x: spot().x, y: spot().y } : []))
-        : parts.flatMap((part) => [...pointsIn(part)]);
+        : [...parts.flatMap((part) => [...pointsIn(part)]), ...pointsAlong(surface)];
       for (const point of points) {
         const hit = elementAt(point.x, point.y);
-        if (accepts(hit)) return { point, takes: accepts, scrolled: !!block };
+        if (accepts(hit)) return { point, takes: accepts, scrolled: !!block, outside: isOutside };
         // A backdrop is drawn by an element that may well be an ancestor.
         if (block && hit && (!contains(hit, surface) || is(hit, "dialog") || hasVeil(hit))) cover ??= hit;
       }

@@ -26,7 +26,7 @@ const PICKED = new Map(
  * @typedef {{ by: "nothing" | "click" | "arrows" }
  *   | { by: "key", key: string }
  *   | { by: "options", filters: boolean }
- *   | { by: "text", field: "line" | "lines" | "editor" }} Input
+ *   | { by: "text", field: "line" | "lines" | "editor", suggests?: boolean }} Input
  */
 
 /** Finishes a choice that the keyboard did not make. @type {(() => void) | undefined} */
@@ -55,7 +55,8 @@ function plan(el, texts, verb) {
   if (role === "slider" && !takesText) return planSlider(el, text);
   if (!takesText) throw new Refusal("not_a_field");
   if (is(el, "input") && el.type === "number") checkForm(el, text, "a number");
-  return () => selectContent(el);
+  // Such a field often keeps only what is then chosen from its list.
+  return () => ({ ...selectContent(el), suggests: verb === "fill" && picksFromList(el, "select") });
 }
 
 /**
@@ -139,6 +140,12 @@ function selectContent(el) {
   if (is(el, "input") || is(el, "textarea")) el.select();
   else documentOf(el).getSelection()?.selectAllChildren(el);
   return { by: "text", field: is(el, "input") ? "line" : "lines" };
+}
+
+/** After several paragraphs are inserted, the browser leaves the caret short of their end. @param {HTMLElement} el */
+export function caretToEnd(el) {
+  if (el.isContentEditable && contains(el, focused()))
+    documentOf(el).getSelection()?.modify("move", "forward", "documentboundary");
 }
 
 /**
@@ -246,6 +253,8 @@ function optionsOf(select, texts) {
  * @returns {Input}
  */
 function choose(select, options) {
+  // A menu that is open would take the key, and put its own choice back when it closes.
+  if (select.matches(":is(:open)")) select.blur();
   takeFocus(select);
   const [all, [option]] = [[...select.options], options];
   if (all.every((any) => any.selected === options.includes(any))) return { by: "nothing" };

@@ -18,7 +18,7 @@ import {
 import { takeSuspects } from "./clickable.js";
 import { beginWork, isWorking, pointThroughFrame } from "./crossing.js";
 import { closedRoots, focused, whileStill } from "./dom.js";
-import { checkField, confirmChoice, mismatch, prepareField } from "./fields.js";
+import { caretToEnd, checkField, confirmChoice, mismatch, prepareField } from "./fields.js";
 import { attached, Refusal, unchanged } from "./handles.js";
 import { focusedField, keyWasHandled, watchKeys } from "./keys.js";
 import { secrecyOf } from "./passwords.js";
@@ -27,7 +27,7 @@ import { read } from "./reading.js";
 import { details, frameWithId } from "./records.js";
 import { scroll } from "./scroll.js";
 import { isInTransition } from "./still.js";
-import { keysToValue, paste, stepToOption } from "./widgets.js";
+import { keysToValue, leaveList, paste, stepToOption } from "./widgets.js";
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const calls = {
@@ -50,9 +50,11 @@ const calls = {
   checkField,
   prepareField,
   confirmChoice,
+  caretToEnd: (handle) => caretToEnd(attached(handle).el),
   mismatch,
   secrecyOf,
   stepToOption: (handle, label) => stepToOption(attached(handle).el, label),
+  leaveList: (handle) => leaveList(attached(handle).el),
   keysToValue: (handle, goal, isFirst) => keysToValue(attached(handle).el, Number(goal), isFirst),
 
   pointThroughFrame,

@@ -40,8 +40,10 @@ export function aim(handle, shot) {
   const owner = shot.pointer || shot.option !== null ? attached(handle).el : unchanged(handle);
   const el = shot.option === null ? owner : drawnOption(owner, shot.option);
   if (shot.clicks && is(el, "input") && el.type === "file") throw new Refusal("upload");
+  if (is(el, "option") && el.getClientRects().length === 0 && el.closest("select"))
+    throw new Refusal("in_menu");
   try {
-    const { point, takes, scrolled } = reach(el, shot);
+    const { point, takes, scrolled, outside } = reach(el, shot);
     const arrived = shot.pointer?.x === point.x && shot.pointer.y === point.y;
     const steady = arrived && lastBox === placeKey(el);
     lastBox = placeKey(el);
@@ -53,6 +55,7 @@ export function aim(handle, shot) {
       origin: { x: boxOf(el).x, y: boxOf(el).y },
       scrolled,
       steady,
+      outside,
       blurs: window === top && isField && !contains(el, holder),
     };
   } catch (thrown) {
@@ -121,9 +124,12 @@ export function disarm() {
   return ended;
 }
 
-/** Refuses if the last click was swallowed, and tells whether its element slipped away. */
+/** Refuses if the last click was swallowed, and tells what else is to be said of it. */
 export function confirmClick() {
   const ended = disarm();
   if (ended?.refusal) throw ended.refusal;
-  return !!ended?.slipped;
+  const el = ended?.el;
+  const isMenu =
+    el && is(el, "select") && el.matches(":is(:open)") && !el.options[0]?.getClientRects().length;
+  return { slipped: !!ended?.slipped, openedMenu: !!isMenu };
 }

@@ -20,6 +20,17 @@ function canScroll(el, sideways) {
   return (sideways ? viewport.x : viewport.y) === "scrolls";
 }
 
+/**
+ * The scroller that fills most of an element, as the rows do in a grid.
+ * @param {Element} el
+ * @param {boolean} sideways
+ */
+function bodyOf(el, sideways) {
+  const areaOf = (/** @type {Element} */ part) => part.clientWidth * part.clientHeight;
+  const least = areaOf(el) / 2;
+  return [...el.querySelectorAll("*")].find((part) => areaOf(part) > least && canScroll(part, sideways));
+}
+
 /** @param {Element} el */
 function bringIntoView(el) {
   const cut = reveal(() => boxesOf(el)[0] ?? new DOMRect(), portsOf(el), "center");
@@ -41,7 +52,8 @@ export function scroll(el, dx, dy) {
   const middle = { x: innerWidth / 2, y: innerHeight / 2 };
   const from = start ?? (canScroll(page, sideways) && !openModal() ? page : elementAt(middle.x, middle.y));
   // An editor scrolls its view by listening to the wheel, and the page around it is not what was meant.
-  const scroller = el && viewOf(el) && !unsaid ? null : closest(from, (at) => canScroll(at, sideways));
+  const around = el && viewOf(el) && !unsaid ? null : closest(from, (at) => canScroll(at, sideways));
+  const scroller = (start && around !== start && !unsaid && bodyOf(start, sideways)) || around;
   if (unsaid && start && scroller !== start) bringIntoView(start);
   else
     scroller?.scrollBy({

@@ -90,13 +90,15 @@ const isFolded = (port) => !hasSize(port.box());
  */
 function listsOf(el) {
   if (roleOf(el) === "listbox") return [el];
-  const ids = `${attr(el, "aria-controls") ?? ""} ${attr(el, "aria-owns") ?? ""}`.split(/\s+/);
-  const named = ids.flatMap(
+  const ids = new Set(`${attr(el, "aria-controls") ?? ""} ${attr(el, "aria-owns") ?? ""}`.split(/\s+/));
+  const named = [...ids].flatMap(
     (id) => (id && (rootOf(el).getElementById(id) ?? document.getElementById(id))) || [],
   );
   const isOpen = attr(el, "aria-expanded") === "true";
   const lists =
-    named.length > 0 || !isOpen ? named : [...rootOf(el).querySelectorAll("[role=listbox]")].filter(isOnDisplay);
+    named.length > 0 || !isOpen
+      ? named
+      : [...rootOf(el).querySelectorAll("[role=listbox]")].filter(isOnDisplay);
   // A virtual list keeps an empty box for screen readers, beside the rows that it draws.
   return lists
     .filter(isRendered)
@@ -109,7 +111,9 @@ function optionsIn(list) {
   const slotted = [...list.querySelectorAll("slot")].flatMap((slot) =>
     slot.assignedElements({ flatten: true }),
   );
-  const parts = [list, ...slotted].flatMap((part) => [part, ...part.querySelectorAll("*")]).filter(isOnDisplay);
+  const parts = [list, ...slotted]
+    .flatMap((part) => [part, ...part.querySelectorAll("*")])
+    .filter(isOnDisplay);
   const marked = parts.filter((part) => /option|treeitem/.test(roleOf(part)));
   const options = marked.length > 0 ? marked : parts.filter((part) => !part.firstElementChild);
   const labelOf = (/** @type {Element} */ option) =>
@@ -144,7 +148,18 @@ export function stepToOption(el, text) {
   const option = drawnOption(el, text);
   // A click would undo the choice in a list that takes several.
   const isToggle = closest(option, (at) => attr(at, "aria-multiselectable") === "true");
-  return isToggle && attr(option, "aria-selected") === "true" ? "done" : "click";
+  if (!isSelected(option)) return "click";
+  // Elsewhere the mark may only mean that the option is highlighted, so it takes a click to find out.
+  return isToggle ? "done" : "probe";
+}
+
+/** @type {(option: Element) => boolean} */
+const isSelected = (option) => option.closest("[aria-selected]")?.ariaSelected === "true";
+
+/** Closes a list that stays open for more choices, and would cover other fields. @param {HTMLElement} el */
+export function leaveList(el) {
+  // Escape might close a dialog around it too.
+  if (attr(el, "aria-expanded") === "true") el.blur();
 }
 
 /** A slider's value before the keys that were last pressed. @type {{ el: Element, value: number, keys: number } | undefined} */

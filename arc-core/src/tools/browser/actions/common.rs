@@ -17,8 +17,8 @@ const MAX_TEXT_CHARS: usize = 100_000;
 
 pub(super) const SPEC: Spec = Spec::new(
     "arc_browser_act",
-    "Act on the page and wait for the result. Each action ends all refs, so prefer `on`, which then returns only \
-     the changed lines. click(on, button?, count?, keys?), hover(on), drag(on; to | dx, dy | path), \
+    "Act on the page and wait for the result. Each action ends all refs, so prefer a description in `on`, which \
+     returns only the lines added (+) and removed (-). click(on, button?, count?, keys?), hover(on), drag(on; to | dx, dy | path), \
      type(on, text) replaces a field's content or sets a slider, and without on types at the focus, \
      select(on, text | options), fill(fields), press(key, count?), scroll(on?, dx?, dy?), back, forward, reload, \
      wait(seconds?, on? | text?), dialog(accept, text?), expect(on, count? | text | url | clean; absent?, seconds?) \
