@@ -11,6 +11,8 @@ async fn a_slider_takes_a_value_whatever_draws_it() {
         "<input type=range aria-label=Heat step=5 oninput='document.title = value'>",
         "<div style=position:relative;width:200px;height:20px><input type=range aria-label=Heat step=5
         style=opacity:0;width:100% oninput='document.title = value'><i style=position:absolute;inset:0;background:red></i></div>",
+        "<div style=position:relative;width:12px;height:12px;background:red><div style=position:absolute;width:1px;height:1px;overflow:hidden;margin:-1px;clip-path:inset(50%)>
+        <input type=range aria-label=Heat step=5 oninput='document.title = value'></div></div>",
         "<div role=slider aria-label=Heat tabindex=0 aria-valuenow=10 style=width:20px;height:20px
         onkeydown=\"document.title = this.ariaValueNow = +this.ariaValueNow + (event.key == 'ArrowRight' ? 5 : -5)\"></div>",
     ] {

@@ -189,6 +189,8 @@ fn any_arguments_get_an_answer_or_a_refusal() {
     for tool in agent.tools() {
         let in_browser = tool.name.contains("browser");
         if in_browser {
+            // An earlier tool may have taken the session offline.
+            runtime.block_on(agent.ok("arc_browser_close", json!({})));
             runtime.block_on(agent.ok("arc_browser_open", json!({ "url": url })));
         }
         check(if in_browser { 60 } else { 400 }, objects(&tool.input_schema), |mut arguments| {

@@ -51,7 +51,7 @@ fn only_tools_that_change_nothing_are_read_only() {
             .collect::<Vec<_>>()
             .join(" ")
     };
-    insta::assert_snapshot!(with(Effect::ReadOnly), @"list_files search_documents search_text read_file check_quotes list_links git_log show_commit file_at_commit search_history arc_browser_snapshot");
+    insta::assert_snapshot!(with(Effect::ReadOnly), @"list_files search_documents search_text read_file check_quotes list_links git_log show_commit file_at_commit search_history git_diff git_blame arc_browser_snapshot arc_browser_inspect");
     insta::assert_snapshot!(with(Effect::Additive), @"arc_browser_screenshot arc_browser_close arc_artifact arc_ui_command");
-    insta::assert_snapshot!(with(Effect::Unbounded), @"arc_preview_target arc_browser_open arc_browser_act");
+    insta::assert_snapshot!(with(Effect::Unbounded), @"arc_preview_target arc_browser_open arc_browser_act arc_browser_steps arc_browser_set arc_flow");
 }

@@ -28,7 +28,11 @@ fn least(folder: &Folder) -> Vec<(&'static str, Value)> {
         ("arc_browser_steps", json!({"steps": [{"action": "back"}]})),
         ("arc_browser_snapshot", json!({})),
         ("arc_browser_screenshot", json!({"alt": "A page"})),
+        ("arc_browser_set", json!({"width": 400})),
+        ("arc_browser_inspect", json!({"what": "console"})),
         ("arc_browser_close", json!({})),
+        ("arc_flow", json!({"action": "list"})),
+        ("arc_flow", json!({"action": "run"})),
         ("arc_artifact", json!({"action": "put", "data_base64": gif, "alt": "A dot"})),
         ("arc_artifact", json!({"action": "list"})),
         ("arc_ui_command", json!({"verb": "open_room"})),
@@ -41,6 +45,12 @@ fn least(folder: &Folder) -> Vec<(&'static str, Value)> {
         json!({"action": "scroll"}),
         json!({"action": "back"}),
         json!({"action": "wait"}),
+        json!({"action": "hover", "on": "button"}),
+        json!({"action": "drag", "on": "button", "to": "list"}),
+        json!({"action": "drag", "x": 5, "y": 5, "path": [{"x": 9, "y": 9}]}),
+        json!({"action": "select", "on": "listbox", "options": ["a", "b"]}),
+        json!({"action": "expect", "url": "/"}),
+        json!({"action": "reload"}),
     ];
     calls.extend(acts.map(|arguments| ("arc_browser_act", arguments)));
     calls

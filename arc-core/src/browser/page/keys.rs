@@ -126,7 +126,7 @@ impl FromStr for Chord {
             Error::argument("key", format!("cannot be \"{}\"", text::inline(given, 40))).with_hint(format!(
                 "give one character, F1 to F12 or one of {}, after any of Control+, Shift+, Alt+ and Meta+",
                 NAMED.map(|(name, ..)| name).join(", ")
-            )).with_remedy(Remedy::call("enter text", "arc_browser_act").with("action", "type"))
+            )).with_remedy(Remedy::call("enter text", "arc_browser_act").with("action", "type").with("text", ()))
         };
         let (mut modifiers, mut rest) = (0, given);
         while let Some((name, after)) = rest.split_once('+').filter(|(name, _)| !name.is_empty()) {

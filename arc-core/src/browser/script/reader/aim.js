@@ -160,6 +160,8 @@ export function reach(el, approach = {}) {
  * @param {boolean} scrolls
  */
 export function dropPoint(el, scrolls) {
+  // A text stands for the item that holds nothing else, whose middle may be far from its own.
+  if (meantText.get(el)?.data.trim() === el.textContent?.trim()) meantText.delete(el);
   const [ports, boxNow] = [portsOf(el), () => boxesOf(el)[0] ?? new DOMRect()];
   if (!isRendered(el)) throw new Refusal("hidden");
   const scrollBack = scrollMark(ports);

@@ -37,27 +37,8 @@ export function measurePage() {
   };
 }
 
-/** The window's size at the last capture. */
-let capturedSize = "";
-const windowSize = () => `${innerWidth}x${innerHeight}`;
-
-/** @param {Event} event */
-function swallowResize(event) {
-  if (!event.isTrusted) return;
-  // The last of them may come after the capture has ended.
-  if (undoings.length > 0 || windowSize() === capturedSize) event.stopImmediatePropagation();
-  else removeEventListener("resize", swallowResize, true);
-}
-
-/** Drawing beyond the viewport tells the page of a resize, on which many a menu closes. */
-function hideResizes() {
-  capturedSize = windowSize();
-  addEventListener("resize", swallowResize, true);
-}
-
 export function beginCapture() {
   endCapture();
-  hideResizes();
   undoings.push(scrollMark([...portsAround(document.documentElement)]));
 }
 
@@ -99,7 +80,6 @@ function subjectOf(target) {
 /** Scrolls something into view, as far as a person could. Returns whether it had to. @param {Subject} subject */
 function showSubject({ boxNow, ports }) {
   const [box, part] = [boxNow(), visiblePart(boxNow(), ports)];
-  hideResizes();
   undoings.push(scrollMark(ports));
   if (part && part.width > box.width - 1 && part.height > box.height - 1) return false;
   // The middle is where no sticky bar is. What is taller than the window is seen from its top.

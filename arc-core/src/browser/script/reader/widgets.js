@@ -28,10 +28,18 @@ const MAX_SHELL_GROWTH = 80;
 /** @type {(box: DOMRect) => boolean} */
 const isTiny = (box) => box.width <= TINY_PIXELS || box.height <= TINY_PIXELS;
 
+/** A field's box or, if a wrapper of a pixel or so hides it from all but screen readers, that one's. @param {Element} el */
+function drawnBoxOf(el) {
+  const [port] = portsAround(el);
+  const box = port.box();
+  const side = Math.max(box.width, box.height);
+  return side > 0 && side <= TINY_PIXELS ? box : boxOf(el);
+}
+
 /** Whether a field is there only to take input. @param {Element} el */
 function isUndrawn(el) {
   const { opacity, clip: cut, clipPath } = getComputedStyle(el);
-  return isTiny(rectOf(el)) || opacity === "0" || cut !== "auto" || clipPath !== "none";
+  return isTiny(drawnBoxOf(el)) || opacity === "0" || cut !== "auto" || clipPath !== "none";
 }
 
 /** Whether a field only passes keys to a program that keeps the text, or else holds code. @param {HTMLElement} el */
@@ -49,7 +57,7 @@ export function shellsOf(el) {
   const [role, view] = [roleOf(el), viewOf(el)];
   const isComposite = role === "combobox" || role === "slider" || (FIELDS.has(role) && isUndrawn(el));
   if (!view && !isComposite) return [];
-  const own = boxOf(el);
+  const own = drawnBoxOf(el);
   // A field in a folded panel is not stood for by the panel's heading.
   if (
     !view &&

@@ -29,6 +29,17 @@ function watchDepartures() {
   });
 }
 
+/** A screenshot that goes beyond the viewport sends a resize that changes nothing, on which many a menu closes. */
+function hideIdleResizes() {
+  const measure = () => `${innerWidth} ${innerHeight} ${devicePixelRatio}`;
+  let size = measure();
+  listen(window, "resize", (/** @type {Event} */ event) => {
+    if (!event.isTrusted) return;
+    if (size === measure()) event.stopImmediatePropagation();
+    size = measure();
+  });
+}
+
 export function entry() {
   if ("__arcWork" in window) return;
   defineProperty(global, "__arcWork", { value: work });
@@ -37,4 +48,5 @@ export function entry() {
   markElements();
   watchConsole();
   watchDepartures();
+  if (window === top) hideIdleResizes();
 }
