@@ -48,7 +48,7 @@ pub enum Command {
     },
     /// Replay flows, each in a fresh browser
     Run {
-        /// Saved flows, or TOML files, which have a dot or a slash [default: every saved flow]
+        /// Saved flows, or TOML files, or - for stdin [default: every saved flow]
         #[arg(value_name = "NAME|FILE")]
         names: Vec<PathBuf>,
         /// Also write the results as JUnit XML
@@ -150,7 +150,13 @@ impl Command {
 }
 
 fn name_or_flow(word: &Path) -> Result<Value> {
-    match word.to_str().filter(|word| !word.contains(['.', '/']) && !["-", ""].contains(word)) {
+    let is_file = |text: &str| {
+        text.contains('/')
+            || text.to_lowercase().ends_with(".toml")
+            || text == "-"
+            || (text.contains('.') && word.is_file())
+    };
+    match word.to_str().filter(|text| !text.is_empty() && !is_file(text)) {
         Some(name) => Ok(name.into()),
         None => read(word).map(|flow| json!(flow)),
     }

@@ -136,15 +136,17 @@ pub(super) fn place(file: Option<&str>, line: Option<usize>) -> String {
     }
 }
 
-/// A name has no slash and no dot, so that a command line can tell it from a file's.
+/// A name is one line, which a command line can tell from a file's name and from a flag.
 pub(crate) fn check_name(name: &str) -> Result<()> {
-    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
-    if is_plain && name.starts_with(char::is_alphanumeric) && name.chars().count() <= MAX_NAME_CHARS {
+    let problem = if name.is_empty() || text::inline(name, MAX_NAME_CHARS) != name {
+        format!("must be one line of 1 to {MAX_NAME_CHARS} characters")
+    } else if name.contains('/') || name.to_lowercase().ends_with(".toml") {
+        "cannot have a slash or end in .toml".into()
+    } else if name.starts_with(['-', '.']) || name.trim() != name {
+        "cannot start with a hyphen, a dot or a space, or end with a space".into()
+    } else {
         return Ok(());
-    }
-    let rule = format!(
-        "must be 1 to {MAX_NAME_CHARS} letters, digits, hyphens and underscores that start with a letter or digit"
-    );
-    Err(Error::argument("name", format!("{rule}, not \"{}\"", text::inline(name, 80)))
+    };
+    Err(Error::argument("name", format!("{problem}: \"{}\"", text::inline(name, 80)))
         .with_hint("such as add-note"))
 }

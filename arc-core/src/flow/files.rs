@@ -1,6 +1,7 @@
 //! Listing the files of a work folder that Git does not ignore, of every kind and whatever the room denies.
 
 use std::fs::Metadata;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
@@ -11,6 +12,8 @@ use crate::error::Result;
 use crate::platform::files;
 use crate::platform::stat::Stat;
 use crate::workspace::parallel;
+
+const MAX_READ_BYTES: u64 = 256 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum FileKind {
@@ -39,8 +42,18 @@ impl File {
         Some(Self { path, kind, stat: Stat::of(&cap_std::fs::Metadata::from_just_metadata(metadata)) })
     }
 
-    pub(super) fn location(&self, folder: &Path) -> PathBuf {
-        folder.join(files::path_from_bytes(self.path.clone()))
+    /// Its content as Git has it, which for a link is where that leads.
+    pub(super) fn open(&self, folder: &Path) -> io::Result<Box<dyn Read>> {
+        let path = folder.join(files::path_from_bytes(self.path.clone()));
+        Ok(match (self.kind, self.stat.bytes) {
+            (FileKind::Link, _) => {
+                Box::new(io::Cursor::new(path.read_link()?.into_os_string().into_encoded_bytes()))
+            }
+            // It may be a host's lock, which opening and closing it would drop.
+            (_, 0) => Box::new(io::empty()),
+            (_, bytes) if bytes > MAX_READ_BYTES => return Err(io::ErrorKind::FileTooLarge.into()),
+            (_, bytes) => Box::new(files::open_without_waiting(&path)?.take(bytes)),
+        })
     }
 }
 

@@ -20,6 +20,8 @@
 //! # Ok::<(), arc_core::Error>(())
 //! ```
 
+#[cfg(feature = "git")]
+mod checkout;
 mod definition;
 mod file;
 mod files;

@@ -21,9 +21,13 @@ pub struct Run {
     /// Whether the flow, or a file of the work folder that Git does not ignore, is no longer as it was when
     /// the run began. It is worked out anew each time that a run is read.
     pub stale: bool,
-    /// The commit that was checked out. The work folder may have had changes on top of it.
+    /// The commit that was checked out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub commit: Option<String>,
+    /// Whether the work folder had files or bytes that the commit lacks, or lacked some of its files. Absent if
+    /// that cannot be told, as with submodules.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub uncommitted_changes: Option<bool>,
     /// When it began, in RFC 3339.
     pub created_at: String,
     /// How long it took, in milliseconds.
@@ -112,19 +116,14 @@ pub(crate) struct Record {
 
 impl Run {
     /// One that has just begun.
-    pub(crate) fn new(
-        run_id: String,
-        name: String,
-        commit: Option<String>,
-        created_at: String,
-        total_steps: usize,
-    ) -> Self {
+    pub(crate) fn new(run_id: String, name: String, created_at: String, total_steps: usize) -> Self {
         Self {
             run_id,
             name,
             passed: false,
             stale: false,
-            commit,
+            commit: None,
+            uncommitted_changes: None,
             created_at,
             ms: 0,
             total_steps,
@@ -159,8 +158,14 @@ impl Run {
         format!("{:.1} s", self.ms as f64 / 1000.0)
     }
 
-    pub(crate) fn short_commit(&self) -> Option<&str> {
-        self.commit.as_deref()?.get(..10)
+    /// The start of its commit's hash, and the words that follow that unless the commit is all of the code.
+    pub(crate) fn code(&self) -> Option<(&str, &'static str)> {
+        let more = match self.uncommitted_changes {
+            Some(false) => "",
+            Some(true) => " with uncommitted changes",
+            None => " with any uncommitted changes",
+        };
+        Some((self.commit.as_deref()?.get(..10)?, more))
     }
 
     /// The error, and then what the page and the servers had reported, each part under its heading.

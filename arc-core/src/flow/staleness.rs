@@ -2,6 +2,7 @@
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+#[cfg(feature = "git")]
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -9,10 +10,11 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::files::{self, File, FileKind};
+#[cfg(feature = "git")]
+use super::checkout::Checkout;
+use super::files::{self, File};
 use crate::cancel::Cancel;
 use crate::error::Result;
-use crate::platform;
 use crate::platform::stat::Stat;
 use crate::policy::Scope;
 use crate::text;
@@ -20,8 +22,6 @@ use crate::workspace::parallel;
 
 /// A file that changed less long ago may change again and keep its times, since some disks count in 2 s.
 const SETTLED_AFTER_SECONDS: i64 = 3;
-/// A larger file is known by its times, and not read.
-const MAX_HASHED_BYTES: u64 = 256 << 20;
 
 type Hash = [u8; 32];
 
@@ -40,15 +40,14 @@ pub(crate) struct FolderState {
 #[derive(Debug, Default)]
 pub(crate) struct Scanner {
     hashes: Mutex<HashMap<Vec<u8>, (Stat, Hash)>>,
-    /// The last commit that was seen, and its files.
-    committed: Mutex<Option<(String, Committed)>>,
+    #[cfg(feature = "git")]
+    checkout: Mutex<Option<Arc<Checkout>>>,
 }
-
-type Committed = Arc<Vec<Vec<u8>>>;
 
 /// The files of a work folder as they are now.
 pub(crate) struct Scan<'a> {
-    pub commit: Option<String>,
+    #[cfg(feature = "git")]
+    checkout: Option<Arc<Checkout>>,
     scanner: &'a Scanner,
     folder: PathBuf,
     cancel: Cancel,
@@ -64,8 +63,13 @@ impl Scanner {
     /// Walks the folder without `state`, the paths of Arc's own files. It blocks.
     pub(crate) fn scan(&self, scope: &Scope, state: &[PathBuf], cancel: &Cancel) -> Result<Scan<'_>> {
         let settled = jiff::Timestamp::now().as_second() - SETTLED_AFTER_SECONDS;
-        let (commit, committed) = self.head(scope, cancel).unzip();
-        let files = files::list(scope.folder(), state, &committed.unwrap_or_default(), cancel)?;
+        #[cfg(feature = "git")]
+        let checkout = Checkout::of(scope, &self.checkout, cancel);
+        #[cfg(feature = "git")]
+        let committed = checkout.as_deref().map_or(&[][..], Checkout::paths);
+        #[cfg(not(feature = "git"))]
+        let committed = &[];
+        let files = files::list(scope.folder(), state, committed, cancel)?;
         let (mut layout, mut times) = (Sha256::new(), Sha256::new());
         for File { path, kind, stat } in &files {
             layout.update(path);
@@ -75,27 +79,35 @@ impl Scanner {
         }
         let [layout, times] = [layout, times].map(|digest| text::hex(&digest.finalize()));
         let (folder, cancel) = (scope.folder().to_owned(), cancel.clone());
-        Ok(Scan { commit, scanner: self, folder, cancel, files, settled, layout, times, content: None })
-    }
-
-    /// A repository that Arc cannot read gives no commit, and `.gitignore` then applies to every file.
-    #[cfg(feature = "git")]
-    fn head(&self, scope: &Scope, cancel: &Cancel) -> Option<(String, Committed)> {
-        let repository = crate::history::Repository::open(scope.clone()).ok()?.with_cancel(cancel);
-        let (head, mut known) = (repository.head()?, self.committed.lock());
-        if known.as_ref().is_none_or(|(commit, _)| *commit != head.to_hex()) {
-            *known = repository.committed_files(head).ok().map(|files| (head.to_hex(), Arc::new(files)));
-        }
-        known.clone().or_else(|| Some((head.to_hex(), Committed::default())))
-    }
-
-    #[cfg(not(feature = "git"))]
-    fn head(&self, _: &Scope, _: &Cancel) -> Option<(String, Committed)> {
-        None
+        Ok(Scan {
+            #[cfg(feature = "git")]
+            checkout,
+            scanner: self,
+            folder,
+            cancel,
+            files,
+            settled,
+            layout,
+            times,
+            content: None,
+        })
     }
 }
 
 impl Scan<'_> {
+    /// The commit that is checked out, and whether the folder has changes on top of it if that can be told.
+    pub(crate) fn commit(&mut self) -> Result<(Option<String>, Option<bool>)> {
+        #[cfg(feature = "git")]
+        if let Some(checkout) = self.checkout.clone() {
+            let content = self.content()?;
+            return Ok((
+                Some(checkout.commit.clone()),
+                checkout.differs(&self.folder, &self.files, &content, &self.cancel),
+            ));
+        }
+        Ok((None, None))
+    }
+
     /// Reads the files that have changed since they were last read.
     pub(crate) fn state(&mut self) -> Result<FolderState> {
         let all_settled = self.files.iter().all(|file| self.has_settled(file));
@@ -149,20 +161,9 @@ impl Scan<'_> {
 /// A file that cannot be read is known by its times, so that any change to it still counts.
 fn hash(folder: &Path, file: &File, buffer: &mut [u8]) -> Hash {
     let mut read = || -> io::Result<Hash> {
-        let mut digest = Sha256::new();
-        match (file.kind, file.stat.bytes) {
-            (FileKind::Link, _) => {
-                digest.update(file.location(folder).read_link()?.as_os_str().as_encoded_bytes())
-            }
-            // It may be a host's lock, which opening and closing it would drop.
-            (_, 0) => {}
-            (_, bytes) if bytes > MAX_HASHED_BYTES => return Err(io::ErrorKind::FileTooLarge.into()),
-            (_, bytes) => {
-                let mut source = platform::files::open_without_waiting(&file.location(folder))?.take(bytes);
-                while let read @ 1.. = source.read(buffer)? {
-                    digest.update(&buffer[..read]);
-                }
-            }
+        let (mut digest, mut content) = (Sha256::new(), file.open(folder)?);
+        while let read @ 1.. = content.read(buffer)? {
+            digest.update(&buffer[..read]);
         }
         Ok(digest.finalize().into())
     };

@@ -49,6 +49,7 @@ mod blame;
 mod cache;
 mod change;
 mod commit;
+#[cfg(feature = "browser")]
 mod committed;
 mod database;
 mod date;
@@ -80,6 +81,8 @@ pub use blame::Attribution;
 pub use cache::Cache;
 pub use change::{Change, Version};
 pub use commit::Commit;
+#[cfg(feature = "browser")]
+pub(crate) use committed::CommittedFiles;
 pub use date::DateBound;
 pub use diff::{Diff, Edit, TextDiff};
 pub use error::{Error, Result};

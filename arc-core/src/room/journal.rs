@@ -33,6 +33,8 @@ pub(crate) struct Journal {
     pub conditions: Vec<Value>,
     /// The loopback ports that its pages have asked for meanwhile.
     pub ports: BTreeSet<u16>,
+    /// Those from before, which the page that was open then may need.
+    pub earlier_ports: BTreeSet<u16>,
     bytes: usize,
     ended: bool,
 }
@@ -71,7 +73,8 @@ impl Journals {
             let saved = journal.steps.drain(..count.min(journal.steps.len())).map(|done| done.step);
             journal.conditions.extend(saved.filter(|step| step["action"] == "set"));
             journal.conditions.drain(..journal.conditions.len().saturating_sub(MAX_STEPS));
-            (journal.overflowed, journal.bytes, journal.ports) = (false, 0, BTreeSet::new());
+            journal.earlier_ports.append(&mut journal.ports);
+            (journal.overflowed, journal.bytes) = (false, 0);
         });
     }
 

@@ -104,16 +104,16 @@ async fn without_one_the_files_go_with_the_host() {
 }
 
 /// A copy, since opening a state directory may migrate it.
-fn format_1() -> Folder {
+fn of_format(number: u8) -> Folder {
     let copy = Folder::empty();
-    let original = repository_root().join("tests/fixtures/state-format-1/.");
+    let original = repository_root().join(format!("tests/fixtures/state-format-{number}/."));
     succeed(Command::new("cp").arg("-R").arg(original).arg(copy.path()));
     copy
 }
 
 #[test]
 fn a_newer_format_is_refused_untouched() {
-    let state = format_1();
+    let state = of_format(1);
     // Where SQLite's header keeps `user_version`.
     let database = fs::File::options().write(true).open(state.join("arc.db")).unwrap();
     database.write_all_at(&999_u32.to_be_bytes(), 60).unwrap();
@@ -128,7 +128,7 @@ fn a_newer_format_is_refused_untouched() {
 
 #[test]
 fn a_damaged_database_is_refused_and_costs_no_blob() {
-    let state = format_1();
+    let state = of_format(1);
     state.write("arc.db", "not a database, but long enough to have a header ".repeat(100));
     for refusal in refusals(state.path()) {
         assert_eq!(refusal.code(), Code::Storage);
@@ -139,7 +139,7 @@ fn a_damaged_database_is_refused_and_costs_no_blob() {
 
 #[tokio::test]
 async fn format_1_opens() {
-    let state = format_1();
+    let state = of_format(1);
     let peeked = Host::builder().settings_from(state.path()).build().unwrap();
     let host = host_in(state.path());
     let room = host.room_by_id("notes-1f0c5a7e").unwrap();
@@ -161,4 +161,30 @@ async fn format_1_opens() {
         agent.ok("arc_browser_screenshot", json!({"alt": "The home page", "request_id": "shot-1"})).await;
     assert_eq!(shot.data["replayed"], true);
     put(&agent, png(0)).await;
+
+    // It has been given the tables of the later formats, and keeps them.
+    agent.ok("arc_flow", json!({"action": "save", "name": "home", "steps": [{"action": "reload"}]})).await;
+    drop(host);
+    let host = host_in(state.path());
+    let room = host.room_by_id("notes-1f0c5a7e").unwrap();
+    assert_eq!((room.flows().await.unwrap().len(), room.verify_artifacts().await.unwrap().checked), (1, 3));
+}
+
+#[tokio::test]
+async fn format_2_opens() {
+    let state = of_format(2);
+    let peeked = Host::builder().settings_from(state.path()).build().unwrap();
+    let host = host_in(state.path());
+    let room = &host.rooms()[0];
+    assert_eq!(peeked.rooms()[0].settings(), room.settings());
+
+    let (flow, runs) = (room.flow("stock").await.unwrap(), room.runs("stock").await.unwrap());
+    let found = json!({"settings": room.settings(), "receipts": room.artifacts().await.unwrap(), "flow": flow, "runs": runs});
+    let found = found.to_string().replace(state.path().to_str().unwrap(), "");
+    let expected = fs::read_to_string(repository_root().join("tests/fixtures/state-format-2.json")).unwrap();
+    assert_eq!(found.parse::<serde_json::Value>().unwrap(), expected.parse::<serde_json::Value>().unwrap());
+    assert_eq!(room.verify_artifacts().await.unwrap().problems, []);
+    assert!(room.report().await.unwrap().to_html().contains("failed at step 3 of 4"));
+    room.remove_flow("stock").await.unwrap();
+    assert_eq!(blob_count(state.path()), 0);
 }

@@ -68,7 +68,22 @@ async fn a_mistake_is_reported_with_its_line_and_nothing_runs() {
             async { fixture.agent.call(RunFlow::given(Flow::from_toml(text)?)).await }.await.unwrap_err();
         said.push(format!("{:.90}", error.message()));
     }
-    insta::assert_snapshot!(said.join("\n"), @"");
+    insta::assert_snapshot!(said.join("\n"), @r#"
+    line 6: this is not TOML: missing comma between key-value pairs, expected `,`
+    line 2: `target` is not a key of a flow
+    line 2: a target's `port` is wrong: invalid type: string "5173", expected u16
+    line 2: a target has a missing field `port`
+    line 1: `name` cannot have a slash or end in .toml: "../notes"
+    line 6: step 3: `action` cannot be "clik"
+    line 7: step 4: `claen` is not an argument
+    line 7: step 4: expect does not use `key`
+    line 6: step 3: @e3 is a ref, which means nothing in another browser
+    line 4: step 1: http://127.0.0.2:5173/ is not on this machine's loopback address
+    line 7: this number is out of range
+    line 6: step 1: `count` must be from 1 to 3, not 9
+    line 2: `steps` must be a list of tables, and here is a value of type string
+    line 1: `name` is missing
+    "#);
     assert_eq!(Flow::from_toml(FILE.repeat(3000)).unwrap_err().code(), Code::TooLarge);
     assert!(fixture.room.flows().await.unwrap().is_empty());
 }
@@ -105,18 +120,29 @@ async fn saved_steps_lose_what_would_spoil_a_replay_and_outlast_the_host() {
         {"action": "screenshot", "alt": "Logged in", "request_id": "once"},
     ]);
     let saved =
-        fixture.agent.ok("arc_flow", json!({"action": "save", "name": "log-in", "steps": steps})).await;
-    insta::assert_snapshot!(saved.text, @"");
+        fixture.agent.ok("arc_flow", json!({"action": "save", "name": "Log in!", "steps": steps})).await;
+    insta::assert_snapshot!(saved.text, @r#"
+    saved the flow Log in!, of 4 steps
+    name = "Log in!"
+    steps = [
+      { action = "open", url = "localhost:5173" },
+      { action = "fill", fields = [{ on = 'textbox "Username"', text = "admin" }, { on = 'textbox "Password:"', secret = "Log-in-password" }] },
+      { action = "type", on = 'textbox "Again"', secret = "Log-in-password" },
+      { action = "screenshot", alt = "Logged in" },
+    ]
+    [warning: it has no expect step, so a passing run proves little]
+    [the password of step 2 is saved as the secret Log-in-password, which a run needs; ask the operator to set it (arc secret set Log-in-password)]
+    "#);
     fixture.agent.call(SaveFlow::given(Flow::from_toml(FILE).unwrap())).await.unwrap();
     assert_eq!(fixture.agent.call(SaveFlow::new("nothing")).await.unwrap_err().code(), Code::InvalidArgument);
 
     let fixture = restart(fixture, &state);
     fixture.room.set_access(Access::Safe).await.unwrap();
     assert_eq!(fixture.agent.call(GetFlow::new("add-note")).await.unwrap().to_toml(), FILE);
-    assert_eq!(json!(fixture.room.flow("log-in").await.unwrap()), saved.data);
+    assert_eq!(json!(fixture.room.flow("Log in!").await.unwrap()), saved.data);
     let elsewhere = Folder::empty();
     assert_eq!(
-        fixture.host.room(elsewhere.path()).unwrap().flow("log-in").await.unwrap_err().code(),
+        fixture.host.room(elsewhere.path()).unwrap().flow("Log in!").await.unwrap_err().code(),
         Code::NotFound
     );
     fixture.room.remove().await.unwrap();

@@ -5,7 +5,7 @@ use arc_core::tools::*;
 use arc_core::{Code, Host};
 use arc_tests::browser::{Tab, ref_of};
 use arc_tests::preview::Web;
-use arc_tests::{Fixture, Folder, free_port, listening, static_server};
+use arc_tests::{Calls, Fixture, Folder, free_port, listening, static_server};
 use serde_json::json;
 
 use crate::support::*;
@@ -15,6 +15,10 @@ const NOTES: &str = include_str!("notes.html");
 async fn run(fixture: &Fixture, name: &str) -> (Run, String) {
     let Reply { mut data, text, .. } = fixture.agent.call(RunFlow::new(name)).await.unwrap();
     (data.runs.remove(0), text)
+}
+
+fn last_ref(page: &WebPage) -> &str {
+    arc_tests::browser::tree(page).split_whitespace().rfind(|word| word.starts_with("@e")).unwrap()
 }
 
 #[tokio::test]
@@ -31,7 +35,7 @@ async fn what_was_done_by_refs_replays_and_shows_what_has_changed() {
         page = agent.call(Click::new(ref_of(&page, "\"Add\""))).await.unwrap();
     }
     agent.call(Click::new("@e999999")).await.unwrap_err();
-    let steps = Steps::new().then(Click::new(ref_of(&page, r#"button "Delete" (in "Buy eggs")"#)));
+    let steps = Steps::new().then(Click::new(last_ref(&page)));
     agent
         .call(steps.then(Click::new("textbox")).then(Expect::new().on("checkbox").count(1).clean(true)))
         .await
@@ -39,7 +43,24 @@ async fn what_was_done_by_refs_replays_and_shows_what_has_changed() {
     agent.call(Screenshot::new("One note").request_id("once")).await.unwrap();
     agent.call(CloseBrowser::new()).await.unwrap();
     let saved = agent.call(SaveFlow::new("add-note")).await.unwrap();
-    insta::assert_snapshot!(saved.text.replace(&port.to_string(), "PORT"), @"");
+    insta::assert_snapshot!(saved.text.replace(&port.to_string(), "PORT"), @r#"
+    saved the flow add-note, of 9 steps
+    name = "add-note"
+    targets = [{ name = "web", cwd = "web", argv = ["python3", "-m", "http.server", "PORT", "--bind", "127.0.0.1"], port = PORT, env = ["API_TOKEN", "MODE=test"] }]
+    steps = [
+      { action = "open", url = "http://127.0.0.1:PORT/" },
+      { action = "type", on = 'textbox "Note"', text = "Buy milk" },
+      { action = "click", on = 'button "Add"' },
+      { action = "type", on = 'textbox "Note"', text = "Buy eggs" },
+      { action = "click", on = 'button "Add"' },
+      { action = "click", on = 'button "Delete" (in "Buy eggs")' },
+      { action = "click", on = "textbox" },
+      { action = "expect", on = "checkbox", count = 1, clean = true },
+      { action = "screenshot", alt = "One note" },
+    ]
+    [the value of API_TOKEN is not saved: a run that starts web takes it from its own environment]
+    [left out, since no page asked for it: docs; if another server needs it, save again with targets ["docs"]]
+    "#);
 
     // A target that runs is used, and is left running.
     let (first, _) = run(&fixture, "add-note").await;
@@ -102,9 +123,7 @@ async fn saving_says_what_is_weak_and_a_later_flow_opens_its_own_page() {
     let tab = Tab::new().await;
     let twins = "<p><button onclick=\"this.after('first')\">Go</button><button onclick=\"this.after('second')\">Go</button>";
     let page = tab.show(twins).await;
-    let second =
-        arc_tests::browser::tree(&page).split_whitespace().rfind(|word| word.starts_with("@e")).unwrap();
-    tab.ok(Click::new(second)).await;
+    tab.ok(Click::new(last_ref(&page))).await;
     let saved = tab.ok(SaveFlow::new("twins")).await;
     assert_eq!(saved.steps[1]["on"], r#"button "Go" #2"#);
     assert!(
@@ -131,6 +150,32 @@ async fn saving_says_what_is_weak_and_a_later_flow_opens_its_own_page() {
     );
     assert!(run(&tab, "ask").await.0.passed);
     assert_eq!(tab.room.sessions().len(), 1, "the agent keeps its own browser");
+}
+
+#[tokio::test]
+async fn a_replay_keeps_the_sessions_conditions_and_outwaits_a_slow_page() {
+    let tab = Tab::new().await;
+    tab.agent
+        .ok("arc_browser_set", json!({"width": 375, "mocks": [{"url": "/stock", "body": "7 left"}]}))
+        .await;
+    tab.show("<script>fetch('/stock').then((answer) => answer.text()).then((text) => document.body.append(text))</script>").await;
+    tab.ok(SaveFlow::new("first")).await;
+    tab.ok(Steps::new().then(Expect::new().text("7 left")).then(Screenshot::new("In stock"))).await;
+    tab.ok(SaveFlow::new("mocked")).await;
+    tab.ok(CloseBrowser::new()).await;
+    let (mocked, text) = run(&tab, "mocked").await;
+    assert!(mocked.passed, "{text}");
+    assert_eq!(tab.room.artifact(mocked.steps[3].artifact_id.as_ref().unwrap()).await.unwrap().width, 375);
+
+    // Each of these takes longer than an agent's call would wait.
+    let late = "<button onclick=\"const wait = new XMLHttpRequest();
+                wait.open('GET', '/after/8000', false); wait.send(); this.after('Done')\" hidden>Go</button>
+                <script>setTimeout(() => document.querySelector('button').hidden = false, 6000)</script>";
+    let slow = SaveFlow::new("slow").then(OpenPage::new(tab.site.url("after/10000")));
+    let slow = slow.then(OpenPage::new(tab.publish("late.html", late))).then(Click::new("button"));
+    tab.ok(slow.then(Expect::new().text("Done"))).await;
+    let (slow, text) = run(&tab, "slow").await;
+    assert!(slow.passed, "{text}");
 }
 
 #[tokio::test]

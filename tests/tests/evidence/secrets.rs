@@ -106,7 +106,9 @@ fn a_password_reaches_its_field_and_nothing_else() {
         "{output:?}"
     );
     done(&["report", "-o", &file("report.html"), "--markdown", &file("report")]);
-    [&["calls"][..], &["room", "timeline"], &["preview", "logs", "web"], &["flow", "list"]].map(done);
+    for words in [&["calls"][..], &["room", "timeline"], &["preview", "logs", "web"], &["flow", "list"]] {
+        done(words);
+    }
     assert_in_no_file(out.path());
     assert_in_no_file(&arc.home);
 

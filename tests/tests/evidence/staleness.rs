@@ -36,7 +36,8 @@ async fn any_edit_makes_it_stale_and_undoing_that_makes_it_fresh() {
     folder.write("untracked.txt", "one");
     let fixture = Fixture::new(folder).full().await;
     fixture.room.update(|settings| settings.deny.push("private/".into())).await.unwrap();
-    assert_eq!(ran(&fixture).await.commit, Some(commit));
+    let run = ran(&fixture).await;
+    assert_eq!((run.commit, run.uncommitted_changes), (Some(commit), Some(true)));
 
     let folder = &fixture.folder;
     let flips = async |what: &str, change: &dyn Fn(), undo: &dyn Fn()| {
@@ -67,6 +68,11 @@ async fn any_edit_makes_it_stale_and_undoing_that_makes_it_fresh() {
     ["build/out.js", "deep/server.log", "scratch"].iter().for_each(|path| folder.write(path, "ignored"));
     folder.commit("The same files");
     assert!(!is_stale(&fixture).await);
+
+    for (content, changed) in [("one", false), ("two", true), ("one", false)] {
+        folder.write("build/committed.js", content);
+        assert_eq!(ran(&fixture).await.uncommitted_changes, Some(changed), "{content}");
+    }
 }
 
 #[tokio::test]

@@ -21,6 +21,8 @@ pub(in crate::browser) const RESPONSE_TIMEOUT: Duration = Duration::from_secs(7)
 #[derive(Debug)]
 pub(in crate::browser) struct Connection {
     state: Mutex<BrowserState>,
+    /// No response is given less time than this.
+    pub least_timeout: Mutex<Duration>,
     /// Tells the pump that there is something to send, or someone waiting.
     pub(super) wake: Notify,
     /// Its receivers are the callers that wait, for whom the pump hurries.
@@ -34,6 +36,7 @@ impl Connection {
     pub(in crate::browser) fn new(reserved: ReservedPorts) -> Self {
         Self {
             state: Mutex::new(BrowserState::new(reserved)),
+            least_timeout: Mutex::default(),
             wake: Notify::new(),
             changed: watch::Sender::new(()),
             closing: CancellationToken::new(),
@@ -93,10 +96,14 @@ impl Connection {
         }
     }
 
+    fn deadline(&self, timeout: Duration) -> Instant {
+        Instant::now() + timeout.max(*self.least_timeout.lock())
+    }
+
     /// Waits until the state holds all that the browser had reported by now.
     pub(in crate::browser) async fn sync(&self) -> Result<()> {
         let wanted = self.state().polls_begun + 1;
-        let deadline = Instant::now() + RESPONSE_TIMEOUT;
+        let deadline = self.deadline(RESPONSE_TIMEOUT);
         self.wait_until(deadline, |state| (state.polls_done >= wanted).then_some(()))
             .await?
             .ok_or(Error::Busy)
@@ -109,7 +116,7 @@ impl Connection {
         mut pending: Pending<T>,
         timeout: Duration,
     ) -> Result<T> {
-        let response = self.wait_until(Instant::now() + timeout, |state| {
+        let response = self.wait_until(self.deadline(timeout), |state| {
             pending.poll().or_else(|| (!state.is_current(document)).then_some(Err(Error::Interrupted)))
         });
         response.await?.unwrap_or(Err(Error::Busy))
@@ -130,7 +137,7 @@ impl Connection {
         command: C,
     ) -> Result<C::Response> {
         let mut pending = self.send(route, command);
-        let response = self.wait_until(Instant::now() + RESPONSE_TIMEOUT, |_| pending.poll());
+        let response = self.wait_until(self.deadline(RESPONSE_TIMEOUT), |_| pending.poll());
         response.await?.unwrap_or(Err(Error::Interrupted))
     }
 }

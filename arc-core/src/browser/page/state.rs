@@ -82,6 +82,11 @@ impl Page {
         diagnostics
     }
 
+    /// Lets the page be silent for longer than the usual 7 s, and up to an hour, before it counts as busy.
+    pub fn set_response_timeout(&mut self, timeout: std::time::Duration) {
+        *self.connection.least_timeout.lock() = timeout.min(std::time::Duration::from_secs(3600));
+    }
+
     /// The loopback ports that pages have asked for since this was last called.
     pub(crate) fn take_ports(&mut self) -> std::collections::BTreeSet<u16> {
         std::mem::take(&mut self.connection.state().recorder.ports)

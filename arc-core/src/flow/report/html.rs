@@ -31,7 +31,7 @@ impl Report {
              <meta http-equiv=\"Content-Security-Policy\" content=\"{policy}\">\n\
              <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
              <link rel=\"icon\" href=\"data:,\">\n<title>{title}: {tally}</title>\n<style>\n{STYLE}</style>\n</head>\n<body>\n\
-             <header><h1>{title}</h1><p>{tally}. <span class=\"quiet\">Reported by Arc at {time}.</span></p></header>\n\
+             <header><h1>Evidence for {title}</h1><p>{tally}. <span class=\"quiet\">Reported by Arc at {time}.</span></p></header>\n\
              <main>\n{}{runs}{}</main>\n<script>{SCRIPT}</script>\n</body>\n</html>\n",
             overview(&self.flows),
             self.other_receipts(),
@@ -44,10 +44,8 @@ impl Report {
     }
 
     fn section(&self, run: &Run) -> String {
-        let commit = run
-            .commit
-            .as_ref()
-            .map(|commit| format!(", in the work folder on commit <code>{}</code>", escaped(commit)));
+        let commit =
+            run.code().map(|(commit, more)| format!(", on commit <code>{}</code>{more}", escaped(commit)));
         let stale = if run.stale { format!("<p class=\"notice\">{STALE}</p>\n") } else { String::new() };
         let steps: String = run.steps.iter().map(|step| self.step(run, step)).collect();
         let start = if run.steps.is_empty() { failure(run) } else { String::new() };
@@ -123,14 +121,15 @@ fn overview(flows: &[FlowStatus]) -> String {
             escaped(name)
         ),
         Some(run) => format!(
-            "<tr><th scope=\"row\"><a href=\"#{}\">{}</a></th><td>{}</td><td>{} of {}</td><td>{}</td><td><code>{}</code></td></tr>\n",
+            "<tr><th scope=\"row\"><a href=\"#{}\">{}</a></th><td>{}</td><td>{} of {}</td><td>{}</td><td>{}</td></tr>\n",
             escaped(&run.run_id),
             escaped(name),
             badges(run),
             run.steps.iter().filter(|step| step.ok).count(),
             run.total_steps,
             screenshots(run),
-            escaped(run.short_commit().unwrap_or("none")),
+            run.code()
+                .map_or("none".into(), |(commit, more)| format!("<code>{}</code>{more}", escaped(commit))),
         ),
     };
     if flows.is_empty() {
@@ -172,8 +171,8 @@ fn before_and_after(before: &Receipt, after: &Receipt, found: &Comparison) -> St
     });
     format!(
         "<figure class=\"comparison\" style=\"max-width: {width}px\"><div class=\"controls\"><span>Before</span>\
-         <input type=\"range\" value=\"50\" aria-label=\"How much of the earlier image shows\"><span>After</span>\
-         <label><input type=\"checkbox\" checked> Mark changes</label></div>\
+         <label><input type=\"checkbox\" checked> Mark changes</label><span>After</span>\
+         <input type=\"range\" value=\"50\" aria-label=\"How much of the earlier image shows\"></div>\
          <div class=\"stage\" style=\"aspect-ratio: {width} / {height}\"><div>{}</div><div class=\"before\">{}</div>{}</div>{}</figure>",
         sized(after),
         sized(before),

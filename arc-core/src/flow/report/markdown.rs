@@ -34,8 +34,7 @@ struct Writer<'a> {
 impl Writer<'_> {
     fn run(&mut self, run: &Run) -> Result<()> {
         self.blocks.push(format!("### {} {}", code_span(&run.name), run.verdict()));
-        let commit =
-            run.commit.as_ref().map(|commit| format!(", in the work folder on commit {}", code_span(commit)));
+        let commit = run.code().map(|(commit, more)| format!(", on commit {}{more}", code_span(commit)));
         self.blocks.push(format!(
             "It took {}, at {}{}.",
             run.seconds(),
@@ -135,16 +134,18 @@ fn warnings(receipt: &Receipt) -> String {
 }
 
 fn overview(flows: &[FlowStatus]) -> String {
+    // A bar ends a cell even in a code span.
+    let cell = |text: &str| code_span(text).replace('|', "\\|");
     let row = |FlowStatus { name, last_run, .. }: &FlowStatus| match last_run {
-        None => format!("\n| {} | never run | | | |", code_span(name)),
+        None => format!("\n| {} | never run | | | |", cell(name)),
         Some(run) => format!(
             "\n| {} | {} {} | {} | {} | {} |",
-            code_span(name),
+            cell(name),
             if run.passed { "✅" } else { "❌" },
             run.verdict(),
             if run.stale { "⚠️ stale" } else { "fresh" },
             screenshots(run),
-            run.short_commit().map_or("none".into(), code_span),
+            run.code().map_or("none".into(), |(commit, more)| code_span(commit) + more),
         ),
     };
     format!(

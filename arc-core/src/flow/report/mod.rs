@@ -8,6 +8,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::run::{FlowStatus, Run};
+use crate::conditions::staged;
 use crate::error::{Code, Error, Result};
 use crate::store::Receipt;
 use crate::text::counted;
@@ -82,12 +83,18 @@ fn caveats(receipt: &Receipt) -> Vec<String> {
     let Some(page) = &receipt.page else {
         return vec!["Supplied by the agent, and not captured by Arc".into()];
     };
-    let counts = [(page.console_errors, "console error"), (page.blocked_requests, "blocked request")];
+    let counts = [
+        (page.console_errors, "console error"),
+        (page.failed_requests.unwrap_or(0), "failed request"),
+        (page.blocked_requests, "blocked request"),
+    ];
     let mut caveats: Vec<_> =
         counts.iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(*count, noun)).collect();
     caveats.extend(page.overflows_horizontally.then(|| "overflows horizontally".into()));
     caveats.extend(page.cut_at.map(|pixels| format!("cut at {pixels} px")));
     caveats.extend(page.visible_percent.map(|percent| format!("{percent}% of the element shows")));
+    let mocked = page.mocked_requests.unwrap_or(0);
+    caveats.extend(page.conditions.as_ref().and_then(|set| staged(set, &page.lifted_conditions, mocked)));
     caveats
 }
 

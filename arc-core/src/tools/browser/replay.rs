@@ -16,7 +16,7 @@ use crate::tools::{Call, Note, Receipt};
 
 /// How long an element may take to be there, alone and usable.
 const ELEMENT_TIMEOUT: Duration = Duration::from_secs(10);
-/// How long a page may take that is still loading, or still has requests and timers under way.
+/// How long a page may take that does not answer, is still loading, or still has requests and timers under way.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 /// How long a page that a script keeps redrawing is given to come to rest for a screenshot.
 const REST_TIMEOUT: Duration = Duration::from_secs(3);
@@ -54,6 +54,9 @@ impl<'a> Replay<'a> {
 
     /// `expected` is the SHA-256 that a screenshot had in the last passing run.
     pub(in crate::tools) async fn step(&mut self, step: &Value, expected: Option<&str>) -> Result<Replayed> {
+        if self.run.page.is_none() && matches!(step["action"].as_str(), Some("open" | "set")) {
+            self.start_browser().await?;
+        }
         self.finish_loading().await?;
         let (began, mut was_busy) = (Instant::now(), !self.run.last.pending.is_empty());
         loop {
@@ -69,6 +72,9 @@ impl<'a> Replay<'a> {
                 }
                 Err(error) => error,
             };
+            if step["action"] == "open" && self.loads_after_all().await? {
+                return Ok(Replayed { screenshot: None, entered_password: false });
+            }
             // Each of these comes before a click or a key, so nothing is done twice.
             let timeout = match error.code() {
                 Code::NoMatch | Code::Ambiguous | Code::NotActionable if was_busy => BUSY_TIMEOUT,
@@ -86,12 +92,34 @@ impl<'a> Replay<'a> {
 
     pub(in crate::tools) async fn aftermath(&mut self, alt: String) -> Aftermath {
         let Ok(mut tab) = self.run.take_page(self.call).await else { return Aftermath::default() };
+        // A page that has just been silent for the whole time is not given that again.
+        tab.set_response_timeout(Duration::ZERO);
         let screenshot = async { Screenshot::new(alt).plan()?.take(self.call, &mut tab).await }.await;
+        let mut diagnostics = tab.take_diagnostics();
+        tab.explain(&mut diagnostics).await;
         Aftermath {
             screenshot: screenshot.ok().map(|saved| saved.data),
-            diagnostics: tab.take_diagnostics(),
+            diagnostics,
             ports: tab.take_ports(),
         }
+    }
+
+    async fn start_browser(&mut self) -> Result<()> {
+        let (Call { room, caller, .. }, permit) = (self.call, self.call.full_access()?);
+        let mut tab = room.sessions.page_or_start(&caller.name, &caller.environment, &permit).await?;
+        tab.set_response_timeout(BUSY_TIMEOUT);
+        self.run.page = Some(tab);
+        Ok(())
+    }
+
+    /// A development server may compile a page for longer than `open` waits for its answer.
+    async fn loads_after_all(&mut self) -> Result<bool> {
+        self.run.page = self.run.take_page(self.call).await.ok();
+        let is_loading = |run: &steps::Run| run.page.as_ref().is_some_and(|tab| tab.loading().is_some());
+        if !is_loading(&self.run) {
+            return Ok(false);
+        }
+        self.finish_loading().await.map(|()| !is_loading(&self.run))
     }
 
     async fn finish_loading(&mut self) -> Result<()> {

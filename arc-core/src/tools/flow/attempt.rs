@@ -49,10 +49,11 @@ impl<'a> Attempt<'a> {
         let name = flow.name.clone();
         let look = move |call: &Call| {
             let mut scan = call.room.scan(&call.cancel)?;
-            Ok((scan.state()?, scan.commit, baseline(call, &name)?))
+            Ok((scan.state()?, scan.commit()?, baseline(call, &name)?))
         };
         let (folder, commit, baseline) = self.inner.clone().blocking(look).await?;
-        let mut run = Run::new(run_id, flow.name.clone(), commit, created_at, steps.len());
+        let mut run = Run::new(run_id, flow.name.clone(), created_at, steps.len());
+        (run.commit, run.uncommitted_changes) = commit;
         run.error = self.start_targets().await.err().map(|error| self.verdict(error)).transpose()?;
         if run.error.is_none() {
             self.replay(&mut run, baseline).await?;
@@ -151,9 +152,11 @@ impl<'a> Attempt<'a> {
         console.sort_by_key(|message| Reverse(message.importance()));
         console.truncate(MAX_LINES);
         failed_requests.truncate(MAX_LINES);
-        let requests = failed_requests
-            .iter_mut()
-            .flat_map(|request| [&mut request.url].into_iter().chain(&mut request.error));
+        // An id names a request only in the browser that made it.
+        failed_requests.iter_mut().for_each(|request| request.id = None);
+        let requests = failed_requests.iter_mut().flat_map(|request| {
+            [&mut request.url].into_iter().chain(&mut request.error).chain(&mut request.body)
+        });
         for text in console.iter_mut().map(|message| &mut message.text).chain(requests) {
             *text = self.masked(text, MAX_LINE_CHARS);
         }

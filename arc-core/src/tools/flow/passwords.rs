@@ -87,6 +87,8 @@ pub(super) fn replaced(
 }
 
 fn unused_name(flow: &str, secrets: &BTreeMap<String, String>) -> String {
+    let flow = flow.replace(|c: char| !c.is_alphanumeric(), "-");
+    let flow = Some(flow.trim_matches('-')).filter(|stem| !stem.is_empty()).unwrap_or("flow");
     let mut names =
         (1..).map(
             |number| {

@@ -1,5 +1,7 @@
 //! `arc_flow` with `save`.
 
+use std::collections::BTreeSet;
+
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -77,6 +79,7 @@ impl SaveFlow {
         let (room, Self { name, steps: given, targets: named, flow: read }) = (&call.room, self);
         let journal = room.sessions.journals.of(call.agent());
         let own_targets = read.as_ref().map(|flow| flow.targets.clone());
+        let is_recorded = read.is_none() && given.is_empty();
         let (done, mut notes) = match (read, given.is_empty()) {
             (Some(_), false) => return Err(Error::argument("steps", "cannot go with a whole flow")),
             (None, true) => steps::of_journal(&journal)?,
@@ -97,7 +100,13 @@ impl SaveFlow {
         let is_same_site = |done: &Done| {
             targets::port_opened(call, &done.step).is_some_and(|port| journal.ports.contains(&port))
         };
-        let ports = if done.iter().any(is_same_site) { journal.ports.clone() } else { Default::default() };
+        let mut ports = BTreeSet::new();
+        if is_recorded || done.iter().any(is_same_site) {
+            ports.extend(&journal.ports);
+        }
+        if is_recorded && steps::missing_opening(&journal).is_some() {
+            ports.extend(&journal.earlier_ports);
+        }
         let (plain, on_passwords) = passwords::replaced(&name, done, room.sessions.secrets.all());
         let (targets, on_targets) = own_targets
             .map_or_else(|| targets::used(call, &plain, ports, &named), |own| Ok((own, Vec::new())))?;

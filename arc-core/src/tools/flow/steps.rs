@@ -59,6 +59,12 @@ fn lasting(arguments: Value) -> Value {
     .collect()
 }
 
+/// The step that opens the page on which the journal's steps began, unless they open one themselves.
+pub(super) fn missing_opening(journal: &Journal) -> Option<Value> {
+    let first = journal.steps.iter().find(|done| done.step["action"] != "set")?;
+    first.opening.clone().filter(|_| first.step["action"] != "open")
+}
+
 /// What the agent did, after what a fresh browser needs to get to where it began.
 pub(super) fn of_journal(journal: &Journal) -> Result<(Vec<Done>, Vec<Note>)> {
     let give_steps = || Remedy::repeat("give the steps yourself", "steps", ());
@@ -70,15 +76,15 @@ pub(super) fn of_journal(journal: &Journal) -> Result<(Vec<Done>, Vec<Note>)> {
         .with_remedy(give_steps())
         .with_remedy(Remedy::call("or start a new session", "arc_browser_close")));
     }
-    let Some(first) = journal.steps.iter().find(|done| done.step["action"] != "set") else {
+    if journal.steps.iter().all(|done| done.step["action"] == "set") {
         return Err(Error::new(
             Code::InvalidArgument,
             "there is nothing to save: no step has been done since the session began or a flow was saved",
         )
         .with_remedy(Remedy::call("open a page and act on it", "arc_browser_open"))
         .with_remedy(give_steps()));
-    };
-    let opening = first.opening.clone().filter(|_| first.step["action"] != "open");
+    }
+    let opening = missing_opening(journal);
     let mut notes = Vec::from_iter(opening.as_ref().map(|_| {
         Note::new(
             "an open step was put first; a run has none of the cookies or the state that earlier steps left",
