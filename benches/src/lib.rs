@@ -5,6 +5,7 @@ pub mod documents;
 pub mod flows;
 pub mod history;
 mod measure;
+pub mod network;
 pub mod preview;
 mod report;
 mod setup;

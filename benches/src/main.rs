@@ -2,7 +2,9 @@
 
 use std::process::{Command, ExitCode};
 
-use arc_benches::{Row, Setup, browser, documents, flows, history, preview, print_table, shell, soak};
+use arc_benches::{
+    Row, Setup, browser, documents, flows, history, network, preview, print_table, shell, soak,
+};
 
 type Suite = (&'static str, fn(&Setup) -> Vec<Row>);
 
@@ -24,6 +26,8 @@ const SUITES: &[Suite] = &[
     ("browser/job-tokens", browser::job_tokens),
     ("browser/job-time", browser::job_time),
     ("browser/changes", browser::changes),
+    ("network/click", network::click),
+    ("network/memory", network::memory),
     ("flows/steady", flows::steady),
     ("flows/regressions", flows::regressions),
     ("flows/replay", flows::replay),

@@ -2,12 +2,14 @@ use std::collections::HashMap;
 use std::path::{Path as FilePath, PathBuf};
 use std::time::Duration;
 
-use axum::Router;
+use axum::body::Bytes;
 use axum::extract::{Path, Query, State};
-use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
-use axum::http::{StatusCode, Uri};
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, SET_COOKIE};
+use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::{Html, IntoResponse, Redirect};
 use axum::routing::any;
+use axum::{Json, Router};
+use serde_json::json;
 use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
 
@@ -16,6 +18,7 @@ use tokio::task::JoinHandle;
 /// - `/after/MS`, which answers after that long
 /// - `/status/CODE`
 /// - `/redirect?to=URL`
+/// - `/echo/CODE`, which sets a cookie, and answers with the request's headers and body as JSON
 #[derive(Debug)]
 pub struct Site {
     pub port: u16,
@@ -30,7 +33,15 @@ impl Site {
         };
         let status = async |Path(code)| (StatusCode::from_u16(code).unwrap(), Html(format!("status {code}")));
         let redirect = async |Query(query): Query<HashMap<String, String>>| Redirect::temporary(&query["to"]);
+        let echo = async |Path(code), headers: HeaderMap, body: Bytes| {
+            let headers: HashMap<_, _> =
+                headers.iter().map(|(name, value)| (name.as_str(), value.to_str().ok())).collect();
+            let echo = json!({"error": "not so", "body": String::from_utf8_lossy(&body), "headers": headers});
+            let headers = [(SET_COOKIE, "session=dummy-cookie-0815; Path=/"), (CACHE_CONTROL, "no-store")];
+            (StatusCode::from_u16(code).unwrap(), headers, Json(echo))
+        };
         let routes = Router::new()
+            .route("/echo/{code}", any(echo))
             .route("/after/{ms}", any(after))
             .route("/status/{code}", any(status))
             .route("/redirect", any(redirect))
@@ -53,6 +64,7 @@ async fn file(State(folder): State<PathBuf>, uri: Uri) -> Result<impl IntoRespon
         Some("js" | "jsx") => "text/javascript; charset=utf-8",
         Some("css") => "text/css",
         Some("json") => "application/json",
+        Some("png") => "image/png",
         Some("svg") => "image/svg+xml",
         _ => "application/octet-stream",
     };

@@ -38,4 +38,32 @@ async fn an_error_is_read_from_the_overlay_and_corrected() {
     app.act(json!({"action": "reload"})).await;
     click_until_the_page_shows(&app, &[ADD_UP], &["Total: 11"]).await;
     app.call(ACT, json!({"action": "expect", "on": BADGE, "absent": true, "clean": true})).await;
+    the_console_has_the_source_line_and_the_whole_hydration_diff(&app).await;
+}
+
+/// Its greeting differs between the server and the browser.
+const MISMATCH: &str = r#""use client";
+export default function Greeting() {
+  return <main><p>{typeof window === "undefined" ? "Good morning" : "Good evening"}</p></main>;
+}
+"#;
+
+async fn the_console_has_the_source_line_and_the_whole_hydration_diff(app: &App) {
+    let console = async |find: &str| {
+        app.call("arc_browser_inspect", json!({"what": "console", "find": find})).await.text
+    };
+    let thrown = console("reading 'reduce'").await;
+    assert!(thrown.contains("app/page.jsx:14:20)"), "{thrown}");
+
+    app.fixture.folder.write("app/page.jsx", MISMATCH);
+    app.wait_for(r#""Good evening""#).await;
+    app.act(json!({"action": "reload"})).await;
+    eventually("React had hydrated the page", async || {
+        console("Hydration failed").await.contains("Hydration failed")
+    })
+    .await;
+    let diff = console("Hydration failed").await;
+    let has =
+        |sign: &str, text: &str| diff.lines().any(|line| line.starts_with(sign) && line.ends_with(text));
+    assert!(has("| +", "Good evening") && has("| -", "Good morning"), "{diff}");
 }

@@ -17,13 +17,13 @@ const UNREPORTED: &str =
     "sharedWorker serviceWorker prefetch preconnect speculation webTransport stun turn ice";
 
 /// One port of 127.0.0.2, in TCP and UDP.
-struct Forbidden {
+pub struct Forbidden {
     tcp: TcpListener,
     udp: UdpSocket,
 }
 
 impl Forbidden {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let both = || {
             let tcp = TcpListener::bind("127.0.0.2:0").unwrap();
             let udp = UdpSocket::bind(tcp.local_addr().unwrap()).ok()?;
@@ -33,11 +33,11 @@ impl Forbidden {
         std::iter::repeat_with(both).flatten().next().unwrap()
     }
 
-    fn host(&self) -> String {
+    pub fn host(&self) -> String {
         self.tcp.local_addr().unwrap().to_string()
     }
 
-    fn was_reached(&self) -> bool {
+    pub fn was_reached(&self) -> bool {
         self.tcp.accept().is_ok() || self.udp.recv(&mut [0; 2048]).is_ok()
     }
 

@@ -29,7 +29,7 @@ async fn errors_and_failed_requests_are_folded_and_reported_once() {
     /page.html "page.html" [quoted text is the page's]
     console error "again" ×3
     console error "Uncaught (in promise) TypeError: Cannot read properties of null (reading 'total')\nat go.onclick (/page.html:4:20)"
-    failed POST /status/404 404 ×3
+    failed POST /status/404 404 ×3 (request 4) "status 404"
     button "Go" @e2 focused
     "#);
     let again = tab.look().await;

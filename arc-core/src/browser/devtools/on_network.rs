@@ -28,12 +28,15 @@ const KEPT_BYTES: usize = 64 << 20;
 impl BrowserState {
     pub(super) fn watch_network(&mut self, route: &Route) {
         // Bodies stay in the browser until one is asked for, so recording adds no command to a request.
+        let records = !self.request_log.is_off;
+        // To the browser, 0 would mean no limit.
+        let limit = |bytes| if records { bytes } else { 1 };
         let enable = EnableNetwork {
-            max_total_buffer_size: KEPT_BYTES,
-            max_resource_buffer_size: MAX_BODY_BYTES as usize,
-            max_post_data_size: MAX_KEPT_BODY_BYTES,
+            max_total_buffer_size: limit(KEPT_BYTES),
+            max_resource_buffer_size: limit(MAX_BODY_BYTES as usize),
+            max_post_data_size: limit(MAX_KEPT_BODY_BYTES),
             // They then outlast their page.
-            enable_durable_messages: true,
+            enable_durable_messages: records,
         };
         self.outbox.post(route, enable);
         // The files behind a development server change, whatever their headers promise.
@@ -188,8 +191,8 @@ impl BrowserState {
             let awaited = matches!(kind.as_str(), "Document" | "Script" | "Stylesheet" | "Image" | "Font");
             self.recorder.ports.extend(Url::parse(url).ok().and_then(|url| url.port()));
             let (method, url) = (truncated(method, 20), truncated(url, MAX_URL_BYTES));
-            let in_flight =
-                InFlight { route: route.clone(), id: self.request_log.last_id(), method, url, awaited };
+            let logged = (!self.request_log.is_off).then(|| self.request_log.last_id());
+            let in_flight = InFlight { route: route.clone(), id: logged, method, url, awaited };
             self.requests.in_flight.insert(id.clone(), in_flight);
         }
     }
@@ -222,10 +225,8 @@ impl BrowserState {
 
     fn record_failure(&mut self, id: &str, status: Option<u16>, error: Option<String>) {
         if let Some(InFlight { route, id, method, url, .. }) = self.requests.in_flight.remove(id) {
-            self.recorder.fail(
-                &route,
-                FailedRequest { method, url, status, error, count: 1, id: Some(id), body: None },
-            );
+            self.recorder
+                .fail(&route, FailedRequest { method, url, status, error, count: 1, id, body: None });
         }
     }
 }

@@ -91,6 +91,8 @@ impl Record {
 
 #[derive(Debug, Default)]
 pub(in crate::browser) struct RequestLog {
+    /// Nothing is recorded.
+    pub is_off: bool,
     records: VecDeque<Record>,
     early: HashMap<String, Vec<Extra>>,
     dropped: u64,
@@ -134,6 +136,9 @@ impl RequestLog {
         time: Option<f64>,
         credentials: &Credentials,
     ) {
+        if self.is_off {
+            return;
+        }
         let (method, url) = (truncated(&request.method, 20), truncated(&request.url, MAX_URL_BYTES));
         let (sent, request_headers) = (sent(request), credentials.headers(&request.headers));
         let size = url.len()

@@ -16,7 +16,7 @@ pub(super) struct Requests {
 pub(super) struct InFlight {
     pub route: Route,
     /// In the log of requests.
-    pub id: u64,
+    pub id: Option<u64>,
     pub method: String,
     pub url: String,
     /// The action at hand waits for it. The watcher tracks `fetch` and XHR, whose cause it knows.

@@ -84,6 +84,14 @@ impl BrowserBuilder {
         self.environment_of(&Environment::Given(variables.collect()))
     }
 
+    /// Whether requests and their bodies are kept for [`Page::requests`], as they are by default.
+    ///
+    /// Without them, failed requests are still reported but have no body, and no stack frame is mapped to its source.
+    pub fn record_requests(mut self, record: bool) -> Self {
+        self.options.keeps_no_requests = !record;
+        self
+    }
+
     /// Starts a browser, and returns when it is ready.
     pub async fn launch(&self, permit: &FullAccess) -> Result<Browser> {
         let (page, _, started) = self.start(permit, ())?;
@@ -112,6 +120,7 @@ impl BrowserBuilder {
         owner: impl Owner,
     ) -> Result<(Page, BrowserHandle, Started)> {
         let connection = Arc::new(Connection::new(self.options.reserved.clone()));
+        connection.state().request_log.is_off = self.options.keeps_no_requests;
         let page = Page::new(Arc::clone(&connection), Arc::clone(&self.ids));
         let launch = Launch { connection, options: self.options.clone(), permit: permit.clone() };
         launch.spawn(owner).map(|(handle, started)| (page, handle, started))

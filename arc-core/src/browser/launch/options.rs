@@ -12,6 +12,7 @@ pub(super) struct Options {
     pub chromedriver: Option<PathBuf>,
     pub environment: Environment,
     pub reserved: ReservedPorts,
+    pub keeps_no_requests: bool,
 }
 
 impl Options {
