@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::quote::{address, quoted};
 
+/// Chromium's reason for a request that fails because the browser has been set offline.
+pub(crate) const OFFLINE: &str = "net::ERR_INTERNET_DISCONNECTED";
+
 /// A console message or an uncaught exception. It displays as one line.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -40,6 +43,9 @@ pub struct FailedRequest {
     /// The start of the answer's body, on one line. See [`Page::explain`](super::Page::explain).
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub body: Option<String>,
+    /// Whether its answer is a mock's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub mocked: bool,
 }
 
 /// A console message or an uncaught exception, whole.
@@ -131,9 +137,14 @@ impl ConsoleMessage {
 }
 
 impl FailedRequest {
+    /// Whether conditions made it fail, so that its server has nothing to say of it.
+    pub(crate) fn is_staged(&self) -> bool {
+        self.mocked || self.error.as_deref() == Some(OFFLINE)
+    }
+
     pub(super) fn is_repeat_of(&self, other: &Self) -> bool {
-        (&self.method, &self.url, self.status, &self.error)
-            == (&other.method, &other.url, other.status, &other.error)
+        (&self.method, &self.url, self.status, &self.error, self.mocked)
+            == (&other.method, &other.url, other.status, &other.error, other.mocked)
     }
 }
 
@@ -178,6 +189,7 @@ impl fmt::Display for FailedRequest {
             address(&self.url, 200),
             times(self.count)
         )?;
+        f.write_str(if self.mocked { " mocked" } else { "" })?;
         self.id.iter().try_for_each(|id| write!(f, " (request {id})"))?;
         self.body.iter().try_for_each(|body| write!(f, " {}", quoted(body, 300)))
     }

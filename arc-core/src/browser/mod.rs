@@ -54,6 +54,7 @@ mod tree;
 mod url_pattern;
 
 pub use conditions::Staging;
+pub(crate) use diagnostics::OFFLINE;
 pub use diagnostics::{
     ConsoleEntry, ConsoleLog, ConsoleMessage, Diagnostics, EarlierPage, FailedRequest, Problems,
 };

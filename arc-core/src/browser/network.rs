@@ -31,9 +31,12 @@ pub struct Request {
     pub ms: u64,
     /// The size of the answer's body, uncompressed.
     pub bytes: u64,
-    /// Whether a mock answered or delayed it.
+    /// Whether its answer is a mock's.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub mocked: bool,
+    /// Whether a mock has held it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub delayed: bool,
 }
 
 /// The browser's latest requests. See [`Page::requests`](super::Page::requests).

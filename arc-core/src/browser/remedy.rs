@@ -1,5 +1,6 @@
 //! What to do about each of the browser's errors.
 
+use super::diagnostics::OFFLINE;
 use super::error::{CloseReason, Error};
 use super::refusal::Refusal;
 use crate::error::Remedy;
@@ -65,7 +66,7 @@ fn remedies(error: &Error) -> Vec<Remedy> {
             advice("only http and https on 127.0.0.1, localhost or [::1] can be opened"),
             look("see where the browser stayed"),
         ],
-        Error::Unreachable { cause, .. } if cause.ends_with("ERR_INTERNET_DISCONNECTED") => {
+        Error::Unreachable { cause, .. } if cause == OFFLINE => {
             vec![Remedy::call("connect it", "arc_browser_set").with("offline", false)]
         }
         Error::Unreachable { .. } => {

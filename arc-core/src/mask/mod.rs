@@ -62,6 +62,11 @@ impl Masker {
         self.learn(secrets::anywhere(value));
     }
 
+    /// Learns a value that is a secret only after a `=`, as in a URL's query.
+    pub(crate) fn add_parameter(&self, value: &str) {
+        self.learn([Secret { text: format!("={value}"), mask: "=[masked]", only_alone: false }]);
+    }
+
     fn learn(&self, secrets: impl IntoIterator<Item = Secret>) {
         let mut known = self.0.write();
         for secret in secrets.into_iter().take(MAX_SECRETS / 4) {

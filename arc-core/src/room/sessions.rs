@@ -211,6 +211,7 @@ impl Sessions {
     fn masked(&self, mut page: Page) -> Page {
         let masker = self.masker.clone();
         page.set_mask(move |text| masker.mask(text));
+        page.tell_sent_passwords(&self.masker);
         page.set_secrets(&self.secrets);
         page
     }

@@ -79,7 +79,7 @@ async fn conditions_set_before_the_first_page_reach_frames_workers_and_new_tabs(
     let url = tab.publish(
         "page.html",
         &format!(
-            "<iframe src={}#frame></iframe><a href=probe.html#tab target=_blank>Tab</a> <button onclick=\"open('probe.html')\">Popup</button>
+            "<iframe src={}#frame></iframe><a href=probe.html#tab target=_blank>Tab</a> <button onclick=\"window.open('probe.html')\">Popup</button>
             <script>new Worker('worker.js').onmessage = ({{data}}) => document.body.append(data)</script>",
             probe.replace("127.0.0.1", "localhost")
         ),

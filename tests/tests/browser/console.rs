@@ -40,7 +40,7 @@ async fn messages_are_whole_paged_and_kept_across_pages() {
     assert_eq!(text("warning"), (0..12000).map(|n| n.to_string()).collect::<Vec<_>>().join(" "));
     assert!(text("log").ends_with("898, 899]}") && text("info") == "last");
     let found = tab.ok(ListConsole::new().find("FIRST")).await;
-    assert_eq!(tab.masked(&found.text), "error from /page.html:1:61, on an earlier page:\n| first page");
+    assert_eq!(tab.masked(&found.text), "error from /page.html:1:62, on an earlier page:\n| first page");
 }
 
 #[tokio::test]

@@ -39,7 +39,7 @@ async fn empty_error_and_loading_states_are_staged_and_still_disclosed_when_lift
     ask(&tab, "202").await;
     set(Mock::new("/status/*").delay(Duration::from_secs(600))).await;
     ask(&tab, "Loading").await;
-    assert_eq!(tab.ok(ListRequests::new().find("pending mocked")).await.requests.len(), 1);
+    assert_eq!(tab.ok(ListRequests::new().find("pending delayed")).await.requests.len(), 1);
 
     tab.ok(SetConditions::new().reset(true)).await;
     let page = tab.ok(Expect::new().text("200 status 200").at_most(Duration::from_secs(30))).await;
@@ -92,5 +92,5 @@ async fn no_mock_lets_a_request_leave_loopback() {
     ask(&tab, &format!("200 staged / no answer / 302 {away} / no answer")).await;
     assert!(!forbidden.was_reached());
     let blocked = tab.ok(ListRequests::new().find("blocked")).await;
-    assert!(blocked.text.contains("/slowed") && !blocked.text.contains("/answered"), "{}", blocked.text);
+    assert!(blocked.body().contains("/slowed") && !blocked.body().contains("/answered"), "{}", blocked.text);
 }

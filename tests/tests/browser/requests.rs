@@ -1,9 +1,12 @@
 //! What went over the wire can be read, and its secrets cannot.
 
 use arc_core::Code;
-use arc_core::tools::{Click, Expect, Fill, InspectRequest, InspectedRequest, ListRequests, Reply, TypeText};
+use arc_core::tools::{
+    Click, Expect, Fill, InspectRequest, InspectedRequest, ListRequests, OpenPage, RegisterTarget, Reply,
+    TypeText,
+};
 use arc_tests::browser::Tab;
-use arc_tests::{Calls, eventually};
+use arc_tests::{Calls, eventually, free_port, static_server};
 use serde_json::json;
 
 const INSPECT: &str = "arc_browser_inspect";
@@ -66,7 +69,7 @@ async fn passwords_cookies_and_tokens_are_masked_however_they_are_sent() {
     tab.show(
         r#"<form id=form action=/echo/200 method=post target=sink accept-charset=windows-1252>
         <input name=user aria-label=User><input name=pw type=password aria-label=Password><input type=password name=pin aria-label=PIN>
-        </form><iframe name=sink></iframe><button id=go>Send</button><script>go.onclick = async () => {
+        </form><iframe name=sink hidden></iframe><button id=go>Send</button><script>go.onclick = async () => {
           const data = new FormData(form), json = JSON.stringify(Object.fromEntries(data)), query = new URLSearchParams(data);
           const escaped = json.replace(/[^ -~]/g, (c) => '\\u' + c.charCodeAt().toString(16).padStart(4, 0));
           const headers = {authorization: 'Bearer dummy-token-4711', 'x-api-key': 'dummy-key-4712'};
@@ -122,7 +125,7 @@ async fn long_bodies_are_paged_and_what_is_dropped_is_said() {
         "<button id=go>Flood</button><script>
         Promise.all(['long.json', 'huge.json'].map((url) => fetch(url).then((it) => it.text()))).then(() => go.after('Loaded'));
         go.onclick = async () => {
-          for (let n = 0; n < 70; n++) await fetch('/status/200', {method: 'POST', body: 'x'.repeat(250000)});
+          for (let n = 0; n < 70; n++) await fetch('/echo/200', {method: 'POST', body: 'x'.repeat(250000)}).then((it) => it.text());
           go.after('Flooded');
         }</script>",
     )
@@ -145,5 +148,30 @@ async fn long_bodies_are_paged_and_what_is_dropped_is_said() {
     let list = tab.ok(ListRequests::new()).await;
     assert_eq!((list.dropped + list.requests.len() as u64, list.requests[0].id), (73, list.dropped + 1));
     assert!(list.dropped > 3 && list.text.contains("were dropped"), "{}", list.text);
+    let long_post = tab.ok(InspectRequest::new(73)).await;
+    assert!(long_post.response_body.is_some() && long_post.request_body.is_none(), "the answer comes first");
     assert!(tab.refused(InspectRequest::new(id)).await.message().contains("was dropped"));
+}
+
+#[tokio::test]
+async fn a_password_that_a_form_puts_into_its_url_stays_out_of_the_servers_log() {
+    let (tab, port) = (Tab::new().await, free_port());
+    tab.folder.write(
+        "index.html",
+        "<form action=missing><input type=password name=pw aria-label=Password><button>Go</button>",
+    );
+    let site = tab.ok(RegisterTarget::new("site", tab.folder.path(), static_server(port), port)).await;
+    tab.ok(OpenPage::new(&site.url)).await;
+    tab.ok(TypeText::new("textbox", "Zq7 & Xw9")).await;
+    let page = tab.ok(Click::new("button")).await;
+    assert!(
+        page.url.ends_with("/missing?pw=[masked]") && !json!(page).to_string().contains("Zq7"),
+        "{}",
+        page.text
+    );
+    eventually("the server had logged the request", async || {
+        let logs = tab.agent.ok("arc_preview_target", json!({"action": "logs", "name": "site"})).await;
+        logs.text.contains("GET /missing?pw=[masked] HTTP")
+    })
+    .await;
 }

@@ -28,19 +28,20 @@ pub(in crate::browser) struct Credentials {
     typing: Option<(Typed, Masker)>,
     /// These have a masker of their own, so that cookies that keep changing push no password out.
     tokens: Masker,
+    /// Learns the passwords that go out in a URL, since servers log those.
+    pub for_servers: Masker,
 }
 
 impl Credentials {
     /// Each of them is to be applied to what shows of a request.
     pub(in crate::browser) fn maskers(&self) -> Vec<Masker> {
-        let typing = self.typing.iter().map(|(_, masker)| masker);
-        typing.chain([&self.passwords, &self.tokens]).filter(|masker| !masker.is_empty()).cloned().collect()
+        self.password_maskers().chain([&self.tokens]).filter(|masker| !masker.is_empty()).cloned().collect()
     }
 
     /// An address whose query and fragment hold no typed password, as they would after a form's GET.
     pub(in crate::browser) fn address(&self, url: &str) -> String {
         let (start, query) = url.split_at(url.find(['?', '#']).unwrap_or(url.len()));
-        let maskers = self.typing.iter().map(|(_, masker)| masker).chain([&self.passwords]);
+        let maskers = self.password_maskers();
         start.to_owned() + &maskers.fold(query.to_owned(), |query, masker| masker.mask(&query).into_owned())
     }
 
@@ -57,8 +58,19 @@ impl Credentials {
         self.typing = Some((Typed { text, encoding, maybe_sent: false }, masker));
     }
 
-    pub(super) fn request_began(&mut self) {
+    pub(super) fn request_began(&mut self, url: &str) {
         self.typing.iter_mut().for_each(|(typed, _)| typed.maybe_sent = true);
+        let query = url.split_once('?').map_or("", |(_, query)| query);
+        for (_, value) in query.split('&').filter_map(|pair| pair.split_once('=')) {
+            if self.password_maskers().any(|masker| masker.mask(value) != value) {
+                self.for_servers.add_parameter(value);
+                self.for_servers.add_parameter(&percent_decode_str(value).decode_utf8_lossy());
+            }
+        }
+    }
+
+    fn password_maskers(&self) -> impl Iterator<Item = &Masker> {
+        self.typing.iter().map(|(_, masker)| masker).chain([&self.passwords])
     }
 
     /// Headers as they may be kept. What is taken out of them is masked wherever else it shows.

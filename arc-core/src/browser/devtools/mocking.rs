@@ -91,7 +91,11 @@ impl BrowserState {
         // What a service worker fetches, it may hand to the page as a script.
         let is_data = matches!(kind, "XHR" | "Fetch") && !is_stream && !self.is_service_worker(&paused.route);
         let Some(mock) = self.mock_for(request, is_data) else { return Some(paused) };
-        key.inspect(|key| self.request_log.add(key, Extra::Mocked));
+        let Mock { status, delay, .. } = self.mocks.rules[mock].1;
+        let mocked = Extra::Mocked { answered: status.is_some(), delayed: !delay.is_zero() };
+        if let Some(key) = key {
+            self.request_log.add(key, mocked);
+        }
         let origin = request.header("origin").map(str::to_owned);
         if let Some(method) = request.preflight() {
             let headers = request.header("access-control-request-headers").unwrap_or("*");
@@ -103,7 +107,7 @@ impl BrowserState {
             return None;
         }
         self.count_mocked(&paused);
-        let until = Instant::now() + self.mocks.rules[mock].1.delay;
+        let until = Instant::now() + delay;
         self.mocks.held.push(Held { paused, until, mock, origin });
         self.release_due();
         None

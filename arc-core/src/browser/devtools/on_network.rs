@@ -173,7 +173,7 @@ impl BrowserState {
         let Request { method, url, .. } = request;
         // A redirect comes under the id of the request before it.
         self.requests.in_flight.remove(id);
-        self.credentials.request_began();
+        self.credentials.request_began(url);
         self.request_log.begin(route, id, kind, request, *timestamp, &self.credentials);
         if let Some(headers) = self
             .request_log
@@ -225,8 +225,10 @@ impl BrowserState {
 
     fn record_failure(&mut self, id: &str, status: Option<u16>, error: Option<String>) {
         if let Some(InFlight { route, id, method, url, .. }) = self.requests.in_flight.remove(id) {
+            let mocked =
+                id.and_then(|id| self.request_log.get(id)).is_some_and(|record| record.request().mocked);
             self.recorder
-                .fail(&route, FailedRequest { method, url, status, error, count: 1, id, body: None });
+                .fail(&route, FailedRequest { method, url, status, error, count: 1, id, body: None, mocked });
         }
     }
 }

@@ -36,7 +36,10 @@ pub(super) enum Extra {
     /// Only these have the cookies.
     RequestHeaders(Headers),
     ResponseHeaders(Headers),
-    Mocked,
+    Mocked {
+        answered: bool,
+        delayed: bool,
+    },
 }
 
 #[derive(Debug)]
@@ -82,7 +85,9 @@ impl Record {
             Extra::ResponseHeaders(headers) if !self.has_wire_headers[1] => {
                 (self.response_headers, self.has_wire_headers[1]) = (headers, true);
             }
-            Extra::Mocked if !self.redirected => self.request.mocked = true,
+            Extra::Mocked { answered, delayed } if !self.redirected => {
+                (self.request.mocked, self.request.delayed) = (answered, delayed);
+            }
             extra => return Some(extra),
         }
         None
@@ -252,7 +257,7 @@ impl Extra {
     fn size(&self) -> usize {
         match self {
             Self::RequestHeaders(headers) | Self::ResponseHeaders(headers) => size_of_headers(headers),
-            Self::Mocked => 0,
+            Self::Mocked { .. } => 0,
         }
     }
 }

@@ -12,6 +12,7 @@ use crate::browser::devtools::{MAX_BODY_BYTES, Pending, RESPONSE_TIMEOUT, Route,
 use crate::browser::diagnostics::FailedRequest;
 use crate::browser::error::{Error, Result};
 use crate::browser::network::{Body, Exchange, Headers, Request, RequestLog};
+use crate::mask::Masker;
 
 /// How many failed requests get the start of their body at a time.
 const MAX_EXCERPTS: usize = 3;
@@ -91,6 +92,11 @@ impl Page {
             reads.push(add(pair));
         }
         join_all(reads).await;
+    }
+
+    /// Has `masker` learn each typed password that goes out in a URL, so that a server's log does not show it.
+    pub(crate) fn tell_sent_passwords(&mut self, masker: &Masker) {
+        self.connection.state().credentials.for_servers = masker.clone();
     }
 
     /// Hides what the browser knows to be secret, and what the page's mask hides.

@@ -48,7 +48,8 @@ pub(super) async fn write(
     let mut ports = Vec::new();
     for reports in [&mut current].into_iter().chain(earlier.iter_mut().rev()) {
         reports.failed_requests.sort_by_key(|request| request.status.is_some_and(|status| status < 500));
-        ports.extend(reports.failed_requests.iter().filter_map(|request| port_of(&request.url)));
+        let real = reports.failed_requests.iter().filter(|request| !request.is_staged());
+        ports.extend(real.filter_map(|request| port_of(&request.url)));
         mask(call, reports);
         omitted += fit(call, reports, &mut room);
     }

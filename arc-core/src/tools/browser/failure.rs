@@ -1,6 +1,6 @@
 //! The browser's errors as tools give them: with what would explain them, and with no secret.
 
-use super::{diagnostics, tree};
+use super::{diagnostics, reply, tree};
 use crate::browser;
 use crate::error::Error;
 use crate::room::sessions::PageGuard;
@@ -12,6 +12,7 @@ const PAGE_TOKENS: usize = 1500;
 /// The error, with the log of the target that failed to answer.
 pub(super) fn explained(call: &Call, error: browser::Error) -> Error {
     let log = match &error {
+        browser::Error::Unreachable { cause, .. } if cause == browser::OFFLINE => None,
         browser::Error::Unreachable { url, .. } | browser::Error::StillLoading(url) => {
             diagnostics::log_for(call, url)
         }
@@ -36,8 +37,13 @@ pub(super) async fn with_page(call: &Call, tab: &mut PageGuard, error: browser::
     let problems: String =
         errors.chain(problems.first_failures.iter().map(|failure| format!("{failure}\n"))).collect();
     let page = tree::excerpt(tab, PAGE_TOKENS).await.ok();
+    let staged = reply::staging_note(tab).map(|note| format!("\n{note}")).unwrap_or_default();
     let address = browser::address(&tab.location().url, 300);
-    with_detail(call, error, page.map(|page| format!("the page at {address} shows:\n{problems}{page}")))
+    with_detail(
+        call,
+        error,
+        page.map(|page| format!("the page at {address} shows:\n{problems}{page}{staged}")),
+    )
 }
 
 fn with_detail(call: &Call, error: browser::Error, detail: Option<String>) -> Error {

@@ -9,6 +9,8 @@ use crate::tools::browser::reply::staging_note;
 use crate::tools::{Call, Note, Reply, Spec, Tool, setters};
 
 const SHOWN_URL_CHARS: usize = 1000;
+/// A longer body of a request comes last, so that the answer is on the first page.
+const MAX_LEADING_BODY_BYTES: usize = 4000;
 const PARTS: [&str; 4] = ["request headers", "request body", "response headers", "response body"];
 
 /// `arc_browser_inspect` `request`: what one request sent, and what came back.
@@ -76,6 +78,7 @@ impl Tool for InspectRequest {
         let is_described = bodies.each_ref().map(|body| !matches!(body, None | Some(Body::Text(_))));
         let mut texts = bodies.map(|body| body.as_ref().map(Body::to_string).unwrap_or_default());
         (texts[0], texts[2]) = (header_lines(&request_headers), header_lines(&response_headers));
+        let order = if texts[1].len() > MAX_LEADING_BODY_BYTES { [0, 2, 3, 1] } else { [0, 1, 2, 3] };
         if texts.get(first).and_then(|text| text.get(..offset)).map(cursor::fingerprint) != Some(before) {
             return Err(Error::new(
                 Code::StaleCursor,
@@ -88,7 +91,10 @@ impl Tool for InspectRequest {
         paging::reserve(&mut page, staged.as_ref());
         page.push(&requests::line(&request, "", SHOWN_URL_CHARS));
         let (mut shown, mut more) = ([const { None }; 4], None);
-        for (part, text) in texts.iter().enumerate().skip(first).filter(|(_, text)| !text.is_empty()) {
+        for part in
+            order.into_iter().skip_while(|&part| part != first).filter(|&part| !texts[part].is_empty())
+        {
+            let text = &texts[part];
             let start = if part == first { offset } else { 0 };
             let placed = if is_described[part] {
                 page.push(&format!("{}: {text}", PARTS[part])).then_some(text.len())

@@ -103,7 +103,7 @@ pub(super) fn line(request: &Request, origin: &str, max_url_chars: usize) -> Str
     format!("{id} {method} {path} {outcome} {kind} {ms} ms {bytes} B")
 }
 
-fn outcome(Request { status, error, mocked, .. }: &Request) -> String {
+fn outcome(Request { status, error, mocked, delayed, .. }: &Request) -> String {
     let error = error.as_deref();
     let words = [
         status.map(|status| status.to_string()),
@@ -111,6 +111,7 @@ fn outcome(Request { status, error, mocked, .. }: &Request) -> String {
         (status.is_some_and(|status| status >= 400) || error.is_some_and(|error| error != "cancelled"))
             .then(|| "failed".to_owned()),
         error.map(|error| quoted(error, 200)),
+        delayed.then(|| "delayed".to_owned()),
         mocked.then(|| "mocked".to_owned()),
     ];
     words.into_iter().flatten().collect::<Vec<_>>().join(" ")
