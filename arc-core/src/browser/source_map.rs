@@ -8,6 +8,7 @@ use percent_encoding::percent_decode_str;
 use sourcemap::DecodedMap;
 use url::Url;
 
+const EVALUATED: &str = "webpack-internal://";
 const MAX_MAPS: usize = 200;
 /// Of all the maps that are kept. A place takes about 30 bytes.
 const MAX_PLACES: u32 = 1_000_000;
@@ -31,9 +32,25 @@ impl<'a> Frame<'a> {
         let start = word + usize::from(text[word..].starts_with('('));
         let mut parts = text.get(start..end)?.rsplitn(3, ':');
         let (column, line) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
-        let url = parts.next().filter(|url| url.starts_with("http"))?;
+        let url = parts.next().filter(|url| is_of_page(url))?;
         Some(Self { url, line, column, span: start..end })
     }
+
+    /// Whether it is in a module that webpack has run by `eval`, under a name that is no address.
+    pub(super) fn is_evaluated(&self) -> bool {
+        self.url.starts_with(EVALUATED)
+    }
+}
+
+/// Whether a frame's script is the page's own, and not the browser's or Arc's.
+pub(super) fn is_of_page(url: &str) -> bool {
+    url.starts_with("http") || url.starts_with(EVALUATED)
+}
+
+/// The same as [`reference`] for a module in a bundle, where its code is a string with its line breaks escaped.
+pub(super) fn reference_of_evaluated<'a>(bundle: &'a str, module: &str) -> Option<&'a str> {
+    let code = &bundle[..bundle.rfind(&format!("\\n//# sourceURL={module}\\n"))?];
+    code.rsplit("\\n").next()?.strip_prefix("//# sourceMappingURL=")
 }
 
 /// The address in a script's last `sourceMappingURL` comment.
@@ -85,7 +102,7 @@ impl SourceMap {
     fn path(&self, source: &str) -> String {
         let Ok(url) = self.base.join(source) else { return source.to_owned() };
         let path = percent_decode_str(url.path()).decode_utf8_lossy();
-        if url.scheme() == "file" {
+        if url.scheme() == "file" || source.starts_with('/') {
             return path.into_owned();
         }
         let path = path.strip_prefix("/@fs").unwrap_or_else(|| path.trim_start_matches('/'));
@@ -93,21 +110,21 @@ impl SourceMap {
     }
 }
 
-/// The latest maps that have been looked for, by the id of their script's request.
+/// The latest maps that have been looked for, by the id of a script's request and a frame's URL.
 #[derive(Debug, Default)]
-pub(super) struct SourceMaps(VecDeque<(u64, Option<SourceMap>)>);
+pub(super) struct SourceMaps(VecDeque<((u64, String), Option<SourceMap>)>);
 
 impl SourceMaps {
     /// `Some(None)` for a script that has none.
-    pub(super) fn get(&self, script: u64) -> Option<Option<&SourceMap>> {
-        self.0.iter().find(|(id, _)| *id == script).map(|(_, map)| map.as_ref())
+    pub(super) fn get(&self, script: u64, url: &str) -> Option<Option<&SourceMap>> {
+        self.0.iter().find(|((id, own), _)| *id == script && own == url).map(|(_, map)| map.as_ref())
     }
 
-    pub(super) fn insert(&mut self, script: u64, map: Option<SourceMap>) {
+    pub(super) fn insert(&mut self, script: u64, url: &str, map: Option<SourceMap>) {
         let places = |all: &Self| {
             all.0.iter().flat_map(|(_, map)| map).map(|own| own.map.get_token_count()).sum::<u32>()
         };
-        self.0.push_back((script, map));
+        self.0.push_back(((script, url.to_owned()), map));
         while self.0.len() > MAX_MAPS || (self.0.len() > 1 && places(self) > MAX_PLACES) {
             self.0.pop_front();
         }

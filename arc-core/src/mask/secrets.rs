@@ -57,13 +57,19 @@ pub(super) fn of_variable(name: &str, value: &str) -> Vec<Secret> {
 pub(super) fn of_password(password: &str, encoding: &'static Encoding) -> Vec<Secret> {
     let in_form = |bytes: &[u8]| form_urlencoded::byte_serialize(bytes).collect::<String>();
     let (json, legacy) = (serde_json::Value::from(password).to_string(), encoding.encode(password).0);
+    let json = &json[1..json.len() - 1];
+    let in_ascii = |unit: u16| match u8::try_from(unit) {
+        Ok(byte @ ..128) => char::from(byte).to_string(),
+        _ => format!("\\u{unit:04x}"),
+    };
     let utf8 = in_form(password.as_bytes());
     let in_url = utf8.replace('+', "%20");
     // JavaScript's `encodeURIComponent` leaves these as they are.
     let kept = [("%21", "!"), ("%27", "'"), ("%28", "("), ("%29", ")"), ("%7E", "~")];
     let spellings = [
         password.to_owned(),
-        json[1..json.len() - 1].to_owned(),
+        json.to_owned(),
+        json.encode_utf16().map(in_ascii).collect(),
         kept.iter().fold(in_url.clone(), |text, (escape, plain)| text.replace(escape, plain)),
         in_url,
         utf8,

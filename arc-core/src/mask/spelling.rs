@@ -101,11 +101,21 @@ fn unescape(text: &str) -> Option<(char, &str)> {
 }
 
 fn from_json(text: &str) -> Option<(char, &str)> {
-    // One letter, one UTF-16 unit, or a pair of them.
-    [1, 5, 11].into_iter().filter(|_| text.starts_with(['b', 'f', 'n', 'r', 't', 'u'])).find_map(|length| {
-        let (spelled, rest) = text.split_at_checked(length)?;
-        Some((serde_json::from_str(&format!("\"\\{spelled}\"")).ok()?, rest))
+    if let Some(at) =
+        text.bytes().next().and_then(|letter| b"bfnrt".iter().position(|known| *known == letter))
+    {
+        return Some((['\u{8}', '\u{c}', '\n', '\r', '\t'][at], &text[1..]));
+    }
+    let (first, rest) = utf16_unit(text)?;
+    char::from_u32(first.into()).map(|alone| (alone, rest)).or_else(|| {
+        let (second, rest) = utf16_unit(without_backslashes(rest))?;
+        Some((char::decode_utf16([first, second]).next()?.ok()?, rest))
     })
+}
+
+fn utf16_unit(text: &str) -> Option<(u16, &str)> {
+    let (digits, rest) = text.strip_prefix('u')?.split_at_checked(4)?;
+    Some((u16::from_str_radix(digits, 16).ok()?, rest))
 }
 
 fn from_html(text: &str) -> Option<(char, &str)> {

@@ -77,6 +77,15 @@ async fn frames_go_through_inline_and_external_maps_and_never_through_a_wrong_on
         assert!(again.text.contains("(src/cart.ts:5:22)"), "{}", again.text);
     }
 
+    // As webpack's `eval-source-map` has it.
+    bundle(CART, "inline");
+    let module = std::fs::read_to_string(tab.folder.join("dist/app.js")).unwrap();
+    let module = json!(format!("{module}//# sourceURL=webpack-internal:///(app)/./src/cart.ts\n"));
+    tab.folder.write("dist/app.js", format!("eval({module});"));
+    load().await;
+    assert!(fail().await.1.contains("(src/cart.ts:5:22)"));
+
+    bundle(CART, "linked");
     load().await;
     bundle(&format!("console.log('new');\n{CART}"), "linked");
     assert!(!fail().await.1.contains("cart.ts"), "that map is of another build");

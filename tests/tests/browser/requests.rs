@@ -175,3 +175,28 @@ async fn a_password_that_a_form_puts_into_its_url_stays_out_of_the_servers_log()
     })
     .await;
 }
+
+/// The layers that a password goes through on its way to a server and back.
+const ENCODERS: [fn(&str) -> String; 4] = [
+    |text| json!(text).to_string(),
+    |text| {
+        let escaped =
+            |unit: u16| if unit < 128 { char::from(unit as u8).into() } else { format!("\\u{unit:04x}") };
+        json!(text).to_string().encode_utf16().map(escaped).collect::<Vec<String>>().concat()
+    },
+    |text| format!("pw={}", url::form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>()),
+    |text| format!("name=\"pw\"\r\n\r\n{text}\r\n--"),
+];
+
+proptest::proptest! {
+    #[test]
+    fn any_password_is_masked_under_any_two_encodings(middle in "([ -~]|[é😀梨\\\\\"%&+ ]|%2[25]|&amp;){2,12}") {
+        let (masker, password) = (arc_core::preview::Masker::new(), format!("Zq7{middle}Xw9"));
+        masker.add_secret(&password);
+        for (inner, outer) in ENCODERS.iter().flat_map(|inner| ENCODERS.iter().map(move |outer| (inner, outer))) {
+            let sent = outer(&inner(&password));
+            let masked = masker.mask(&sent);
+            proptest::prop_assert!(!masked.contains("Zq7") && !masked.contains("Xw9"), "{sent} gave {masked}");
+        }
+    }
+}

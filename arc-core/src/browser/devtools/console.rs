@@ -7,6 +7,7 @@ use super::protocol::events::{CallFrame, LogEntry, StackTrace};
 use super::protocol::remote::{Exception, Property, RemoteObject};
 use crate::browser::diagnostics::ConsoleMessage;
 use crate::browser::script::WATCHER_URL;
+use crate::browser::source_map::is_of_page;
 
 const MAX_WHOLE_BYTES: usize = 1 << 20;
 const MAX_SHORT_BYTES: usize = 1000;
@@ -70,8 +71,7 @@ pub(super) fn shortened(whole: &ConsoleMessage) -> ConsoleMessage {
 /// The page's frames that logged an error or a warning, as a stack trace spells them.
 pub(super) fn callers(kind: &str, stack: Option<StackTrace>) -> Vec<String> {
     let stack = stack.filter(|_| matches!(kind, "error" | "warning" | "assert" | "trace"));
-    let frames =
-        stack.into_iter().flat_map(|stack| stack.call_frames).filter(|frame| frame.url.starts_with("http"));
+    let frames = stack.into_iter().flat_map(|stack| stack.call_frames).filter(|frame| is_of_page(&frame.url));
     let spelled = |CallFrame { url, line_number, column_number }| {
         format!("at {}:{}:{}", truncated(&url, MAX_URL_BYTES), line_number + 1, column_number + 1)
     };

@@ -121,11 +121,15 @@ impl RequestLog {
         self.records.get_mut(usize::try_from(id.checked_sub(self.dropped + 1)?).ok()?)
     }
 
-    /// The id of the last request for a script up to the request `until`.
-    pub(in crate::browser) fn script(&self, url: &str, until: u64) -> Option<u64> {
+    /// The id and the address of each script that had been loaded by the request `until`, newest first.
+    pub(in crate::browser) fn scripts(&self, until: u64) -> impl Iterator<Item = (u64, &str)> {
+        // A worker's own script is of the kind `other`.
+        let is_script =
+            |request: &Request| request.status == Some(200) && matches!(&*request.kind, "script" | "other");
         let requests = self.records.iter().rev().map(|record| &record.request);
-        let mut loads = requests.filter(|request| request.id <= until && request.kind != "document");
-        loads.find(|request| request.url == url && request.status == Some(200)).map(|request| request.id)
+        requests
+            .filter(move |request| request.id <= until && is_script(request))
+            .map(|request| (request.id, &*request.url))
     }
 
     pub(super) fn latest(&mut self, key: &str) -> Option<&mut Record> {

@@ -19,6 +19,8 @@ use crate::browser::source_map::{self, Frame, SourceMap};
 const CONSOLE_TIMEOUT: Duration = Duration::from_secs(20);
 const DIAGNOSTICS_TIMEOUT: Duration = Duration::from_secs(3);
 const MAX_MAP_BYTES: usize = 32 << 20;
+/// How many of the latest scripts are searched for a module that was run by `eval`.
+const MAX_BUNDLES: usize = 20;
 const CHUNK_BYTES: usize = 1 << 20;
 
 impl Page {
@@ -89,14 +91,47 @@ impl Page {
         after_request: u64,
         deadline: Instant,
     ) -> Option<String> {
-        let script = self.connection.state().request_log.script(frame.url, after_request)?;
-        if let Some(known) = self.memory.source_maps.get(script) {
-            return known?.locate(frame);
+        let scripts: Vec<_> = {
+            let log = &self.connection.state().request_log;
+            let loaded = log.scripts(after_request);
+            match frame.is_evaluated() {
+                true if is_library(frame.url) => return None,
+                true => {
+                    loaded.filter(|(_, url)| !is_library(url)).take(MAX_BUNDLES).map(|(id, _)| id).collect()
+                }
+                false => loaded.filter(|(_, url)| *url == frame.url).take(1).map(|(id, _)| id).collect(),
+            }
+        };
+        let latest = *scripts.first()?;
+        if self.memory.source_maps.get(latest, frame.url).is_none() {
+            let load = async {
+                match frame.is_evaluated() {
+                    true => self.load_evaluated_map(&scripts, frame.url).await,
+                    false => self.load_map(&self.recorded(latest).ok()?).await,
+                }
+            };
+            let map = timeout_at((Instant::now() < deadline).then_some(deadline)?, load).await.ok()?;
+            self.memory.source_maps.insert(latest, frame.url, map);
         }
-        let recorded = self.recorded(script).ok().filter(|_| Instant::now() < deadline)?;
-        let map = timeout_at(deadline, self.load_map(&recorded)).await.ok()?;
-        self.memory.source_maps.insert(script, map);
-        self.memory.source_maps.get(script)??.locate(frame)
+        self.memory.source_maps.get(latest, frame.url)??.locate(frame)
+    }
+
+    /// The map of a module that webpack runs by `eval`, from the newest of these bundles that has it.
+    async fn load_evaluated_map(&self, bundles: &[u64], module: &str) -> Option<SourceMap> {
+        for &id in bundles {
+            let bundle = self.recorded(id).ok()?;
+            let text = match self.response_body(&bundle, MAX_BODY_BYTES, RESPONSE_TIMEOUT).await.ok()? {
+                Some(Body::Text(text)) => text,
+                // An older bundle could have an older version of the module.
+                Some(Body::Dropped) => return None,
+                _ => continue,
+            };
+            if let Some(reference) = source_map::reference_of_evaluated(&text, module) {
+                let (json, base) = (source_map::inline(reference)?, Url::parse(&bundle.request.url).ok()?);
+                return blocking::run(move || Ok(SourceMap::parse(&json, base))).await.ok()?;
+            }
+        }
+        None
     }
 
     /// The map of a script as the page loaded it. A map of the file as it is now could name a wrong line.

@@ -164,21 +164,24 @@ impl Page {
         }
         let ask =
             || self.answer(self.connection.send(route, GetResponseBody { request_id: key.clone() }), timeout);
+        let size = || self.recorded(request.id).map_or(recorded.size(), |now| now.size());
         let mut content = ask().await?;
         if content.is_none() {
             let ended = self.connection.wait_until(Instant::now() + BODY_LAG, |state| {
                 state.request_log.get(request.id)?.finished.then_some(())
             });
             ended.await?;
+            if let Some(described) = without_reading(headers, size(), max_bytes) {
+                return Ok(Some(described));
+            }
             content = ask().await?;
         }
-        let size = self.recorded(request.id).map_or(recorded.size(), |now| now.size());
         Ok(match content {
-            Some(content) if content.body.is_empty() => (size > 0).then_some(Body::Dropped),
+            Some(content) if content.body.is_empty() => (size() > 0).then_some(Body::Dropped),
             // The browser has decoded it already.
             Some(Content { body, base64_encoded: false }) if !body.contains('\0') => Some(Body::Text(body)),
             Some(content) => content.into_bytes().map(|bytes| body::decode(content_type(headers), &bytes)),
-            None => (size > 0).then_some(Body::Dropped),
+            None => (size() > 0).then_some(Body::Dropped),
         })
     }
 

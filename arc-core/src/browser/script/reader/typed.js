@@ -8,7 +8,8 @@ export function watchPassword(field) {
   const tell = () => {
     const text = field.value.slice(0, MAX_LENGTH);
     if (text === last) return;
-    const byOneKey = Math.abs(text.length - last.length) === 1 && (text.startsWith(last) || last.startsWith(text));
+    const byOneKey =
+      Math.abs(text.length - last.length) === 1 && (text.startsWith(last) || last.startsWith(text));
     const charset = field.form?.acceptCharset.split(/[ ,]/)[0] || field.ownerDocument.characterSet;
     const report = { kind: "password", text, before: byOneKey ? last : null, charset };
     /** @type {any} */ (globalThis).__arcReport?.(JSON.stringify(report));

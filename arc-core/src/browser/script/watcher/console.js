@@ -86,8 +86,7 @@ export function watchConsole() {
     wrap(console, method, (native, self, args) => apply(native, self, [prepared(args[0])]));
   }
   wrap(console, "assert", (native, self, args) => {
-    for (let index = 1; !args[0] && index < args.length; index++)
-      args[index] = prepared(args[index]);
+    for (let index = 1; !args[0] && index < args.length; index++) args[index] = prepared(args[index]);
     apply(native, self, args);
   });
   listen(window, "error", (/** @type {ErrorEvent} */ event) => reportThrown(event.error));
