@@ -7,7 +7,7 @@
 use url::Url;
 
 use super::json::{MAX_URL_BYTES, truncated};
-use super::mocking::Paused;
+use super::mocks::Paused;
 use super::outbox::Route;
 use super::protocol::commands::{
     AuthResponse, ContinueRequest, ContinueWithAuth, EnableFetch, EnableNetwork, FailRequest, GetPostData,

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::credentials::Credentials;
 use super::emulation::Emulation;
-use super::mocking::Mocks;
+use super::mocks::Mocks;
 use super::outbox::{Outbox, Pending, Route};
 use super::protocol::commands::{HandleDialog, Screenshot, SetDeviceMetrics};
 use super::recorder::Recorder;

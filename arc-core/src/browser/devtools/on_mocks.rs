@@ -6,7 +6,7 @@ use base64::Engine;
 use serde::de::IgnoredAny;
 use url::Url;
 
-use super::outbox::Route;
+use super::mocks::{Held, Paused};
 use super::protocol::commands::{FulfillRequest, Header};
 use super::protocol::events::Request;
 use super::request_log::Extra;
@@ -16,42 +16,6 @@ use crate::conditions::Mock;
 
 /// Beyond this many, the request that has been held longest is let go.
 const MAX_HELD: usize = 1000;
-
-/// A request that the browser has stopped, and waits to be told about.
-#[derive(Debug)]
-pub(super) struct Paused {
-    pub route: Route,
-    pub id: String,
-    pub url: String,
-    /// It is for a tab's next document.
-    pub navigates: bool,
-}
-
-#[derive(Debug)]
-struct Held {
-    paused: Paused,
-    until: Instant,
-    /// The index of its mock.
-    mock: usize,
-    origin: Option<String>,
-}
-
-#[derive(Debug, Default)]
-pub(super) struct Mocks {
-    rules: Vec<(UrlPattern, Mock)>,
-    held: Vec<Held>,
-}
-
-impl Mocks {
-    /// What the browser must stop for them.
-    pub(super) fn patterns(&self) -> impl Iterator<Item = String> {
-        self.rules.iter().map(|(pattern, _)| pattern.coarse.clone())
-    }
-
-    pub(super) fn is_empty(&self) -> bool {
-        self.rules.is_empty()
-    }
-}
 
 impl BrowserState {
     /// Lets go of what the old mocks hold, so that a page that was kept loading goes on.
