@@ -62,6 +62,7 @@ pub(super) fn of_password(password: &str, encoding: &'static Encoding) -> Vec<Se
         Ok(byte @ ..128) => char::from(byte).to_string(),
         _ => format!("\\u{unit:04x}"),
     };
+    let ascii_json: String = json.encode_utf16().map(in_ascii).collect();
     let utf8 = in_form(password.as_bytes());
     let in_url = utf8.replace('+', "%20");
     // JavaScript's `encodeURIComponent` leaves these as they are.
@@ -69,7 +70,9 @@ pub(super) fn of_password(password: &str, encoding: &'static Encoding) -> Vec<Se
     let spellings = [
         password.to_owned(),
         json.to_owned(),
-        json.encode_utf16().map(in_ascii).collect(),
+        in_form(json.as_bytes()),
+        in_form(ascii_json.as_bytes()),
+        ascii_json,
         kept.iter().fold(in_url.clone(), |text, (escape, plain)| text.replace(escape, plain)),
         in_url,
         utf8,

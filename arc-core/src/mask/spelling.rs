@@ -18,8 +18,8 @@ const MAX_BACKSLASHES: usize = 7;
 
 /// How many bytes at the start of `text` spell the secret, or enough of its start.
 pub(super) fn length(secret: &str, text: &str) -> Option<usize> {
-    // A secret may itself hold what looks like an escape, so it is also compared as it is.
-    compare(secret, text, literal).max(compare(secret, text, escaped))
+    // A secret may itself hold what looks like an escape, so it is also compared as it is, and as JSON has it.
+    [literal, escaped, backslashed].into_iter().filter_map(|take| compare(secret, text, take)).max()
 }
 
 /// Whether what lies between these texts is no part of a longer word, name or path.
@@ -46,7 +46,7 @@ fn compare(secret: &str, text: &str, take: fn(&str, char) -> Option<&str>) -> Op
         // Pages and logs reflow white space, and a log may break a line anywhere.
         let mut next = if matched > 0 { rest.strip_prefix('\n').unwrap_or(rest) } else { rest };
         while after_gap && matched > 0 && take(next, wanted).is_none() {
-            next = match (unescape(next), next.strip_prefix(|c| is_gap(c) || c == '+')) {
+            next = match (unescape(next), without_backslashes(next).strip_prefix(|c| is_gap(c) || c == '+')) {
                 (Some((c, after)), _) if is_gap(c) => after,
                 (_, Some(after)) => after,
                 _ => break,
@@ -80,6 +80,10 @@ fn escaped(text: &str, wanted: char) -> Option<&str> {
         _ if wanted == '\\' => text.strip_prefix(wanted),
         _ => without_backslashes(text).strip_prefix(wanted),
     }
+}
+
+fn backslashed(text: &str, wanted: char) -> Option<&str> {
+    if text.starts_with('\\') { escaped(text, wanted) } else { literal(text, wanted) }
 }
 
 fn without_backslashes(text: &str) -> &str {
