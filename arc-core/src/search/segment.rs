@@ -79,15 +79,6 @@ struct Writer<'a> {
     blocks: Vec<Block>,
 }
 
-/// The terms of what a document is called, as the current block numbers them.
-#[derive(Default)]
-struct Names {
-    /// Its file's name, its aliases, and a title in its front matter.
-    own: Vec<u32>,
-    /// A title that is its first heading. That names the other sections.
-    first_heading: Vec<u32>,
-}
-
 impl Writer<'_> {
     fn end_block(&mut self) {
         if self.builder.sections() > 0 {
@@ -127,10 +118,7 @@ impl Writer<'_> {
                 let nearest = folders.ceil_char_boundary(folders.len().saturating_sub(MAX_NAME_BYTES));
                 self.builder.add(self.analyzer, &folders[nearest..], ONCE);
             }
-            self.builder.change_counts(&names.own, |count| count | IN_NAME);
-            if section.headings != 1 {
-                self.builder.change_counts(&names.first_heading, |count| count | IN_NAME);
-            }
+            self.builder.change_counts(&names, |count| count | IN_NAME);
             self.builder.end_section(slot, number, length, body_words);
         }
         Ok(())
@@ -157,18 +145,17 @@ impl Writer<'_> {
         (length.saturating_sub(heading_words * u32::from(counted)), body_words)
     }
 
-    fn names(&mut self, document: &Document) -> Names {
-        let mut names = Names::default();
-        let stated = document.property("title").find(|title| !title.is_empty());
-        for name in
-            [file_name(document.path())].into_iter().chain(stated).chain(document.aliases().take(MAX_ALIASES))
+    /// The terms of the file's name, its title and its aliases, as the current block numbers them.
+    fn names(&mut self, document: &Document) -> Vec<u32> {
+        let mut terms = Vec::new();
+        for name in [file_name(document.path())]
+            .into_iter()
+            .chain(document.title())
+            .chain(document.aliases().take(MAX_ALIASES))
         {
-            self.builder.look_up(self.analyzer, shortened(name), &mut names.own);
+            self.builder.look_up(self.analyzer, shortened(name), &mut terms);
         }
-        if let Some(title) = document.title().filter(|_| stated.is_none()) {
-            self.builder.look_up(self.analyzer, shortened(title), &mut names.first_heading);
-        }
-        names
+        terms
     }
 }
 

@@ -98,7 +98,7 @@ async fn plain_scores_are_those_of_the_bm25_crate() {
     let (folder, mut corpus) = (Folder::empty(), Vec::new());
     for number in 0..40_u64 {
         let (heading, body) = (text(3), text(40) + &" filler".repeat(12));
-        folder.write(&format!("{number}.md"), format!("# {heading}\n\n{body}\n"));
+        folder.write(&format!("{number}.md"), format!("## {heading}\n\n{body}\n"));
         corpus.push(bm25::Document::new(number, format!("{heading} {heading} {heading} {body}")));
     }
     let oracle =

@@ -90,3 +90,13 @@ fn optional_vowel_marks_are_ignored() {
         assert_eq!(best(&[("a.md", written)], query), ["a.md#"], "{query}");
     }
 }
+
+#[tokio::test]
+async fn a_title_names_a_document_of_one_section_too() {
+    let body = "The group met at noon, went through every open point in turn, and agreed on dates, costs, owners and risks.";
+    let fx = crate::fixture(&[
+        ("a.md", &format!("## Kayak\n\n{body}\n")),
+        ("b.md", &format!("# Kayak\n\n{body}\n")),
+    ]);
+    assert_eq!(crate::ranked(&fx.agent, "kayak").await, ["b.md", "a.md"]);
+}
