@@ -1,13 +1,14 @@
-//! An inverted index of up to 65,536 sections, and how one is built.
+//! An inverted index of up to 65,535 sections, and how one is built.
 
 use std::ops::Range;
 
 use super::analyzer::{Analyzer, Role};
+use super::dictionary::Dictionary;
 use super::interner::{Interner, span};
 use super::prose;
 
-/// A section's number within its block takes 16 bits.
-pub(super) const MAX_SECTIONS: usize = 1 << 16;
+/// A section's number within its block takes 16 bits, as does a count of sections.
+pub(super) const MAX_SECTIONS: usize = u16::MAX as usize;
 /// What one occurrence adds to a count, so that a weight can be a half.
 pub(super) const ONCE: u8 = 2;
 /// Set in a count if the term is in a name of the section's document.
@@ -15,12 +16,13 @@ pub(super) const IN_NAME: u8 = 0x80;
 /// A longer chunk is unlikely to come again.
 const MAX_MEMOIZED_BYTES: usize = 64;
 const MAX_MEMOIZED_CHUNKS: usize = 500_000;
+/// glibc keeps a smaller allocation for itself once it is freed. One this large goes back to the system,
+/// and until then only the pages that are written cost anything.
+const MAPPED_BYTES: usize = 32 << 20;
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct Block {
-    terms: Interner,
-    /// Where each term's postings end in `sections` and `counts`.
-    ends: Vec<u32>,
+    terms: Dictionary,
     sections: Vec<u16>,
     counts: Vec<u8>,
     pub rows: Vec<Row>,
@@ -55,7 +57,7 @@ pub(super) struct Part {
 }
 
 /// The sections of one block that have a term, and its weighted count in each.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy)]
 pub(super) struct Postings<'a> {
     pub sections: &'a [u16],
     pub counts: &'a [u8],
@@ -63,10 +65,8 @@ pub(super) struct Postings<'a> {
 
 impl Block {
     pub(super) fn postings(&self, term: &str) -> Postings<'_> {
-        self.terms.find(term).map_or_else(Postings::default, |id| {
-            let span = span(&self.ends, id);
-            Postings { sections: &self.sections[span.clone()], counts: &self.counts[span] }
-        })
+        let span = self.terms.postings(term);
+        Postings { sections: &self.sections[span.clone()], counts: &self.counts[span] }
     }
 
     pub(super) fn part_of(&self, section: u16) -> &Part {
@@ -85,7 +85,7 @@ impl Block {
 
     /// Those of deleted sections too.
     pub(super) fn terms(&self) -> impl Iterator<Item = &str> {
-        self.terms.iter()
+        self.terms.terms()
     }
 
     pub(super) fn delete(&mut self, slot: u32) {
@@ -97,7 +97,9 @@ impl Block {
 
 #[derive(Default)]
 pub(super) struct BlockBuilder {
-    block: Block,
+    terms: Interner,
+    rows: Vec<Row>,
+    parts: Vec<Part>,
     /// Chunks that were seen before. Chunk `n` has the terms in `span(&chunk_ends, n)` of `chunk_terms`.
     chunks: Interner,
     chunk_ends: Vec<u32>,
@@ -113,12 +115,29 @@ pub(super) struct BlockBuilder {
 }
 
 impl BlockBuilder {
+    /// For megabytes of text. It leaves no memory behind in the allocator.
+    pub(super) fn large() -> Self {
+        fn mapped<T>() -> Vec<T> {
+            Vec::with_capacity(MAPPED_BYTES / size_of::<T>())
+        }
+        let interner = || Interner::with_buffers(String::with_capacity(MAPPED_BYTES), mapped());
+        Self {
+            terms: interner(),
+            chunks: interner(),
+            chunk_ends: mapped(),
+            chunk_terms: mapped(),
+            row_terms: mapped(),
+            row_counts: mapped(),
+            ..Self::default()
+        }
+    }
+
     pub(super) fn sections(&self) -> usize {
-        self.block.rows.len()
+        self.rows.len()
     }
 
     pub(super) fn distinct_terms(&self) -> usize {
-        self.block.terms.len()
+        self.terms.len()
     }
 
     /// Adds `weight` to the current section's count of each term in the text. Returns its number of words.
@@ -163,7 +182,7 @@ impl BlockBuilder {
 
     /// Ends section `number` of the document in `slot`.
     pub(super) fn end_section(&mut self, slot: u32, number: u32, length: u32, body_words: u8) {
-        let Block { rows, parts, .. } = &mut self.block;
+        let Self { rows, parts, .. } = self;
         let row = rows.len() as u32;
         match parts.last_mut().filter(|part| part.slot == slot) {
             Some(part) => {
@@ -201,9 +220,9 @@ impl BlockBuilder {
         let start = self.chunk_ends.last().map_or(0, |&end| end as usize);
         self.chunk_terms.truncate(start);
         analyzer.terms(chunk, &mut |term, role| {
-            self.chunk_terms.push(self.block.terms.intern(term) << 1 | u32::from(role == Role::Word));
+            self.chunk_terms.push(self.terms.intern(term) << 1 | u32::from(role == Role::Word));
         });
-        self.counts.resize(self.block.terms.len(), 0);
+        self.counts.resize(self.terms.len(), 0);
         if chunk.len() <= MAX_MEMOIZED_BYTES && self.chunks.len() < MAX_MEMOIZED_CHUNKS {
             self.chunks.intern(chunk);
             self.chunk_ends.push(self.chunk_terms.len() as u32);
@@ -212,12 +231,13 @@ impl BlockBuilder {
     }
 
     /// Turns the rows of terms for each section into rows of sections for each term.
-    pub(super) fn finish(self) -> Block {
+    pub(super) fn finish(mut self) -> Block {
         // Freed first, so that the postings can take their place.
         drop((self.chunks, self.chunk_ends, self.chunk_terms));
-        let mut next = vec![0; self.block.terms.len()];
+        let mut next = vec![0; self.terms.len()];
         self.row_terms.iter().for_each(|&term| next[term as usize] += 1);
-        next.iter_mut().fold(0, |start: u32, slot| start + std::mem::replace(slot, start));
+        let terms = Dictionary::new(&self.terms, &mut next);
+        drop(self.terms);
         let (mut sections, mut counts) = (vec![0; self.row_terms.len()], vec![0; self.row_terms.len()]);
         for section in 0..self.row_ends.len() as u32 {
             let row = span(&self.row_ends, section);
@@ -227,10 +247,8 @@ impl BlockBuilder {
                 next[term as usize] += 1;
             }
         }
-        let mut block = Block { ends: next, sections, counts, ..self.block };
-        block.terms.shrink_to_fit();
-        block.rows.shrink_to_fit();
-        block.parts.shrink_to_fit();
-        block
+        self.rows.shrink_to_fit();
+        self.parts.shrink_to_fit();
+        Block { terms, sections, counts, rows: self.rows, parts: self.parts, has_deletions: false }
     }
 }

@@ -9,6 +9,7 @@ use super::query::Query;
 use super::rank::{Ranking, Scored};
 use super::segments::Segments;
 use super::{snippet, spelling};
+use crate::text;
 use crate::workspace::{Document, Filter, Section};
 
 /// How many of the best sections are read to see whether they hold a phrase whole.
@@ -145,7 +146,8 @@ impl Iterator for Hits<'_> {
                 (*siblings, *copies) = (*siblings + 1, *copies + u32::from(section.end > 0));
                 return Some(Hit {
                     path: document.path().to_owned(),
-                    lines: section.start_line as usize..=section.end_line as usize,
+                    lines: section.start_line as usize
+                        ..=section.start_line as usize + text::newlines(best.text()),
                     headings: document
                         .trail(&section)
                         .iter()

@@ -14,6 +14,11 @@ pub(super) struct Interner {
 }
 
 impl Interner {
+    /// Uses the capacity of these, which are empty.
+    pub(super) fn with_buffers(text: String, ends: Vec<u32>) -> Self {
+        Self { text, ends, ..Self::default() }
+    }
+
     pub(super) fn len(&self) -> usize {
         self.ends.len()
     }
@@ -43,11 +48,6 @@ impl Interner {
 
     pub(super) fn iter(&self) -> impl Iterator<Item = &str> {
         (0..self.len() as u32).map(|id| self.get(id))
-    }
-
-    pub(super) fn shrink_to_fit(&mut self) {
-        self.text.shrink_to_fit();
-        self.ends.shrink_to_fit();
     }
 }
 

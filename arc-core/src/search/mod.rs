@@ -28,6 +28,7 @@
 
 mod analyzer;
 mod block;
+mod dictionary;
 mod error;
 mod hits;
 mod index;

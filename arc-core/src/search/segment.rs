@@ -33,13 +33,14 @@ pub(super) fn size(document: &Document) -> usize {
 
 impl Segment {
     pub(super) fn build(documents: &[Document], analyzer: &mut Analyzer, cancel: &Cancel) -> Result<Self> {
-        let mut writer = Writer { analyzer, builder: BlockBuilder::default(), blocks: Vec::new() };
+        let built_size = documents.iter().map(size).sum();
+        let builder = if built_size > HUGE_BYTES { BlockBuilder::large() } else { BlockBuilder::default() };
+        let mut writer = Writer { analyzer, builder, blocks: Vec::new() };
         for (slot, document) in (0..).zip(documents) {
             document.parse_outline(cancel)?;
             writer.add_document(slot, document, cancel)?;
         }
         writer.end_block();
-        let built_size = documents.iter().map(size).sum();
         let documents = documents.iter().cloned().map(Some).collect();
         Ok(Self { documents, blocks: writer.blocks, built_size, live_size: built_size })
     }

@@ -14,7 +14,9 @@ use crate::text;
 use crate::workspace::{Document, Job, parallel};
 
 /// The text in one segment. The upper bound is also the most that one edit makes it build again.
-const SEGMENT_BYTES: std::ops::RangeInclusive<usize> = 256 << 10..=16 << 20;
+const SEGMENT_BYTES: std::ops::RangeInclusive<usize> = 256 << 10..=32 << 20;
+/// Indexing more than this is reported as progress.
+const SLOW_BYTES: usize = 16 << 20;
 
 /// Scores depend on the live documents alone, not on the edits that led to them.
 #[derive(Debug, Default)]
@@ -81,7 +83,7 @@ impl Segments {
 
     fn build(&mut self, batch: &[Document], job: Job) {
         let total: usize = batch.iter().map(size).sum();
-        if total > *SEGMENT_BYTES.end() {
+        if total > SLOW_BYTES {
             (job.progress)(&format!("indexing {}", text::counted(batch.len(), "document")));
         }
         let threads = if total > *SEGMENT_BYTES.start() { parallel::threads() } else { 1 };

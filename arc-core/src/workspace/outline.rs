@@ -38,7 +38,7 @@ pub(crate) struct Section {
     pub start: u32,
     pub end: u32,
     pub start_line: u32,
-    pub end_line: u32,
+
     /// How many headings stand before the section's end. The last of them is its own.
     pub headings: u32,
 }
@@ -66,7 +66,7 @@ impl Outline {
         });
         cut(text, start, line, headings.len(), &mut sections);
         if sections.is_empty() {
-            sections.push(Section { start: 0, end: 0, start_line: 1, end_line: 1, headings: 0 });
+            sections.push(Section { start: 0, end: 0, start_line: 1, headings: 0 });
         }
         Self { headings: headings.into(), sections: sections.into(), strings: strings.finish(), is_truncated }
     }
@@ -85,7 +85,7 @@ fn cut(text: &str, mut start: usize, mut line: usize, headings: usize, sections:
             start: start as u32,
             end: end as u32,
             start_line: line as u32,
-            end_line: end_line as u32,
+
             headings: headings as u32,
         });
         (start, line) = (end, end_line);

@@ -7,12 +7,29 @@ use memchr::memmem;
 
 /// How far past a hint a string is looked for.
 const REACH: usize = 256;
+const MAX_REMEMBERED: usize = 100_000;
 
-/// A range in the document's text or, past its end, in the copies.
+/// A range in the document's text or, past its end, in the copies. A folder has millions, so it takes six bytes.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Span {
-    start: u32,
-    length: u32,
+pub(super) struct Span([u8; 6]);
+
+impl Span {
+    /// No string is longer than a parser's window or a front matter.
+    const LENGTH_BITS: u32 = 20;
+
+    /// Empty if it does not fit.
+    fn new(start: usize, length: usize) -> Self {
+        match ((start as u64) << Self::LENGTH_BITS | length as u64).to_le_bytes() {
+            [packed @ .., 0, 0] if length >> Self::LENGTH_BITS == 0 => Self(packed),
+            _ => Self::default(),
+        }
+    }
+
+    fn start_and_length(self) -> (usize, usize) {
+        let [a, b, c, d, e, f] = self.0;
+        let packed = u64::from_le_bytes([a, b, c, d, e, f, 0, 0]);
+        ((packed >> Self::LENGTH_BITS) as usize, (packed % (1 << Self::LENGTH_BITS)) as usize)
+    }
 }
 
 /// Copies of the strings that the text does not have as they are.
@@ -21,7 +38,9 @@ pub(super) struct Strings(Box<str>);
 
 impl Strings {
     pub(super) fn get<'a>(&'a self, text: &'a str, span: Span) -> &'a str {
-        get(text, &self.0, span)
+        let (start, length) = span.start_and_length();
+        let (source, start) = start.checked_sub(text.len()).map_or((text, start), |start| (&self.0, start));
+        source.get(start..start + length).unwrap_or_default()
     }
 }
 
@@ -40,7 +59,7 @@ impl<'a> StringsBuilder<'a> {
     /// `near` is an offset in the text at which the string may start, or shortly after which.
     pub(super) fn add(&mut self, string: &str, near: usize) -> Span {
         let (text, length) = (self.text.as_bytes(), string.len());
-        let span = |start: usize| Span { start: start as u32, length: length as u32 };
+        let span = |start: usize| Span::new(start, length);
         let as_slice = string.as_ptr().addr().checked_sub(text.as_ptr().addr()).filter(|&at| at < text.len());
         let nearby = || {
             let window = text.get(near..text.len().min(near + length + REACH))?;
@@ -55,8 +74,8 @@ impl<'a> StringsBuilder<'a> {
         }
         let copy = span(text.len() + self.copies.len());
         self.copies.push_str(string);
-        // One long definition may be referred to very many times.
-        if length > 32 {
+        // One definition may be referred to very many times.
+        if self.copied.len() < MAX_REMEMBERED {
             self.copied.insert(string.to_owned(), copy);
         }
         copy
@@ -65,12 +84,4 @@ impl<'a> StringsBuilder<'a> {
     pub(super) fn finish(self) -> Strings {
         Strings(self.copies.into())
     }
-}
-
-fn get<'a>(text: &'a str, copies: &'a str, Span { start, length }: Span) -> &'a str {
-    let (source, start) = match (start as usize).checked_sub(text.len()) {
-        Some(start) => (copies, start),
-        None => (text, start as usize),
-    };
-    source.get(start..start + length as usize).unwrap_or_default()
 }
