@@ -28,7 +28,9 @@ pub(super) fn reader() -> String {
 
 /// A script that starts to track a document's work.
 pub(super) fn watcher() -> String {
-    let entry = join(modules!("watcher": "natives", "work", "sources", "marks", "values", "console", "main"));
+    let entry = join(
+        modules!("watcher": "natives", "work", "sources", "resizes", "marks", "values", "console", "main"),
+    );
     format!("{entry}();\n//# sourceURL={WATCHER_URL}")
 }
 

@@ -1,4 +1,4 @@
-use arc_core::tools::{CloseBrowser, OpenPage, Receipt, Screenshot, Scroll};
+use arc_core::tools::{CloseBrowser, Expect, OpenPage, Receipt, Screenshot, Scroll, SetConditions};
 use arc_core::{Code, Host};
 use arc_tests::Folder;
 use arc_tests::browser::{Tab, ref_of};
@@ -96,7 +96,10 @@ async fn an_element_is_shown_as_it_is_cut_off_and_looking_leaves_the_page_as_it_
     tab.show(
         "<style>button { flex: none; width: 200px; height: 40px }</style><h1>Top</h1><p style=height:2000px></p>
         <div id=bar style=display:flex;width:250px;overflow:hidden><button>One</button><button>Two</button><button>Three</button></div>
-        <script>requestAnimationFrame(() => onresize = () => document.querySelector('h1').append(' resized'))</script>",
+        <script>const tell = what => document.querySelector('h1').append(what);
+        onresize = () => tell(' resized');
+        matchMedia('(max-width: 600px)').onchange = () => tell(' narrowed');
+        new ResizeObserver(([seen]) => seen.contentRect.width < 600 && tell(' shrunk')).observe(document.body)</script>",
     )
     .await;
     tab.ok(Scroll::by(0, 10)).await;
@@ -109,6 +112,9 @@ async fn an_element_is_shown_as_it_is_cut_off_and_looking_leaves_the_page_as_it_
     assert!(refusal.code() == Code::NotActionable && refusal.message().contains("div#bar"), "{refusal}");
     assert_eq!(tab.ok(viewport).await.sha256, before[0].sha256);
     assert_eq!(tab.ok(whole).await.sha256, before[1].sha256);
+
+    tab.ok(SetConditions::new().width(400)).await;
+    tab.ok(Expect::new().on(r#"heading "Top resized narrowed shrunk""#)).await;
 }
 
 #[tokio::test]

@@ -4,6 +4,7 @@
 import { watchConsole } from "./console.js";
 import { markElements } from "./marks.js";
 import { defineProperty, global, listen, report } from "./natives.js";
+import { hideCaptureResizes } from "./resizes.js";
 import { watchSources } from "./sources.js";
 import { watchInput, work } from "./work.js";
 
@@ -29,17 +30,6 @@ function watchDepartures() {
   });
 }
 
-/** A screenshot that goes beyond the viewport sends a resize that changes nothing, on which many a menu closes. */
-function hideIdleResizes() {
-  const measure = () => `${innerWidth} ${innerHeight} ${devicePixelRatio}`;
-  let size = measure();
-  listen(window, "resize", (/** @type {Event} */ event) => {
-    if (!event.isTrusted) return;
-    if (size === measure()) event.stopImmediatePropagation();
-    size = measure();
-  });
-}
-
 export function entry() {
   if ("__arcWork" in window) return;
   defineProperty(global, "__arcWork", { value: work });
@@ -48,5 +38,5 @@ export function entry() {
   markElements();
   watchConsole();
   watchDepartures();
-  if (window === top) hideIdleResizes();
+  if (window === top) hideCaptureResizes();
 }
