@@ -33,6 +33,8 @@ pub(crate) struct Seen {
     listings: VecDeque<Listing>,
     /// The depth and text of each line of the page as the agent knows it, without refs.
     pub page: Vec<(usize, String)>,
+    /// That of the address in the last reply.
+    pub origin: String,
 }
 
 impl Seen {

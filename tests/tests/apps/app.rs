@@ -1,3 +1,4 @@
+use arc_core::Code;
 use arc_core::tools::Reply;
 use arc_tests::browser::served;
 use arc_tests::{Calls, Fixture, Folder, eventually, free_port, preview};
@@ -19,7 +20,15 @@ impl App {
             "health_path": path, "timeout_seconds": 120});
         fixture.agent.ok(preview::TOOL, target).await;
         let app = Self { fixture, port };
-        app.call("arc_browser_open", json!({"url": format!("http://127.0.0.1:{port}{path}")})).await;
+        // On a busy machine a development build can hold the page for longer than one call waits.
+        let (mut tool, mut arguments) =
+            ("arc_browser_open", json!({"url": format!("http://127.0.0.1:{port}{path}")}));
+        eventually("the page answered", async || {
+            let outcome = app.fixture.agent.envelope(tool, arguments.take()).await.into_result();
+            (tool, arguments) = ("arc_browser_snapshot", json!({}));
+            outcome.inspect_err(|error| assert_eq!(error.code(), Code::Timeout, "{error}")).is_ok()
+        })
+        .await;
         app
     }
 

@@ -101,6 +101,11 @@ async fn changes_are_what_the_agent_has_not_seen() {
     tab.open("about.html").await;
     let brief = tab.ok(Click::new(r#"link "Home""#).view(View::Brief)).await;
     assert!(brief.text.contains("button \"Add\"\n") && !brief.text.contains("@e"), "{}", brief.text);
+    assert!(
+        brief.text.starts_with("/page.html ") && brief.url == tab.site.url("page.html"),
+        "{}",
+        brief.text
+    );
 }
 
 #[tokio::test]

@@ -116,6 +116,14 @@ async fn a_value_keeps_its_column() {
       row "Sum |  | 6"
     "#);
 
+    let laid_out = "<style>div {display: flex} p {display: grid; grid: auto / 60px 60px 60px} div > * {width: 60px}</style>
+        <div><i>Rent</i><i>50</i><i></i></div><div><i>Refund</i><i></i><i>50</i></div>
+        <p><i>Gas</i><i>10<sup>3</sup></i><i></i><i>Pay</i><i></i><i>5</i></p>";
+    assert_eq!(
+        read(&tab, laid_out).await.replace('\n', " "),
+        r#""Rent" "50" cell "" "Refund" cell "" "50" "Gas" "10 3" cell "" "Pay" cell "" "5""#
+    );
+
     // The rows are out of order, as after a sort, and the first column is pinned.
     let grid = "<style>[role=row] {display: flex} [role=row] > * {width: 80px}</style>
         <div role=grid aria-rowcount=101><div role=row aria-rowindex=1><span role=columnheader>Name</span>
@@ -262,6 +270,13 @@ async fn what_lies_on_top_is_read_and_what_is_left_out_is_said() {
     clickable "Nantes" @
     clickable "Brest" @
     "#);
+
+    let put_away = "<button onclick=\"panel.style.height = 'auto'; drawer.style.left = 0\">Open</button>
+        <div id=panel style='height:0;overflow:hidden'>Answer</div>
+        <nav id=drawer style='position:fixed;top:200px;left:-300px;width:200px;height:200px'><a href=#in>Inbox</a></nav>";
+    assert_eq!(read(&tab, put_away).await, "button \"Open\" @");
+    let opened = tab.ok(Click::new("button")).await;
+    assert!(opened.text.contains("Answer") && opened.text.contains("link \"Inbox\""), "{}", opened.text);
 
     let hidden = "<div aria-hidden=true><h1>Orders</h1><button>New order</button></div>";
     let page = tab.show(hidden).await;

@@ -52,6 +52,10 @@ impl Content {
         })
     }
 
+    pub(super) fn is_brief(&self) -> bool {
+        matches!(self, Self::Tree(_, style) | Self::Changes(_, _, style) if style.brief)
+    }
+
     /// While a dialog or a navigation halts the page, the reply says so and has nothing of it.
     pub(super) fn unless_halted(read: browser::Result<Self>) -> Result<Self> {
         match read {

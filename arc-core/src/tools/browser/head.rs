@@ -1,8 +1,9 @@
 //! The start of a reply: where the browser is, and what it is waiting for.
 
-use crate::browser::{Dialog, Outcome, Page, Remark, address, quoted};
+use crate::browser::{Dialog, Outcome, Remark, address, quoted};
 use crate::budget;
 use crate::error::Remedy;
+use crate::room::sessions::PageGuard;
 use crate::tools::{Call, Note};
 
 pub(super) const MAX_TITLE_CHARS: usize = 300;
@@ -25,7 +26,15 @@ pub(super) fn remark(call: &Call, remark: &Remark) -> Note {
     Note::new(call.room.previews.masker().mask(&remark.to_string()))
 }
 
-pub(super) fn write(call: &Call, tab: &Page, outcome: Outcome, page: &mut budget::Page) -> Head {
+/// A `brief` reply gives only the path, if the origin is that of the last reply.
+pub(super) fn write(
+    call: &Call,
+    tab: &mut PageGuard,
+    outcome: Outcome,
+    brief: bool,
+    page: &mut budget::Page,
+) -> Head {
+    let (tab, seen) = tab.with_seen();
     let mask = |text: &str| call.room.previews.masker().mask(text).into_owned();
     // Escapes and rare scripts cost many tokens for each character.
     let fitted = |show: &dyn Fn(usize) -> String| {
@@ -38,7 +47,11 @@ pub(super) fn write(call: &Call, tab: &Page, outcome: Outcome, page: &mut budget
     let (url, title) =
         (mask(&location.url), mask(&location.title).chars().take(MAX_TITLE_CHARS).collect::<String>());
     let status = location.status.filter(|status| *status != 200).map(|status| format!(" status {status}"));
-    let (shown_url, shown_title) = (fitted(&|max| address(&url, max)), fitted(&|max| quoted(&title, max)));
+    let origin = url.splitn(4, '/').take(3).collect::<Vec<_>>().join("/");
+    let is_known = std::mem::replace(&mut seen.origin, origin.clone()) == origin;
+    let place =
+        url.strip_prefix(&origin).filter(|path| brief && is_known && !path.is_empty()).unwrap_or(&url);
+    let (shown_url, shown_title) = (fitted(&|max| address(place, max)), fitted(&|max| quoted(&title, max)));
     page.push(&format!(
         "{shown_url} {shown_title}{} [quoted text is the page's]",
         status.unwrap_or_default()
@@ -55,7 +68,6 @@ pub(super) fn write(call: &Call, tab: &Page, outcome: Outcome, page: &mut budget
     }
     let pending: Vec<_> = pending.iter().map(|what| mask(what)).collect();
     if !pending.is_empty() {
-        let origin = url.splitn(4, '/').take(3).collect::<Vec<_>>().join("/");
         let more = pending.len().saturating_sub(SHOWN_PENDING);
         let list = |max: usize| {
             let paths = pending

@@ -140,7 +140,7 @@ pub(super) async fn compose_all(
 ) -> Result<Reply<WebPage>> {
     let mut page = call.page();
     let Head { url, title, status, pending, dialog, notes: own_notes } =
-        head::write(call, tab, outcome, &mut page);
+        head::write(call, tab, outcome, content.is_brief(), &mut page);
     let mut notes = [extras.notes, own_notes].concat();
     let Staging { conditions, lifted: lifted_conditions, mocked_requests } = tab.staging();
     notes.extend(staging_note(tab));

@@ -22,6 +22,8 @@ const MODAL = 'dialog:modal, [aria-modal="true"]';
 const FLOATING = ["alert", "dialog", "listbox", "menu", "status", "tooltip"].map((role) => `[role=${role}]`);
 const TABBABLE = ":is(a[href], button, input, select, textarea):not([tabindex^='-'], :disabled)";
 const MAX_SEARCHED_FOR_POPUPS = 300;
+/** A smaller box outside the window is there for screen readers, or comes in with the focus. */
+const MIN_DRAWER_SIDE = 64;
 /** Where in a box to look for what lies on it. */
 const PROBES = [0.02, 0.26, 0.5, 0.74, 0.98];
 
@@ -127,4 +129,27 @@ export function drawnOnScreen() {
     for (let el = /** @type {Element | null} */ (hit); el; el = parentOf(el)) drawn.add(el);
   }
   return drawn;
+}
+
+/**
+ * Whether a block is a panel that is folded to nothing, or a drawer that waits outside the window.
+ * @param {HTMLElement} el
+ * @param {CSSStyleDeclaration} style
+ * @param {DOMRect} box
+ */
+export function isPutAway(el, style, box) {
+  if (box.width === 0 || box.height === 0) {
+    const clips = (box.height === 0 ? style.overflowY : style.overflowX) !== "visible";
+    // With no size at all, it is there for screen readers or to take keys.
+    if (!clips || box.width === box.height || /^(body|html)$/.test(tagOf(el)) || !el.textContent?.trim())
+      return false;
+    const escapes = style.position === "static" ? /absolute|fixed/ : /fixed/;
+    const parts = [...Element.prototype.querySelectorAll.call(el, "*")].slice(0, MAX_SEARCHED_FOR_POPUPS);
+    return !parts.some((part) => escapes.test(getComputedStyle(part).position) && isOnTop(part));
+  }
+  if (inViewport(box) || Math.min(box.width, box.height) < MIN_DRAWER_SIDE || style.position !== "fixed")
+    return false;
+  const contents = new Range();
+  contents.selectNodeContents(el);
+  return el.offsetParent === null && !inViewport(contents.getBoundingClientRect());
 }

@@ -22,6 +22,9 @@ function drawnApart(first, second) {
   const [left, right] = [characterBox(first, first.length - 1), characterBox(second, 0)];
   const height = Math.min(left.height, right.height);
   if (Math.min(left.bottom, right.bottom) - Math.max(left.top, right.top) <= height / 2) return undefined;
+  // A raised digit is an exponent or the cents, and not more of the same number.
+  const isRaised = Math.abs(left.bottom - right.bottom) > height / 4;
+  if (isRaised && /^\d\d$/.test(first.data.slice(-1) + second.data[0])) return true;
   const gap = Math.max(right.left - left.right, left.left - right.right);
   return gap > height * SPACE_WIDTH || gap < -height / 2;
 }

@@ -1,14 +1,15 @@
 // Rows and cells, in which a value's column must be plain from its place.
 
-import { attr, is, matches, parentOf, rectOf } from "./dom.js";
+import { attr, displayOf, is, matches, parentOf, rectOf } from "./dom.js";
 import { nameByText } from "./items.js";
 import { nameOf } from "./names.js";
-import { CELLS } from "./roles.js";
+import { CELLS, roleOf } from "./roles.js";
 
 /** @typedef {import("./items.js").Item} Item */
 
 const MAX_ROW_LINE = 400;
 const MAX_SPAN = 50;
+const MIN_COLUMN_WIDTH = 24;
 
 /** For each table, how many columns before each cell others reach into. @type {Map<Element, Map<Node, number>>} */
 const gapsByTable = new Map();
@@ -50,6 +51,28 @@ function columnsOf(row) {
     });
     return [...Array.from({ length: gaps.get(cell.node) ?? 0 }, empty), cell];
   });
+}
+
+/** Whether an empty box stands where the next row has a value, in a table that is only laid out as one. @param {Element} el */
+export function isEmptyColumn(el) {
+  const row = el.firstElementChild || el.textContent?.trim() ? null : parentOf(el);
+  if (!row || roleOf(row) === "row" || !/flex|grid/.test(displayOf(row).display)) return false;
+  const [box, count] = [rectOf(el), row.childElementCount];
+  if (count < 3 || box.width < MIN_COLUMN_WIDTH) return false;
+  const columns = getComputedStyle(row).gridTemplateColumns.split(" ").length;
+  /** @param {"previousElementSibling" | "nextElementSibling"} way */
+  const neighbour = (way) => {
+    if (columns < 3 || count <= columns) {
+      const isAlike = count <= MAX_SPAN && row[way]?.childElementCount === count;
+      return isAlike ? row[way]?.children[[...row.children].indexOf(el)] : null;
+    }
+    let other = /** @type {Element | null} */ (el);
+    for (let step = 0; other && step < columns; step++) other = other[way];
+    return other;
+  };
+  return [neighbour("previousElementSibling"), neighbour("nextElementSibling")].some(
+    (other) => !!other?.textContent?.trim() && Math.abs(rectOf(other).left - box.left) < 1,
+  );
 }
 
 /**

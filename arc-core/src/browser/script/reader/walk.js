@@ -41,11 +41,11 @@ import {
   sizeOf,
   withoutDuplicates,
 } from "./items.js";
-import { drawnOnScreen, hiddenPart } from "./modal.js";
+import { drawnOnScreen, hiddenPart, isPutAway } from "./modal.js";
 import { NAMED_BY_CONTENT, nameOf, UNSEEN } from "./names.js";
 import { CELLS, CONTROLS, isEditableRoot, roleOf, TOGGLES } from "./roles.js";
 import { isLoneLetter, legible, Spacer } from "./spacing.js";
-import { asCell, flattenedRow, inDrawnOrder } from "./tables.js";
+import { asCell, flattenedRow, inDrawnOrder, isEmptyColumn } from "./tables.js";
 
 const MAX_DEPTH = 400;
 const MAX_WALK_MS = 4000;
@@ -205,12 +205,16 @@ export class Walk {
     this.#flush(flow);
     const skippable = !outer.whole && !outer.owned && display !== "table-cell";
     const box = skippable && !outer.framed ? rectOf(el) : undefined;
+    const mayBePutAway = !!box || (!outer.owned && style.overflowY !== "visible");
+    if (mayBePutAway && isPutAway(el, style, box ?? rectOf(el))) return;
     if (box && box.width > 0 && box.height > 0 && !this.#drawn.has(el)) inner.offScreen ||= !inViewport(box);
     const known = skippable ? this.#instead(el, box, inner) : undefined;
     const [start, skipped] = [flow.items.length, this.skipped];
     if (known) for (const item of known) flow.items.push(item);
     else this.#contents(el, style, flow, outer, inner);
     this.#flush(flow);
+    if (!outer.owned && !known && flow.items.length === start && isEmptyColumn(el))
+      flow.items.push({ role: "cell", name: "", node: el, offScreen: inner.offScreen, children: [] });
     if (box && !known) this.baseline.keep(el, box, flow.items.slice(start), this.skipped > skipped);
   }
 
