@@ -26,6 +26,7 @@ const SUITES: &[Suite] = &[
     ("browser/job-tokens", browser::job_tokens),
     ("browser/job-time", browser::job_time),
     ("browser/changes", browser::changes),
+    ("browser/layout", browser::layout),
     ("network/click", network::click),
     ("network/memory", network::memory),
     ("flows/steady", flows::steady),

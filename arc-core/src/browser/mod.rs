@@ -37,10 +37,12 @@
 // `tree` is what has been read, and the functions over it.
 mod body;
 mod conditions;
+mod contrast;
 mod devtools;
 mod diagnostics;
 mod error;
 mod launch;
+mod layout;
 mod location;
 mod network;
 mod page;
@@ -54,6 +56,7 @@ mod tree;
 mod url_pattern;
 
 pub use conditions::Staging;
+pub use contrast::Contrast;
 pub(crate) use diagnostics::OFFLINE;
 pub use diagnostics::{
     ConsoleEntry, ConsoleLog, ConsoleMessage, Diagnostics, EarlierPage, FailedRequest, Problems,
@@ -61,11 +64,12 @@ pub use diagnostics::{
 pub use error::{CloseReason, Error, Result};
 pub use launch::{Browser, BrowserBuilder, BrowserInstall};
 pub(crate) use launch::{BrowserHandle, Owner, Started};
+pub use layout::{FaultElement, FaultKind, LayoutFault, LayoutReport};
 pub use location::{Dialog, Location, Viewport};
 pub use network::{Body, Exchange, Headers, Request, RequestLog};
 pub use page::{
-    Area, Button, Capture, Changes, Chord, ClickOptions, Destination, Expectation, FieldText, IntoLocator,
-    Modifiers, Outcome, Page, Point, Position, Remark, Scroller, TreeQuery,
+    Area, Button, Capture, Changes, Chord, ClickOptions, Destination, ElementReport, Expectation, FieldText,
+    IntoLocator, Modifiers, Outcome, Page, Point, Position, Remark, Scroller, TreeQuery,
 };
 pub(crate) use quote::{address, block, quoted};
 pub use refusal::Refusal;

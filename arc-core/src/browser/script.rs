@@ -22,8 +22,19 @@ pub(super) fn reader() -> String {
     let seeing: &[&str] = modules!("reader": "colours", "icons", "clickable", "items", "comboboxes", "tables", "drawings", "describe",
         "modal", "walk", "baseline", "outline", "handles", "records", "reading");
     let acting: &[&str] = modules!("reader": "clipping", "widgets", "aim", "pointer", "keys", "fields", "scroll",
-        "crossing", "passwords", "still", "capture", "main");
+        "crossing", "passwords", "still", "capture", "lent", "main");
     join(&[TEXT, seeing, acting].concat())
+}
+
+/// An expression for a function that takes what the reader lends, and gives the calls that it adds to the reader.
+pub(super) fn layout() -> String {
+    let modules: &[&str] = modules!("layout": "rects", "colour", "boxes", "stacking", "scene", "backdrop", "findings",
+        "intent", "clipping", "overflow", "overlaps", "legibility", "breakpoints", "faults", "records", "restore",
+        "sweep", "place", "element", "main");
+    let imports = modules.iter().flat_map(|module| module.split("\nimport ").skip(1));
+    let borrowed = imports.filter_map(|rest| rest.split_once(';')?.0.split_once(r#" from "../reader/"#));
+    let borrowed: String = borrowed.map(|(names, _)| format!("var {names} = lent;\n")).collect();
+    format!("(lent) => {{\n{borrowed}return {};\n}}", join(modules))
 }
 
 /// A script that starts to track a document's work.

@@ -5,6 +5,7 @@ mod app;
 mod django;
 mod dnd_kit;
 mod editors;
+mod layout;
 mod mui;
 mod next;
 mod tailwind;

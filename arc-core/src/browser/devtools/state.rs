@@ -158,7 +158,7 @@ impl BrowserState {
         }
     }
 
-    pub(super) fn apply_viewport(&mut self, route: &Route) {
+    pub(in crate::browser) fn apply_viewport(&mut self, route: &Route) {
         let Viewport { width, height } = self.viewport();
         let (screen_width, screen_height) = (width, height);
         let metrics = SetDeviceMetrics {

@@ -61,11 +61,11 @@ pub struct Scroller {
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-struct Rect {
-    x: f64,
-    y: f64,
-    width: f64,
-    height: f64,
+pub(super) struct Rect {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
 }
 
 #[derive(Deserialize)]

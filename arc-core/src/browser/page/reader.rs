@@ -225,7 +225,7 @@ pub(super) fn on_entry(
     }
 }
 
-fn evaluated(response: Evaluated) -> Result<RemoteObject> {
+pub(super) fn evaluated(response: Evaluated) -> Result<RemoteObject> {
     match response.exception_details {
         Some(details) => Err(Error::Script(details.exception.description.unwrap_or(details.text))),
         None => Ok(response.result),

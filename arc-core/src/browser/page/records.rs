@@ -16,6 +16,7 @@ pub(super) struct Request {
     pub again: bool,
     pub fresh: bool,
     pub kept: bool,
+    pub aside: bool,
     pub wrappers: bool,
     pub boxes: bool,
 }

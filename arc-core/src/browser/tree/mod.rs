@@ -1,5 +1,6 @@
 //! A page as a tree of typed nodes. Its text, descriptions, searches and changes are functions over those nodes.
 
+mod brief;
 pub(super) mod changes;
 mod description;
 mod line;

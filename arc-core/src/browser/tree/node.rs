@@ -43,7 +43,7 @@ pub struct RowCount {
 }
 
 /// A box in CSS pixels, from the top left of the viewport.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Bounds {
     /// Its left edge.

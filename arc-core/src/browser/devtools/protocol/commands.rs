@@ -42,6 +42,16 @@ commands! {
         device_scale_factor: f64,
         mobile: bool,
     };
+    "Emulation.setDeviceMetricsOverride" SetScaledMetrics {
+        width: u32,
+        height: u32,
+        screen_width: u32,
+        screen_height: u32,
+        device_scale_factor: f64,
+        mobile: bool,
+        scale: f64,
+        dont_set_visible_size: bool,
+    };
     "Emulation.setFocusEmulationEnabled" SetFocusEmulation { enabled: bool };
     "Emulation.setEmulatedMedia" SetEmulatedMedia { features: Vec<MediaFeature> };
     "Emulation.setLocaleOverride" SetLocale { locale: String };

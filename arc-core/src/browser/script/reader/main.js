@@ -21,6 +21,7 @@ import { closedRoots, focused, whileStill } from "./dom.js";
 import { caretToEnd, checkField, confirmChoice, mismatch, prepareField } from "./fields.js";
 import { attached, Refusal, unchanged } from "./handles.js";
 import { focusedField, keyWasHandled, watchKeys } from "./keys.js";
+import { lent } from "./lent.js";
 import { secrecyOf } from "./passwords.js";
 import { aim, confirmClick, disarm, follow } from "./pointer.js";
 import { read } from "./reading.js";
@@ -33,6 +34,7 @@ import { keysToValue, leaveList, paste, stepToOption } from "./widgets.js";
 const calls = {
   read: (request) => whileStill(() => read(request)),
   details: (keys, need) => whileStill(() => details(keys, need)),
+  isExtended: () => "beginSweep" in calls,
   title: () => document.title.slice(0, 1000),
 
   aim,
@@ -78,6 +80,10 @@ const calls = {
 export const entry = {
   takeSuspects,
   frameWithId,
+  /** Adds the calls of the layout script. @param {(reader: typeof lent) => typeof calls} make */
+  extend(make) {
+    Object.assign(calls, make(lent));
+  },
   /** @param {ShadowRoot[]} roots */
   adopt(...roots) {
     for (const root of roots) closedRoots.set(root.host, root);

@@ -20,6 +20,7 @@ import { Walk } from "./walk.js";
  * @property {boolean} again The last reading is being made again, now that closed roots are open.
  * @property {boolean} fresh Every earlier handle has ended.
  * @property {boolean} kept Its items may be asked about after later readings.
+ * @property {boolean} aside The page is at a size that the agent has not seen, so the baseline learns nothing.
  * @property {boolean} wrappers
  * @property {boolean} boxes
  */
@@ -41,7 +42,7 @@ let previous;
  * @param {Element[]} roots
  * @param {Element | undefined} modal
  */
-function walkPage({ limit, compare, remember, again, boxes }, roots, modal) {
+function walkPage({ limit, compare, remember, again, aside, boxes }, roots, modal) {
   const sameLayer = baseline?.modal === modal;
   const before = compare && sameLayer ? (again ? previous : baseline?.items) : undefined;
   const reused = before && !again && baseline?.invalidate() ? baseline : undefined;
@@ -54,7 +55,7 @@ function walkPage({ limit, compare, remember, again, boxes }, roots, modal) {
     baseline = Object.assign(next, { items, modal });
     if (long) baseline.watch();
     previous = before;
-  } else if (walk.skipped === 0 && !boxes && sameLayer) baseline?.complete(next);
+  } else if (walk.skipped === 0 && !boxes && !aside && sameLayer) baseline?.complete(next);
   return { walk, items, before, long };
 }
 

@@ -1,19 +1,28 @@
 //! `arc_browser_inspect`. Each value of `what` is a request in a file of its own, and one entry in the list below.
 
 mod console;
+mod element;
+mod layout;
 mod paging;
 mod request;
 mod requests;
 
 pub use console::{ConsoleMessages, ListConsole};
+pub use element::{InspectElement, InspectedElement};
+pub use layout::{InspectLayout, LayoutFaults, ListedFault};
 pub use request::{InspectRequest, InspectedRequest};
 pub use requests::{ListRequests, RequestList};
 
 use crate::tools::registry::Entry;
 use crate::tools::{Effect, Needs, Spec};
 
-pub(in crate::tools) const INSPECTIONS: &[Entry] =
-    &[Entry::of::<ListRequests>(), Entry::of::<InspectRequest>(), Entry::of::<ListConsole>()];
+pub(in crate::tools) const INSPECTIONS: &[Entry] = &[
+    Entry::of::<ListRequests>(),
+    Entry::of::<InspectRequest>(),
+    Entry::of::<ListConsole>(),
+    Entry::of::<InspectElement>(),
+    Entry::of::<InspectLayout>(),
+];
 
 const fn spec(what: &'static str) -> Spec {
     Spec::new(
