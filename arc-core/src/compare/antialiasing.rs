@@ -3,11 +3,15 @@
 //! The idea is that of Vyšniauskas (2009): a smoothed pixel lies on a slope of brightness, at one end of which
 //! is a flat area.
 
+use std::cmp::{max_by_key, min_by_key};
+
 use super::Size;
 use super::rows::{Pixel, Rows};
 
 /// With this many neighbours of its own colour, a pixel is part of a flat area.
 const FLAT_FROM: usize = 3;
+/// By how much of 255 a channel may miss the mix of an edge's two sides, as gamma and rounding make it.
+const MIX_TOLERANCE: i64 = 16;
 
 /// Whether a pixel that differs is, in either image, a blend across an edge that both have.
 pub(super) fn explains(a: &Rows, b: &Rows, shared: Size, x: u32, y: u32) -> bool {
@@ -16,27 +20,37 @@ pub(super) fn explains(a: &Rows, b: &Rows, shared: Size, x: u32, y: u32) -> bool
 
 fn is_blend(image: &Rows, other: &Rows, shared: Size, x: u32, y: u32) -> bool {
     let pixel = image.pixel(x, y);
-    let own = brightness(pixel);
-    let (mut alike, mut darkest, mut brightest) = (0, own, own);
+    let (mut alike, mut darkest, mut brightest) = (0, pixel, pixel);
     for (x, y) in neighbours(shared, x, y) {
         let near = image.pixel(x, y);
         alike += usize::from(near == pixel);
         if alike == FLAT_FROM {
             return false;
         }
-        (darkest, brightest) = (darkest.min(brightness(near)), brightest.max(brightness(near)));
+        darkest = min_by_key(darkest, near, |colour| brightness(*colour));
+        brightest = max_by_key(near, brightest, |colour| brightness(*colour));
     }
-    // A colour that is no mix of the two sides is a change, wherever it lies.
-    if own == darkest || own == brightest || !(darkest..=brightest).contains(&brightness(other.pixel(x, y))) {
+    let is_mix = |colour| is_mix(colour, darkest, brightest);
+    if pixel == darkest || pixel == brightest || !is_mix(pixel) || !is_mix(other.pixel(x, y)) {
         return false;
     }
     neighbours(shared, x, y).any(|(x, y)| {
         let side = image.pixel(x, y);
-        [darkest, brightest].contains(&brightness(side))
+        [darkest, brightest].map(brightness).contains(&brightness(side))
             && side == other.pixel(x, y)
             && is_flat(image, shared, x, y)
             && is_flat(other, shared, x, y)
     })
+}
+
+/// A colour that is no mix of the two sides is a change wherever it lies, as when a border turns red.
+fn is_mix(colour: Pixel, dark: Pixel, bright: Pixel) -> bool {
+    let [own, low, high] = [colour, dark, bright].map(|pixel| i64::from(brightness(pixel)));
+    let is_near = |channel: usize| {
+        let [found, from, to] = [colour, dark, bright].map(|pixel| i64::from(pixel[channel]));
+        (from + (to - from) * (own - low) / (high - low).max(1) - found).abs() <= MIX_TOLERANCE
+    };
+    (low..=high).contains(&own) && (0..colour.len()).all(is_near)
 }
 
 fn is_flat(image: &Rows, shared: Size, x: u32, y: u32) -> bool {

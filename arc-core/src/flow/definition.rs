@@ -98,7 +98,7 @@ impl Flow {
         text::hex(&Sha256::digest(content.to_string()))
     }
 
-    /// An error about one part, with that part's number and, if the flow has them, its line and a step's file.
+    /// An error about one part, with that part's number and, if the flow has them, its file and line.
     pub(crate) fn mistake(&self, part: Part, error: Error) -> Error {
         let source = self.source.as_ref();
         let (lines, what) = match part {
@@ -110,11 +110,10 @@ impl Flow {
         // A message about an argument starts with its name.
         let key = error.message().strip_prefix('`').and_then(|rest| rest.split(['`', '[', '.']).next());
         let line = lines.map(|Lines(first, keys)| *key.and_then(|key| keys.get(key)).unwrap_or(first));
-        let placed = |file| format!("{}{what}: {}", place(file, line), error.message());
+        let message = format!("{}{what}: {}", place(self.file(), line), error.message());
         match part {
-            // This one is kept in a run, which any of the room's agents can read.
-            Part::Target(_) => error.clone().with_message(placed(None)),
-            Part::Step(index) => error.clone().with_message(placed(self.file())).with_step(index + 1),
+            Part::Target(_) => error.with_message(message),
+            Part::Step(index) => error.with_message(message).with_step(index + 1),
         }
     }
 }

@@ -28,6 +28,12 @@ pub struct Run {
     /// that cannot be told, as with submodules.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub uncommitted_changes: Option<bool>,
+    /// Whether the flow has mocks, so that a page may have had answers which no server gave.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub mocked: bool,
+    /// The targets that were running already. One that does not reload its code may have served an older state.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reused_targets: Vec<String>,
     /// When it began, in RFC 3339.
     pub created_at: String,
     /// How long it took, in milliseconds.
@@ -124,6 +130,8 @@ impl Run {
             stale: false,
             commit: None,
             uncommitted_changes: None,
+            mocked: false,
+            reused_targets: Vec::new(),
             created_at,
             ms: 0,
             total_steps,
@@ -147,11 +155,18 @@ impl Run {
 
     /// Such as "passed 5 steps" or "failed at step 3 of 5".
     pub(crate) fn verdict(&self) -> String {
-        match (self.passed, self.steps.len()) {
+        let verdict = match (self.passed, self.steps.len()) {
             (true, steps) => format!("passed {}", counted(steps, "step")),
             (false, 0) => "failed before its first step".into(),
             (false, step) => format!("failed at step {step} of {}", self.total_steps),
-        }
+        };
+        if self.mocked { verdict + " with mocks" } else { verdict }
+    }
+
+    /// Words on the targets that it did not start itself, if there were any.
+    pub(crate) fn reuse(&self) -> Option<String> {
+        let names = Some(self.reused_targets.join(", ")).filter(|names| !names.is_empty())?;
+        Some(format!("already running, and used without a restart: {names}"))
     }
 
     pub(crate) fn seconds(&self) -> String {

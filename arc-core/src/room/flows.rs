@@ -51,8 +51,14 @@ impl RoomState {
     pub(crate) fn flow_statuses(&self, cancel: &Cancel) -> Result<Vec<FlowStatus>> {
         let (store, mut judge) = (&self.services.store, Judge::new(self, cancel));
         let status = |(name, saved): (String, bool)| {
-            let last_run =
-                store.runs(&self.id, &name, 1)?.pop().map(|json| judge.run(read(&json)?)).transpose()?;
+            let Some(json) = store.runs(&self.id, &name, 1)?.pop() else {
+                return Ok(FlowStatus { name, saved, last_run: None });
+            };
+            let record: Record = read(&json)?;
+            // A file may have the name of a saved flow and other steps, and then says nothing of that one.
+            let is_of_another = saved && !record.saved && self.flow(&name)?.digest() != record.flow_digest;
+            let run = judge.run(record)?;
+            let last_run = Some(Run { stale: run.stale || is_of_another, ..run });
             Ok(FlowStatus { name, saved, last_run })
         };
         store.flow_names(&self.id)?.into_iter().map(status).collect()

@@ -76,6 +76,13 @@ fn antialiasing_is_no_change_but_a_new_shape_is() {
     assert!(disc(30.0, 1.0).pixels().zip(disc(30.0, 0.001).pixels()).filter(|(a, b)| a != b).count() > 150);
     assert_eq!(compared(disc(30.0, 1.0), disc(30.0, 0.001)).changed_pixels, 0);
     assert!(compared(disc(30.0, 1.0), disc(33.0, 1.0)).changed_pixels > 350);
+
+    let divider = |colour| {
+        RgbaImage::from_fn(50, 9, |_, y| {
+            [Rgba([34, 34, 34, 255]), Rgba(colour), WHITE][y.clamp(3, 5) as usize - 3]
+        })
+    };
+    assert_eq!(compared(divider([153, 153, 153, 255]), divider([255, 0, 0, 255])).changed_pixels, 50);
 }
 
 #[test]

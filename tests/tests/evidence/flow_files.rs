@@ -1,10 +1,11 @@
 //! Flows as TOML files, and as the store keeps them. None of this needs a browser.
 
 use arc_core::flow::Flow;
-use arc_core::tools::{GetFlow, RunFlow, SaveFlow};
+use arc_core::tools::{GetFlow, Reload, RunFlow, SaveFlow};
 use arc_core::{Access, Code};
 use arc_tests::cli::Cli;
-use arc_tests::{Calls, Fixture, Folder};
+use arc_tests::preview::{SERVER, Web, server_folder};
+use arc_tests::{Calls, Fixture, Folder, free_port};
 use serde_json::json;
 
 use crate::support::*;
@@ -53,6 +54,7 @@ async fn a_mistake_is_reported_with_its_line_and_nothing_runs() {
         FILE.replace("targets", "target"),
         FILE.replace("5173 }", "'5173' }"),
         FILE.replace(", port = 5173", ""),
+        FILE.replace("5173 }", "80 }"),
         FILE.replace("add-note", "../notes"),
         FILE.replace("click", "clik"),
         FILE.replace("clean", "claen"),
@@ -73,6 +75,7 @@ async fn a_mistake_is_reported_with_its_line_and_nothing_runs() {
     line 2: `target` is not a key of a flow
     line 2: a target's `port` is wrong: invalid type: string "5173", expected u16
     line 2: a target has a missing field `port`
+    line 2: target 1: `port` must be from 1024 to 65535, not 80
     line 1: `name` cannot have a slash or end in .toml: "../notes"
     line 6: step 3: `action` cannot be "clik"
     line 7: step 4: `claen` is not an argument
@@ -147,6 +150,24 @@ async fn saved_steps_lose_what_would_spoil_a_replay_and_outlast_the_host() {
     );
     fixture.room.remove().await.unwrap();
     assert!(fixture.host.room(fixture.folder.path()).unwrap().flows().await.unwrap().is_empty());
+}
+
+#[tokio::test]
+async fn a_targets_secrets_are_not_saved() {
+    let (fixture, port) = (Fixture::new(server_folder()).full().await, free_port());
+    let web = fixture.request(&[&SERVER[..], &["postgres://app:dummy-4711@db/shop"]].concat(), port);
+    fixture
+        .agent
+        .call(web.env("DB_PASSWORD", "dummy").env("CACHE", "redis://:dummy-0815@cache"))
+        .await
+        .unwrap();
+    let saved = fixture.agent.call(SaveFlow::new("look").then(Reload::new()).target("web")).await.unwrap();
+    assert!(!json!(saved).to_string().contains("dummy"), "{}", saved.text);
+    assert_eq!(saved.targets[0].env, ["CACHE", "DB_PASSWORD"]);
+
+    assert_eq!(fixture.room.run_flow("look").await.unwrap().error, None, "the running target serves");
+    fixture.room.stop_target("web").await.unwrap();
+    assert_eq!(fixture.room.run_flow("look").await.unwrap().error.unwrap().code(), Code::SecretMissing);
 }
 
 #[test]

@@ -65,6 +65,7 @@ async fn what_was_done_by_refs_replays_and_shows_what_has_changed() {
     // A target that runs is used, and is left running.
     let (first, _) = run(&fixture, "add-note").await;
     assert!(first.passed && first.steps[8].changed_pixels().is_none() && listening(port), "{first:?}");
+    assert_eq!(first.reused_targets, ["web"]);
     fixture.room.stop_target("web").await.unwrap();
     fixture.room.stop_target("docs").await.unwrap();
     assert_eq!(run(&fixture, "add-note").await.0.error.unwrap().code(), Code::SecretMissing);
@@ -124,6 +125,7 @@ async fn saving_says_what_is_weak_and_a_later_flow_opens_its_own_page() {
     let twins = "<p><button onclick=\"this.after('first')\">Go</button><button onclick=\"this.after('second')\">Go</button>";
     let page = tab.show(twins).await;
     tab.ok(Click::new(last_ref(&page))).await;
+    tab.ok(SaveFlow::new("given").then(Reload::new())).await;
     let saved = tab.ok(SaveFlow::new("twins")).await;
     assert_eq!(saved.steps[1]["on"], r#"button "Go" #2"#);
     assert!(
@@ -164,7 +166,7 @@ async fn a_replay_keeps_the_sessions_conditions_and_outwaits_a_slow_page() {
     tab.ok(SaveFlow::new("mocked")).await;
     tab.ok(CloseBrowser::new()).await;
     let (mocked, text) = run(&tab, "mocked").await;
-    assert!(mocked.passed, "{text}");
+    assert!(mocked.passed && text.contains("passed 4 steps with mocks"), "{text}");
     assert_eq!(tab.room.artifact(mocked.steps[3].artifact_id.as_ref().unwrap()).await.unwrap().width, 375);
 
     // Each of these takes longer than an agent's call would wait.

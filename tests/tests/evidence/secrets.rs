@@ -92,6 +92,7 @@ fn a_password_reaches_its_field_and_nothing_else() {
     // A file may hold a password as text, which its run must not repeat.
     let steps = format!(
         "{{ action = 'open', url = '{url}' }}, {{ action = 'type', on = 'textbox \"Key\"', text = 'other-{TELLTALE}' }},
+         {{ action = 'click', on = 'button \"Enter\"' }},
          {{ action = 'type', on = 'textbox \"Key\"', secret = 'key' }}, {{ action = 'click', on = 'button \"Enter\"' }},
          {{ action = 'expect', text = 'Welcome' }}, {{ action = 'expect', clean = true, seconds = 0.2 }}"
     );
@@ -102,7 +103,7 @@ fn a_password_reaches_its_field_and_nothing_else() {
     );
     let text = String::from_utf8_lossy(&output.stdout);
     assert!(
-        text.contains("failed at step 6") && text.contains("bad key [masked]") && !text.contains(TELLTALE),
+        text.contains("failed at step 7") && text.contains("bad key [masked]") && !text.contains(TELLTALE),
         "{output:?}"
     );
     done(&["report", "-o", &file("report.html"), "--markdown", &file("report")]);

@@ -120,11 +120,15 @@ async fn changing_the_flow_or_its_file_makes_it_stale() {
     let text = "name = 'look'\nsteps = [{ action = 'forward' }]\n";
     let outside = Folder::with(&[("salaries.toml", text)]);
     fixture.agent.call(RunFlow::given(Flow::read(outside.join("salaries.toml")).unwrap())).await.unwrap();
+    assert!(is_stale(&fixture).await, "that run is not of the saved flow");
+    assert_eq!(fixture.room.flow("look").await.unwrap().steps, [json!({"action": "reload"})]);
+
+    fixture.room.remove_flow("look").await.unwrap();
+    fixture.agent.call(RunFlow::given(Flow::read(outside.join("salaries.toml")).unwrap())).await.unwrap();
     for (text, stale) in
         [(format!("# Why\n{text}"), false), (text.replace("forward", "back"), true), (text.into(), false)]
     {
         outside.write("salaries.toml", &text);
         assert_eq!(is_stale(&fixture).await, stale, "{text}");
     }
-    assert_eq!(fixture.room.flow("look").await.unwrap().steps, [json!({"action": "reload"})]);
 }

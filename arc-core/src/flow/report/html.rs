@@ -46,7 +46,11 @@ impl Report {
     fn section(&self, run: &Run) -> String {
         let commit =
             run.code().map(|(commit, more)| format!(", on commit <code>{}</code>{more}", escaped(commit)));
-        let stale = if run.stale { format!("<p class=\"notice\">{STALE}</p>\n") } else { String::new() };
+        let mut remarks =
+            if run.stale { format!("<p class=\"notice\">{STALE}</p>\n") } else { String::new() };
+        remarks.extend(
+            run.reuse().map(|reuse| format!("<p class=\"quiet\">Targets {}.</p>\n", escaped(&reuse))),
+        );
         let steps: String = run.steps.iter().map(|step| self.step(run, step)).collect();
         let start = if run.steps.is_empty() { failure(run) } else { String::new() };
         let rest = match run.total_steps.saturating_sub(run.steps.len()) {
@@ -54,7 +58,7 @@ impl Report {
             left => format!("<p class=\"quiet\">{} not reached.</p>\n", counted(left, "step")),
         };
         format!(
-            "<section id=\"{}\">\n<h2>{} {}</h2>\n<p class=\"quiet\">It {} in {}, at {}{}.</p>\n{stale}{start}<ol>\n{steps}</ol>\n{rest}</section>\n",
+            "<section id=\"{}\">\n<h2>{} {}</h2>\n<p class=\"quiet\">It {} in {}, at {}{}.</p>\n{remarks}{start}<ol>\n{steps}</ol>\n{rest}</section>\n",
             escaped(&run.run_id),
             escaped(&run.name),
             badges(run),
@@ -145,6 +149,7 @@ fn overview(flows: &[FlowStatus]) -> String {
 fn badges(run: &Run) -> String {
     let words = [if run.passed { "passed" } else { "failed" }, if run.stale { "stale" } else { "fresh" }];
     words.map(|word| format!("<span class=\"badge {word}\">{word}</span>")).join(" ")
+        + if run.mocked { " <span class=\"badge stale\">with mocks</span>" } else { "" }
 }
 
 fn failure(run: &Run) -> String {

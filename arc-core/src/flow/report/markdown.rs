@@ -41,6 +41,7 @@ impl Writer<'_> {
             minute(&run.created_at),
             commit.unwrap_or_default()
         ));
+        self.blocks.extend(run.reuse().map(|reuse| format!("Targets {reuse}.")));
         self.blocks.extend(run.stale.then(|| format!("> **Stale.** {STALE}")));
         let line = |(step, number): (&RunStep, usize)| {
             format!("{number}. {}{}", code_span(&step.line()), if step.ok { "" } else { " **failed**" })

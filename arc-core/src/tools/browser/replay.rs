@@ -36,7 +36,8 @@ pub(in crate::tools) struct Replay<'a> {
 /// What came of a step that was done.
 pub(in crate::tools) struct Replayed {
     pub screenshot: Option<Receipt>,
-    pub entered_password: bool,
+    /// Which of its fields were for passwords, counted from 0.
+    pub passwords: Vec<usize>,
 }
 
 /// What there is to know of the page after a step has failed.
@@ -66,14 +67,14 @@ impl<'a> Replay<'a> {
             };
             let error = match outcome {
                 Ok(screenshot) => {
-                    let entered_password =
-                        self.run.page.as_mut().is_some_and(|tab| !tab.take_password_fields().is_empty());
-                    return Ok(Replayed { screenshot, entered_password });
+                    let passwords =
+                        self.run.page.as_mut().map(|tab| tab.take_password_fields()).unwrap_or_default();
+                    return Ok(Replayed { screenshot, passwords });
                 }
                 Err(error) => error,
             };
             if step["action"] == "open" && self.loads_after_all().await? {
-                return Ok(Replayed { screenshot: None, entered_password: false });
+                return Ok(Replayed { screenshot: None, passwords: Vec::new() });
             }
             // Each of these comes before a click or a key, so nothing is done twice.
             let timeout = match error.code() {

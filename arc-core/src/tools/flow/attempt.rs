@@ -7,12 +7,13 @@ use std::time::Instant;
 use serde_json::Value;
 
 use super::runner::Job;
-use super::targets;
+use super::{passwords, targets};
 use crate::browser::Diagnostics;
 use crate::compare::{self, Comparison};
 use crate::error::{Code, Error, Result};
 use crate::event;
-use crate::flow::{Part, Record, Run, RunStep, TargetLog, step_line};
+use crate::flow::{Record, Run, RunStep, TargetLog, step_line};
+use crate::preview::Masker;
 use crate::text;
 use crate::tools::browser::replay::{Aftermath, Replay, Replayed};
 use crate::tools::{Call, Receipt};
@@ -32,6 +33,8 @@ pub(super) struct Attempt<'a> {
     inner: Call,
     job: &'a Job,
     started: Vec<String>,
+    /// Knows the passwords that a flow file has as text, once they have been entered.
+    typed: Masker,
 }
 
 impl<'a> Attempt<'a> {
@@ -39,7 +42,7 @@ impl<'a> Attempt<'a> {
         let mut inner = outer.clone();
         (inner.caller.name, inner.caller.progress) =
             (text::shorten(&format!("flow:{}", job.flow.name), 63).into(), None);
-        Self { outer, inner, job, started: Vec::new() }
+        Self { outer, inner, job, started: Vec::new(), typed: Masker::new() }
     }
 
     /// Fails only if there is no verdict on the flow.
@@ -54,7 +57,13 @@ impl<'a> Attempt<'a> {
         let (folder, commit, baseline) = self.inner.clone().blocking(look).await?;
         let mut run = Run::new(run_id, flow.name.clone(), created_at, steps.len());
         (run.commit, run.uncommitted_changes) = commit;
-        run.error = self.start_targets().await.err().map(|error| self.verdict(error)).transpose()?;
+        run.mocked = steps.iter().any(|step| step["mocks"].is_array());
+        run.error = self
+            .start_targets(&mut run.reused_targets)
+            .await
+            .err()
+            .map(|error| self.verdict(error))
+            .transpose()?;
         if run.error.is_none() {
             self.replay(&mut run, baseline).await?;
         }
@@ -81,16 +90,18 @@ impl<'a> Attempt<'a> {
         tokio::join!(room.sessions.close(self.inner.agent()), stop_targets);
     }
 
-    async fn start_targets(&mut self) -> Result<()> {
-        let flow = &self.job.flow;
-        for (index, target) in flow.targets.iter().enumerate() {
+    async fn start_targets(&mut self, reused: &mut Vec<String>) -> Result<()> {
+        for target in &self.job.flow.targets {
             self.say(&format!(
                 "waiting for {} to answer on port {}",
                 text::inline(&target.name, 40),
                 target.port
             ));
             let start = targets::start(&self.inner, target, &mut self.started).await;
-            start.map_err(|error| flow.mistake(Part::Target(index), error))?;
+            reused.extend(start.map_err(|error| {
+                let message = format!("target {}: {}", target.name, error.message());
+                error.with_message(message)
+            })?);
         }
         Ok(())
     }
@@ -106,7 +117,12 @@ impl<'a> Attempt<'a> {
             let earlier = alt.and_then(|alt| baseline.get_mut(alt)?.pop_front()?);
             let began = Instant::now();
             let outcome = replay.step(step, earlier.as_ref().map(|receipt| &*receipt.sha256)).await;
-            let shows_text = outcome.as_ref().is_ok_and(|done| !done.entered_password);
+            let fields = outcome.as_ref().map_or(&[][..], |done| &done.passwords);
+            passwords::entered(step, fields)
+                .iter()
+                .filter(|text| !text.is_empty())
+                .for_each(|text| self.typed.add_secret(text));
+            let shows_text = outcome.is_ok() && fields.is_empty();
             let mut record =
                 RunStep::new(action.into(), self.summary(step, shows_text), outcome.is_ok(), millis(began));
             match outcome {
@@ -184,12 +200,13 @@ impl<'a> Attempt<'a> {
     fn summary(&self, step: &Value, with_text: bool) -> String {
         let mut masked = step.clone();
         self.inner.room.previews.masker().mask_json(&mut masked);
+        self.typed.mask_json(&mut masked);
         masked["action"] = step["action"].clone();
         step_line(&masked, with_text)
     }
 
     fn masked(&self, text: &str, max_chars: usize) -> String {
-        text::shorten(&self.inner.room.previews.masker().mask(text), max_chars)
+        text::shorten(&self.typed.mask(&self.inner.room.previews.masker().mask(text)), max_chars)
     }
 
     fn say(&self, doing: &str) {

@@ -10,6 +10,9 @@ use crate::preview::Masker;
 use crate::room::journal::Done;
 use crate::tools::Note;
 
+/// Outside a password field, a shorter password is taken for an ordinary word, as the user `admin` is.
+const MIN_MASKED_CHARS: usize = 8;
+
 /// The arguments that hold each text which a step enters into a field.
 fn entries(step: &mut Value) -> Vec<&mut Value> {
     match step["action"].as_str() {
@@ -56,8 +59,7 @@ pub(super) fn replaced(
     steps: Vec<Done>,
     mut secrets: BTreeMap<String, String>,
 ) -> (Vec<Value>, Vec<Note>) {
-    let (masker, mut notes, mut plain) = (Masker::new(), Vec::new(), Vec::new());
-    secrets.values().for_each(|value| masker.add_secret(value));
+    let (mut notes, mut plain) = (Vec::new(), Vec::new());
     for (Done { mut step, passwords, .. }, number) in steps.into_iter().zip(1..) {
         for (index, entry) in entries(&mut step).into_iter().enumerate() {
             let password =
@@ -76,12 +78,20 @@ pub(super) fn replaced(
             entry.as_object_mut().and_then(|entry| entry.shift_remove("text"));
             entry["secret"] = name.into();
         }
-        if mask(&mut step, &masker) {
+        plain.push(step);
+    }
+    let masker = Masker::new();
+    secrets
+        .values()
+        .filter(|value| value.chars().count() >= MIN_MASKED_CHARS)
+        .for_each(|value| masker.add_secret(value));
+    for (step, number) in plain.iter_mut().zip(1..) {
+        mask(step, &masker);
+        if step.to_string().contains("[masked]") {
             notes.push(Note::new(format!(
-                "step {number} holds a secret's value outside a password field, which is saved as [masked]"
+                "step {number} has [masked] in place of a secret, and may fail for that"
             )));
         }
-        plain.push(step);
     }
     (plain, notes)
 }
@@ -98,21 +108,21 @@ fn unused_name(flow: &str, secrets: &BTreeMap<String, String>) -> String {
     names.find(|name| !secrets.contains_key(name)).unwrap_or_default()
 }
 
-/// Returns whether it changed anything. Names are left alone, since a password may well be "password".
-fn mask(value: &mut Value, masker: &Masker) -> bool {
-    let is_name = |key: &str| matches!(key, "action" | "secret");
-    let changed: usize = match value {
-        Value::Object(fields) => fields
-            .iter_mut()
-            .filter(|(key, _)| !is_name(key))
-            .map(|(_, field)| usize::from(mask(field, masker)))
-            .sum(),
-        Value::Array(items) => items.iter_mut().map(|item| usize::from(mask(item, masker))).sum(),
-        Value::String(text) => {
-            let masked = masker.mask(text).into_owned();
-            usize::from(std::mem::replace(text, masked) != *text)
+/// The texts of a step that went into the password fields with these indices.
+pub(super) fn entered(step: &Value, fields: &[usize]) -> Vec<String> {
+    let mut step = step.clone();
+    let entries = entries(&mut step);
+    fields.iter().filter_map(|&index| Some(entries.get(index)?["text"].as_str()?.to_owned())).collect()
+}
+
+/// Names are left alone, since a password may well be "password".
+fn mask(value: &mut Value, masker: &Masker) {
+    match value {
+        Value::Object(fields) => {
+            let texts = fields.iter_mut().filter(|(key, _)| !matches!(key.as_str(), "action" | "secret"));
+            texts.for_each(|(_, field)| mask(field, masker));
         }
-        _ => 0,
-    };
-    changed > 0
+        Value::Array(items) => items.iter_mut().for_each(|item| mask(item, masker)),
+        other => masker.mask_json(other),
+    }
 }

@@ -115,7 +115,9 @@ impl SaveFlow {
 
         room.ensure_open().and_then(|()| call.cancel.check())?;
         let replaced = room.services.store.save_flow(&room.id, &flow.name, &json!(flow).to_string())?;
-        room.sessions.journals.saved(call.agent(), journal.steps.len());
+        if is_recorded || journal.overflowed {
+            room.sessions.journals.saved(call.agent(), journal.steps.len());
+        }
         room.feed
             .announce(EventKind::FlowSaved { agent: call.agent().into(), name: flow.name.clone() }, None);
 

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::targets;
 use crate::browser::Description;
 use crate::error::{Code, Error, Remedy, Result};
 use crate::flow::{Flow, MAX_FLOW_BYTES, MAX_STEPS, Part, check_name, step_line};
@@ -28,6 +29,9 @@ pub(super) fn checked(call: &Call, flow: &Flow) -> Result<(Vec<Value>, Vec<Unuse
         return Err(
             Error::new(Code::TooLarge, "the flow is larger than 1 MiB").with_hint("split it into several")
         );
+    }
+    for (index, target) in flow.targets.iter().enumerate() {
+        targets::check(target).map_err(|error| flow.mistake(Part::Target(index), error))?;
     }
     let (mut steps, mut notes) = (Vec::new(), Vec::new());
     for (index, step) in flow.steps.iter().enumerate() {

@@ -29,10 +29,14 @@ pub(super) fn used(
     }
     let (folder, all) = (call.room.folder(), call.room.previews.identities());
     let (used, unused): (Vec<_>, Vec<_>) = all.iter().partition(|target| ports.contains(&target.port));
-    let targets: Vec<_> = used.iter().map(|target| of_identity(target, &folder)).collect();
+    let targets: Vec<_> =
+        used.iter().map(|target| of_identity(target, &folder, call.room.previews.masker())).collect();
 
     let mut notes = Vec::new();
     for target in &targets {
+        notes.extend(lacks_secret(target).then(|| {
+            Note::new(format!("the argv of {} holds a secret, which is not saved, so a run cannot start it: pass that in env", target.name))
+        }));
         let inherited = target.env.iter().filter(|entry| !entry.contains('='));
         notes.extend(inherited.map(|key| {
             Note::new(format!(
@@ -59,24 +63,32 @@ pub(super) fn port_opened(call: &Call, step: &Value) -> Option<u16> {
     url::Url::parse(url.as_str()).ok()?.port_or_known_default()
 }
 
-fn of_identity(target: &Identity, folder: &Path) -> FlowTarget {
+fn of_identity(target: &Identity, folder: &Path, known: &Masker) -> FlowTarget {
     let variable = |(key, value): (&String, &String)| {
         // The name alone may show that it is a secret, however short the value is.
         let masker = Masker::new();
         masker.add_variable(key, value);
         masker.add_variable(key, "long enough to be masked");
-        if masker.is_empty() { format!("{key}={value}") } else { key.clone() }
+        if masker.is_empty() && known.mask(value) == **value { format!("{key}={value}") } else { key.clone() }
     };
     FlowTarget {
         name: target.name.clone(),
         cwd: relative(&target.cwd, folder).to_string_lossy().into_owned(),
-        argv: target.argv.clone(),
+        argv: masked(&target.argv, known),
         port: target.port,
         health_path: Some(target.health_path.clone()).filter(|path| path != "/"),
         health_status: Some(target.health_status).filter(|status| *status != 200),
         timeout_seconds: None,
         env: target.env.iter().map(variable).collect(),
     }
+}
+
+fn masked(argv: &[String], masker: &Masker) -> Vec<String> {
+    argv.iter().map(|word| masker.mask(word).into_owned()).collect()
+}
+
+fn lacks_secret(target: &FlowTarget) -> bool {
+    target.argv.iter().any(|word| word.contains("[masked]"))
 }
 
 /// The way from `folder` to `path`. Both are absolute, with no links in them.
@@ -91,17 +103,29 @@ fn relative(path: &Path, folder: &Path) -> PathBuf {
     if way.as_os_str().is_empty() { ".".into() } else { way }
 }
 
-/// Waits for a target that is running, or starts it as its agent could have and adds it to `started`.
-pub(super) async fn start(call: &Call, target: &FlowTarget, started: &mut Vec<String>) -> Result<()> {
+/// Waits for a target that is running and gives its name, or starts it as
+/// its agent could have and adds it to `started`.
+pub(super) async fn start(
+    call: &Call,
+    target: &FlowTarget,
+    started: &mut Vec<String>,
+) -> Result<Option<String>> {
     let (previews, given) = (&call.room.previews, call.room.folder().join(&target.cwd));
     let resolve = given.clone();
     let cwd = call.clone().blocking(move |_| Ok(resolve.canonicalize().ok())).await?;
     let is_live = |name: &str| previews.target(name).is_ok_and(|target| target.state != TargetState::Failed);
-    if let Some(running) = previews.identities().iter().find(|other| is_same(target, cwd.as_deref(), other)) {
+    if let Some(running) =
+        previews.identities().iter().find(|other| is_same(target, cwd.as_deref(), other, previews.masker()))
+    {
         previews.settled(&running.name).await;
         if is_live(&running.name) {
-            return Ok(());
+            return Ok(Some(running.name.clone()));
         }
+    }
+    if lacks_secret(target) {
+        return Err(Error::new(Code::SecretMissing, "`argv` held a secret, which was not saved").with_hint(
+            "start the target before the run, or pass the secret in its env and save the flow again",
+        ));
     }
     let mut arguments = json!(target);
     arguments["cwd"] = given.to_string_lossy().into();
@@ -110,16 +134,25 @@ pub(super) async fn start(call: &Call, target: &FlowTarget, started: &mut Vec<St
     let request: RegisterTarget = registry::read(arguments)?;
     // Noted first, since the run may be cancelled as the start ends. Another of the same name is not ours to stop.
     started.extend((!is_live(&target.name)).then(|| target.name.clone()));
-    request.run(call.clone()).await.map(drop)
+    request.run(call.clone()).await.map(|_| None)
+}
+
+/// What can be told of a target's arguments without starting it.
+pub(super) fn check(target: &FlowTarget) -> Result<()> {
+    let mut arguments = json!(target);
+    let assigned = |entry: &String| if entry.contains('=') { entry.clone() } else { format!("{entry}=") };
+    arguments["env"] = target.env.iter().map(assigned).collect();
+    registry::read::<RegisterTarget>(arguments)?.check()
 }
 
 /// Whether the room's target is the flow's, under whatever name.
-fn is_same(target: &FlowTarget, cwd: Option<&Path>, other: &Identity) -> bool {
+fn is_same(target: &FlowTarget, cwd: Option<&Path>, other: &Identity, masker: &Masker) -> bool {
     let has = |entry: &String| match entry.split_once('=') {
         Some((key, value)) => other.env.get(key).is_some_and(|own| own == value),
         None => other.env.contains_key(entry),
     };
-    (Some(&*other.cwd), &other.argv, other.port) == (cwd, &target.argv, target.port)
+    (Some(&*other.cwd), other.port) == (cwd, target.port)
+        && (other.argv == target.argv || masked(&other.argv, masker) == target.argv)
         && other.env.len() == target.env.len()
         && target.env.iter().all(has)
 }

@@ -38,6 +38,9 @@ pub(super) fn runs(runs: &[Run]) -> (String, Vec<Note>) {
     }
     let mut notes: Vec<_> =
         failed.iter().filter_map(|run| advice(&run.name, run.failure()?)).take(5).collect();
+    notes.extend(runs.iter().find_map(Run::reuse).map(|reuse| {
+        Note::new(reuse).with_remedy(Remedy::advice("restart a server that does not reload its code"))
+    }));
     if runs.is_empty() {
         notes.push(
             Note::new("this room has no flows")

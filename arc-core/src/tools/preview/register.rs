@@ -110,11 +110,18 @@ impl RegisterTarget {
         self
     }
 
-    fn identity(self, call: &Call) -> Result<Identity> {
+    /// Checks the arguments that are wrong in any room and on any disk.
+    pub(in crate::tools) fn check(&self) -> Result<()> {
         checks::name(&self.name)?;
         checks::argv(&self.argv)?;
-        let port = within("port", self.port, 1024..=u16::MAX)?;
-        let env = checks::variables(&self.env)?;
+        within("port", self.port, 1024..=u16::MAX)?;
+        spec::seconds("timeout_seconds", self.timeout_seconds)?;
+        checks::variables(&self.env).map(drop)
+    }
+
+    fn identity(self, call: &Call) -> Result<Identity> {
+        self.check()?;
+        let (port, env) = (self.port, checks::variables(&self.env)?);
         if !self.cwd.is_absolute() {
             let hint = format!("the work folder is {}", call.room.folder().display());
             return Err(Error::argument("cwd", "must be an absolute path").with_hint(hint));
