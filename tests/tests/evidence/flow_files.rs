@@ -4,7 +4,7 @@ use arc_core::flow::Flow;
 use arc_core::tools::{GetFlow, Reload, RunFlow, SaveFlow};
 use arc_core::{Access, Code};
 use arc_tests::cli::Cli;
-use arc_tests::preview::{SERVER, Web, server_folder};
+use arc_tests::preview::{Web, server_folder};
 use arc_tests::{Calls, Fixture, Folder, free_port};
 use serde_json::json;
 
@@ -155,7 +155,8 @@ async fn saved_steps_lose_what_would_spoil_a_replay_and_outlast_the_host() {
 #[tokio::test]
 async fn a_targets_secrets_are_not_saved() {
     let (fixture, port) = (Fixture::new(server_folder()).full().await, free_port());
-    let web = fixture.request(&[&SERVER[..], &["postgres://app:dummy-4711@db/shop"]].concat(), port);
+    let web =
+        fixture.request(&["sh", "-c", "exec python3 server.py", "postgres://app:dummy-4711@db/shop"], port);
     fixture
         .agent
         .call(web.env("DB_PASSWORD", "dummy").env("CACHE", "redis://:dummy-0815@cache"))
