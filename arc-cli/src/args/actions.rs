@@ -1,5 +1,7 @@
 //! The subcommands of `arc browser` that are actions of `arc_browser_act`.
 
+use arc_core::browser::Locator;
+use arc_core::{Code, Error, Result};
 use clap::{Args, Subcommand, ValueEnum};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -57,13 +59,13 @@ pub enum Action {
         shown: Shown,
     },
     /// Replace a field's content or, with no element, type at the focus
-    #[command(allow_missing_positional = true)]
+    #[command(override_usage = "arc browser type [OPTIONS] [ELEMENT] <TEXT|--secret NAME>")]
     Type {
         /// A description such as 'textbox "Name"', or a ref such as @e4
-        #[arg(value_name = "ELEMENT")]
+        #[arg(value_name = "ELEMENT", allow_negative_numbers = true, required_unless_present = "secret")]
         on: Option<String>,
         /// The text
-        #[arg(allow_negative_numbers = true, required_unless_present = "secret")]
+        #[arg(allow_negative_numbers = true)]
         text: Option<String>,
         /// In place of the text, the password that `arc secret set` has given this name
         #[arg(long, value_name = "NAME")]
@@ -270,18 +272,33 @@ fn point(given: &str) -> Result<Value, &'static str> {
     Ok(json!({ "x": x, "y": y }))
 }
 
+/// The one word of a `type`, unless it looks like an element whose text was forgotten.
+fn lone_text(word: String) -> Result<String> {
+    let names_an_element = match word.parse() {
+        Ok(Locator::Ref(_)) => true,
+        Ok(_) => word.contains('"') && !word.starts_with('"'),
+        Err(_) => false,
+    };
+    if !names_an_element {
+        return Ok(word);
+    }
+    Err(Error::new(Code::InvalidArgument, "the text to type is missing")
+        .with_hint("give it after the element; to type this word at the focus, give '' as the element"))
+}
+
 impl Action {
-    pub fn plan(mut self) -> Plan {
+    pub fn plan(mut self) -> Result<Plan> {
         match &mut self {
-            // A lone word is taken for the text.
-            Self::Type { on: on @ None, text, secret: Some(_), .. } => *on = text.take(),
+            Self::Type { on, text: text @ None, secret: None, .. } => {
+                *text = on.take().map(lone_text).transpose()?
+            }
             Self::Fill { fields, secret, .. } => {
                 fields
                     .extend(secret.iter().map(|field| json!({ "on": field["on"], "secret": field["text"] })));
             }
             _ => {}
         }
-        Plan::call("arc_browser_act", json!(self))
+        Ok(Plan::call("arc_browser_act", json!(self)))
     }
 }
 

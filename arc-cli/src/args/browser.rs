@@ -111,7 +111,7 @@ impl Command {
                 "arc_browser_snapshot",
                 json!({ "find": find, "ref": r#ref, "on": on, "boxes": boxes.then_some(true) }),
             ),
-            Self::Act(action) => action.plan(),
+            Self::Act(action) => action.plan()?,
             Self::Steps { steps, view } => {
                 Plan::call("arc_browser_steps", json!({ "steps": read_steps(steps)?, "view": view }))
             }

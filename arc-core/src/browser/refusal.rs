@@ -81,6 +81,9 @@ pub enum Refusal {
     /// It is an option in the menu of a `<select>`.
     #[error("is in the menu of a <select>, which the browser draws outside the page")]
     InMenu,
+    /// The point that was measured from it lies outside it, where nothing can be shown.
+    #[error("has no such point, and the point cannot be scrolled into view")]
+    PointOutOfView,
 }
 
 fn listed(options: &[String]) -> String {

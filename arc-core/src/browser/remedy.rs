@@ -97,6 +97,7 @@ fn for_refusal(refusal: &Refusal) -> Remedy {
         Refusal::Clipped { .. } => {
             "use the control that brings it into view; if there is none, the layout is at fault"
         }
+        Refusal::PointOutOfView => "measure x and y from the element's top left",
         Refusal::Missed => "wait until it is at rest",
         Refusal::Disabled | Refusal::ReadOnly | Refusal::DisabledOption => {
             "do first what the page requires to enable it"

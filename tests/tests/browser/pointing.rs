@@ -48,6 +48,7 @@ async fn a_click_has_its_button_count_keys_and_place() {
     ] {
         assert_eq!(tab.ok(click).await.title, heard);
     }
+    assert!(tab.refused(pad().at(3000.0, 5.0)).await.message().contains("no such point"));
     assert!(tab.ok(pad().at(300.0, 5.0)).await.text.contains("lies outside the element"));
     assert_eq!(tab.ok(Hover::new("button").at(5.0, 6.0)).await.title, "move 105,56");
     assert_eq!(tab.ok(Hover::point(150.0, 100.0)).await.title, "move 150,100");

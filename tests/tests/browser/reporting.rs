@@ -125,6 +125,11 @@ async fn no_reply_about_a_page_has_a_secret_of_its_target() {
         format!("{:?}", tab.refused(Click::new("link")).await),
         format!("{:?}", tab.refused(briefly(Expect::new().clean(true))).await),
         format!("{:?}", tab.refused(briefly(Expect::new().text("4711"))).await),
+        format!("{:?}", tab.refused(briefly(Expect::new().text(SECRET).absent(true))).await),
+        format!(
+            "{:?}",
+            tab.refused(briefly(Expect::new().on(format!("option {SECRET:?}")).absent(true))).await
+        ),
         format!("{:?}", tab.ok(Click::new(r#"button "Ask""#)).await),
         format!("{:?}", tab.refused(Reload::new()).await),
         format!("{:?}", (tab.room.timeline(), tab.room.sessions())),

@@ -98,7 +98,7 @@ async fn an_element_is_shown_as_it_is_cut_off_and_looking_leaves_the_page_as_it_
         <div id=bar style=display:flex;width:250px;overflow:hidden><button>One</button><button>Two</button><button>Three</button></div>
         <script>const tell = what => document.querySelector('h1').append(what);
         onresize = () => tell(' resized');
-        matchMedia('(max-width: 600px)').onchange = () => tell(' narrowed');
+        matchMedia('(max-width: 600px)').onchange = now => now.matches && tell(' narrowed');
         new ResizeObserver(([seen]) => seen.contentRect.width < 600 && tell(' shrunk')).observe(document.body)</script>",
     )
     .await;

@@ -97,6 +97,10 @@ async fn the_command_line_takes_descriptions_and_steps() {
     arc.text(&["room", "set", "--access", "full"]);
     let run = |words: &[&str]| arc.text(&[&["browser"], words].concat());
     run(&["open", &tab.publish("notes.html", NOTES)]);
+    assert!(run(&["type", "textbox", "-5"]).contains(r#"value "-5""#));
+    for element in ["@e1", r#"textbox "Note""#] {
+        assert_eq!(arc.run(&["browser", "type", element], b"").status.code(), Some(2));
+    }
     run(&["fill", r#"textbox "Note"=a=b"#]);
     run(&["type", "c"]);
     let added = run(&["click", r#"button "Add""#]);

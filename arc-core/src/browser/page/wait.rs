@@ -56,6 +56,7 @@ impl Page {
     async fn poll(&mut self, expectation: &Expectation, in_fields: bool) -> Result<Option<Unmet>> {
         expectation.check()?;
         self.begin_call().await?;
+        let expectation = &self.masked(expectation);
         let deadline = Instant::now() + expectation.timeout.min(MAX_WAIT);
         loop {
             self.deadline = deadline;
@@ -81,6 +82,14 @@ impl Page {
                 return Ok(unmet);
             }
         }
+    }
+
+    /// The tree is masked, so a secret that is sought as it is would always be absent.
+    fn masked(&self, expectation: &Expectation) -> Expectation {
+        let mask = |text: String| self.memory.mask.apply(text);
+        let Expectation { on, text, .. } = expectation.clone();
+        let on = on.map(|on| mask(on.to_string()).parse().unwrap_or(on));
+        Expectation { on, text: text.map(mask), ..expectation.clone() }
     }
 
     async fn compare(&mut self, expectation: &Expectation, in_fields: bool) -> Result<Option<Unmet>> {

@@ -148,6 +148,7 @@ export function reach(el, approach = {}) {
     }
     scrollBack();
   }
+  if (isOutside && surfaces.length > 0) throw new Refusal("point_out_of_view");
   if (cover) throw coveredBy(cover);
   if (cut && !cut.port.isViewport && hasSize(cut.port.box())) throw new Clipped(cut);
   const isInert = surfaces.length > 0 && getComputedStyle(el).pointerEvents === "none";
