@@ -16,7 +16,7 @@ use tokio::net::TcpListener;
 const LIVED_IN: &str = r#"<style>@media (max-width: 600px) { input, .pane { display: none } .tall { height: 0 !important } }</style>
     <button style="position: fixed; right: 0" onmousedown="event.preventDefault()"
         onclick="out.textContent = `${innerWidth}x${innerHeight} at ${scrollY} and ${pane.scrollTop}, ${document.activeElement.value}`">Tell</button>
-    <input aria-label=Name style="position: fixed; bottom: 0"><p id=out></p>
+    <input aria-label=Name style="position: fixed; bottom: 0" onblur="value += ' was left'"><p id=out></p>
     <div id=pane class=pane style="height: 50px; overflow: auto"><p style="height: 500px">Pane</p></div>
     <div class=tall style="height: 3000px"></div>
     <script>document.querySelector("input").oninput = () => { scrollTo(0, 40); pane.scrollTop = 120 }</script>"#;

@@ -4,10 +4,9 @@
 
 /**
  * What one cause has done at one width.
- * @typedef {{ worst: Finding, rank: number, harmed: Set<Node>, involved: Set<Node> }} Sighting
+ * @typedef {{ key: string, worst: Finding, rank: number, harmed: Set<Node>, involved: Set<Node> }} Sighting
  *
  * @typedef {object} Fault
- * @property {string} key
  * @property {Map<number, Sighting>} seen
  * @property {Sighting} worst
  */
@@ -32,7 +31,13 @@ export class Faults {
       const { relation, cause, mark, other, severity, doubtful } = finding;
       const key = `${SAME_CAUSE[relation] ?? relation} ${cause}`;
       const rank = severity - (doubtful ? 10 : 0);
-      const sighting = byCause.get(key) ?? { worst: finding, rank, harmed: new Set(), involved: new Set() };
+      const sighting = byCause.get(key) ?? {
+        key,
+        worst: finding,
+        rank,
+        harmed: new Set(),
+        involved: new Set(),
+      };
       byCause.set(key, sighting);
       if (rank > sighting.rank) Object.assign(sighting, { worst: finding, rank });
       sighting.harmed.add(ownerOf(mark));
@@ -53,11 +58,25 @@ export class Faults {
       scenes.map((scene) => scene.shown),
     );
     for (const [key, sighting] of Faults.sightings(findings)) {
-      const fault = this.#byCause.get(key) ?? { key, seen: new Map(), worst: sighting };
+      const known = this.#byCause.get(key) ?? this.#continued(sighting, width);
+      const fault = known ?? { seen: new Map(), worst: sighting };
       this.#byCause.set(key, fault);
-      fault.seen.set(width, sighting);
+      if (sighting.rank >= (fault.seen.get(width)?.rank ?? sighting.rank)) fault.seen.set(width, sighting);
       if (sighting.rank > fault.worst.rank) fault.worst = sighting;
     }
+  }
+
+  /**
+   * As the screen widens, the outermost box that does not fit may become another, around the same content.
+   * @param {Sighting} sighting
+   * @param {number} width
+   */
+  #continued({ worst: { relation, mark } }, width) {
+    if (relation !== "widens") return undefined;
+    return [...this.#byCause.values()].find(
+      ({ seen, worst }) =>
+        !seen.has(width) && worst.worst.relation === relation && worst.harmed.has(ownerOf(mark)),
+    );
   }
 
   /** Whether it is sure, or else at some width its elements showed with nothing wrong. @param {Fault} fault */
@@ -74,7 +93,7 @@ export class Faults {
    * @param {(width: number) => boolean} counts
    */
   list(counts) {
-    const real = [...this.#byCause.values()].filter(
+    const real = [...new Set(this.#byCause.values())].filter(
       (fault) => [...fault.seen.keys()].some(counts) && this.#isReal(fault),
     );
     real.sort((a, b) => b.seen.size - a.seen.size || b.worst.rank - a.worst.rank);

@@ -18,12 +18,32 @@ function scrollersOf({ page, boxes }) {
   return [page.scrollingElement ?? page.documentElement, ...inner];
 }
 
+/** A resize moves things from under the pointer and hides the focused field, which no user has left. */
+const SIDE_EFFECTS = ["mouse", "pointer"]
+  .flatMap((device) => ["over", "out", "enter", "leave", "move"].map((what) => device + what))
+  .concat("blur", "focus", "focusin", "focusout");
+
+/** @type {(event: Event) => void} */
+const withhold = (event) => {
+  if (event.isTrusted) event.stopImmediatePropagation();
+};
+
 export class Start {
+  #release = new AbortController();
+
   /** @param {Scene[]} scenes */
   constructor(scenes) {
     this.scrolls = scenes.flatMap(scrollersOf).map((el) => ({ el, left: el.scrollLeft, top: el.scrollTop }));
     this.focus = /** @type {HTMLElement | null} */ (focused());
     this.controls = controlsOf(scenes);
+    const options = { capture: true, signal: this.#release.signal };
+    for (const { page } of scenes)
+      for (const type of SIDE_EFFECTS) page.defaultView?.addEventListener(type, withhold, options);
+  }
+
+  /** Lets the page hear of the pointer and the focus again. */
+  release() {
+    this.#release.abort();
   }
 
   /** A page that gets shorter loses its scroll position, and a field that gets hidden loses the focus. */

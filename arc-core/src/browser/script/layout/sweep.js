@@ -66,7 +66,6 @@ export class Sweep {
     const scenes = scenesOf(document, new WeakMap());
     this.asked = asked;
     this.roots = scenes.flatMap((scene) => scene.roots);
-    this.start = new Start(scenes);
     this.breakpoints = breakpointsOf(this.roots);
     this.earlier = new Set(this.#animations());
     // The far end comes first, to learn whether scripts answer a resize. The two ends also show what is so by design.
@@ -75,6 +74,8 @@ export class Sweep {
     ];
     this.waiting = widths.sort((a, b) => (home > 700 ? a - b : b - a));
     for (const root of this.roots) this.#observer.observe(root, EVERY_CHANGE);
+    // Last, since only `end` undoes it.
+    this.start = new Start(scenes);
   }
 
   /** Whether faults at this width are to be reported. @param {number} width */
@@ -184,7 +185,8 @@ export class Sweep {
     const here = this.#unnamed?.filter((fault) => fault.seen.has(width)) ?? [];
     this.#unnamed = this.#unnamed?.filter((fault) => !here.includes(fault));
     return here.flatMap((fault) => {
-      const sighting = now.get(fault.key) ?? fault.seen.get(width);
+      const earlier = fault.seen.get(width);
+      const sighting = now.get(earlier?.key ?? "") ?? earlier;
       const ranges = this.#faults.rangesOf(fault, this.#counts).map(({ from, to }) => [from, to]);
       const rank = this.#ranked.indexOf(fault);
       return sighting ? [recordOf(sighting.worst, { rank, count: sighting.harmed.size, ranges })] : [];
@@ -208,12 +210,14 @@ export class Sweep {
   /** A sweep that has failed or was cancelled ends here, as its last resize is on the way. */
   end() {
     this.#observer.disconnect();
-    if (this.#restored) return;
     const restore = () => {
       this.#finishAnimations();
       this.start.restore();
     };
-    restore();
-    requestAnimationFrame(restore);
+    if (!this.#restored) {
+      restore();
+      requestAnimationFrame(restore);
+    }
+    this.start.release();
   }
 }
