@@ -68,8 +68,14 @@ impl Database {
         let config = repository.config_snapshot();
         // A commit's paths would not be the work folder's, so the scope would be applied to the wrong ones.
         let elsewhere = |worktree: &Path| worktree.canonicalize().ok() != top.canonicalize().ok();
-        if config.string("core.worktree").is_some() && repository.workdir().is_some_and(elsewhere) {
+        if config.string("core.worktree").is_some()
+            && repository.workdir().map_or(!mount.is_empty(), elsewhere)
+        {
             return Err(Error::ForeignWorktree);
+        }
+
+        if !mount.is_empty() && !belongs_to(&repository, &top) {
+            return Err(Error::BorrowedRepository(mount.to_owned()));
         }
 
         let head = if config.string("extensions.refStorage").is_some_and(|name| name.starts_with(b"reftable"))
@@ -121,6 +127,26 @@ impl Database {
             }
             None => (name, email),
         }
+    }
+}
+
+/// Whether the repository is that folder's own. A `.git` that is a link or a file can lead to any repository,
+/// whose documents would then be shown under paths that the scope allows.
+fn belongs_to(repository: &gix::Repository, top: &Path) -> bool {
+    let real = |path: &Path| path.canonicalize().ok();
+    let (Some(own), Some(common)) = (real(repository.git_dir()), real(repository.common_dir())) else {
+        return false;
+    };
+    let dot_git = top.join(".git");
+    if dot_git.is_symlink() {
+        false
+    } else if own == common {
+        // A submodule's `core.worktree` is known by now to be this folder.
+        own == dot_git || repository.config_snapshot().string("core.worktree").is_some()
+    } else {
+        let registered = std::fs::read_to_string(own.join("gitdir")).ok();
+        own.parent() == Some(&common.join("worktrees"))
+            && registered.and_then(|path| real(&own.join(path.trim_end()))) == Some(dot_git)
     }
 }
 

@@ -105,6 +105,9 @@ pub enum Error {
     /// A refusal by the scope, or the end of the work by its [`Cancel`](crate::Cancel).
     #[error(transparent)]
     Refused(#[from] crate::Error),
+    /// The `.git` in this inner folder leads to a repository that does not know the folder as its own.
+    #[error("the .git in {} leads to another folder's repository", inline(.0, 200))]
+    BorrowedRepository(String),
 }
 
 impl Error {
@@ -112,7 +115,9 @@ impl Error {
     pub fn code(&self) -> Code {
         match self {
             Self::NoRepository => Code::ToolUnavailable,
-            Self::OtherOwner(_) | Self::ForeignWorktree | Self::Open { .. } => Code::UnsupportedRepository,
+            Self::OtherOwner(_) | Self::ForeignWorktree | Self::BorrowedRepository(_) | Self::Open { .. } => {
+                Code::UnsupportedRepository
+            }
             Self::Damaged(_) | Self::Missing | Self::Binary(_) => Code::Unreadable,
             Self::TooLarge | Self::TooManyChanges => Code::TooLarge,
             Self::NotARevision(_)
@@ -151,6 +156,9 @@ impl From<Error> for crate::Error {
                 top.to_string_lossy().replace('\'', r"'\''")
             )),
             ForeignWorktree => Remedy::advice("remove it with: git config --unset core.worktree"),
+            BorrowedRepository(_) => {
+                Remedy::advice("if it is a worktree that was moved, run there: git worktree repair")
+            }
             Open { .. } => Remedy::advice("see what Git says of it: git status"),
             Damaged(_) => Remedy::advice("find the damage with: git fsck"),
             Missing => Remedy::advice(

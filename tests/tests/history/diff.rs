@@ -74,7 +74,8 @@ async fn the_folder_has_its_buffers_and_new_documents() {
     ");
     assert!(diff.notes[0].starts_with("1 file could not be compared, such as binary.md"), "{:?}", diff.notes);
     assert_eq!(serde_json::from_value::<Differences>(json!(diff.data)).unwrap(), diff.data);
-    for (path, files) in [("new.md", 1), ("ignored", 1), ("gone.md", 1), ("dos.md", 0)] {
+    for (path, files) in [("new.md", 1), ("ignored/new.md", 1), ("ignored", 1), ("gone.md", 1), ("dos.md", 0)]
+    {
         assert_eq!(agent.call(GitDiff::new().path(path)).await.unwrap().total_files, files, "{path}");
     }
     assert_eq!(agent.call(GitDiff::new().glob(["*ed.md", "!ren*"])).await.unwrap().total_files, 2);

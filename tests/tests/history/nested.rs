@@ -114,3 +114,22 @@ async fn a_plain_folder_of_repositories_has_their_histories() {
     fx.room.update(|settings| settings.deny.push("one/".into())).await.unwrap();
     assert_eq!(refusal().await, Fixture::new(Folder::empty()).agent.refused("git_log", json!({})).await);
 }
+
+#[tokio::test]
+async fn a_git_file_or_link_cannot_borrow_another_folders_repository() {
+    let (repo, other) = (crate::edits(1).build(), crate::edits(2).build());
+    repo.folder.git(&["worktree", "add", "-q", "tree"]);
+    repo.folder.write("up/.git", "gitdir: ../.git\n");
+    repo.folder.write("far/.git", format!("gitdir: {}\n", other.folder.join(".git").display()));
+    repo.folder.write("copy/.git", std::fs::read(repo.folder.join("tree/.git")).unwrap());
+    repo.folder.write("shared/.git/HEAD", format!("{}\n", repo.hashes[0]));
+    repo.folder.write("shared/.git/commondir", "../../.git\n");
+    repo.folder.write("link/a.md", "");
+    std::os::unix::fs::symlink("../.git", repo.folder.join("link/.git")).unwrap();
+
+    let read = async |folder| repo.agent.call(FileAtCommit::new(format!("{folder}/plan.md"), "HEAD")).await;
+    for folder in ["up", "far", "copy", "shared", "link"] {
+        assert_eq!(read(folder).await.unwrap_err().code(), Code::UnsupportedRepository, "{folder}");
+    }
+    assert_eq!(read("tree").await.unwrap().commit, repo.hashes[0]);
+}

@@ -30,6 +30,10 @@ pub(super) fn changes(
         let key = text::nfc(&path).into_owned();
         paths.entry(key).or_default().0 = path;
     }
+    // A document that is named is compared even if .gitignore ignores it.
+    if let Ok(named) = workspace.read(selection.as_str()) {
+        paths.entry(text::nfc(named.path()).into_owned()).or_default().0 = named.path().to_owned();
+    }
     paths.retain(|path, _| selection.covers(path));
     if paths.is_empty() {
         open::ensure_known(repository, selection.as_str())?;
