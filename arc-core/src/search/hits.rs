@@ -104,8 +104,7 @@ impl<'a> Hits<'a> {
 
     /// Takes sections from the ranking until none that is left in it could beat the best candidate.
     fn fill(&mut self) {
-        let (all_bonuses, mut scratch) =
-            (self.query.phrases.iter().map(|(_, bonus)| bonus).sum(), String::new());
+        let (all_bonuses, mut scratch) = (self.query.greatest_bonus(), String::new());
         while let Some(bound) = self.ranking.bound() {
             let bound = bound + if self.phrase_checks_left > 0 { all_bonuses } else { 0.0 };
             if self.candidates.peek().is_some_and(|(best, ..)| best.score > bound) {
@@ -114,9 +113,7 @@ impl<'a> Hits<'a> {
             let Some(mut next) = self.ranking.next(&self.query.terms) else { return };
             if self.phrase_checks_left > 0 {
                 self.phrase_checks_left -= 1;
-                let found =
-                    self.query.phrases.iter().filter(|(phrase, _)| phrase.is_in(next.text(), &mut scratch));
-                next.score += found.map(|(_, bonus)| bonus).sum::<f32>();
+                next.score += self.query.bonus(next.text(), &mut scratch);
             }
             self.candidates.push((next, 0, None));
         }

@@ -15,6 +15,8 @@ const HYPHENATED_WEIGHT: f32 = 0.25;
 /// A query of more words than this is prose, in which nothing is looked for letter by letter.
 const MAX_LOOKUP_WORDS: usize = 4;
 const MAX_PHRASES: usize = 4;
+/// What the bonus of several phrases is multiplied by if one line has them all.
+const ON_ONE_LINE: f32 = 1.1;
 
 pub(super) struct Query {
     pub analyzer: Analyzer,
@@ -59,6 +61,23 @@ impl Query {
             query.phrases.push((Literal::new(phrase, true, false), inside.map(|(_, ceiling)| ceiling).sum()));
         }
         query
+    }
+
+    /// What a section gains by the phrases that it has whole.
+    pub(super) fn bonus(&self, section: &str, scratch: &mut String) -> f32 {
+        let found = self.phrases.iter().filter(|(phrase, _)| phrase.is_in(section, scratch));
+        let (count, bonus) = found.fold((0, 0.0), |(count, sum), (_, bonus)| (count + 1, sum + bonus));
+        let has_all = |line: &str| self.phrases.iter().all(|(phrase, _)| phrase.is_in(line, scratch));
+        if count > 1 && count == self.phrases.len() && section.lines().any(has_all) {
+            self.greatest_bonus()
+        } else {
+            bonus
+        }
+    }
+
+    pub(super) fn greatest_bonus(&self) -> f32 {
+        let sum: f32 = self.phrases.iter().map(|(_, bonus)| bonus).sum();
+        if self.phrases.len() > 1 { sum * ON_ONE_LINE } else { sum }
     }
 
     /// Adds a chunk's terms, and returns the most that a section could score with them.

@@ -100,3 +100,9 @@ async fn a_title_names_a_document_of_one_section_too() {
     ]);
     assert_eq!(crate::ranked(&fx.agent, "kayak").await, ["b.md", "a.md"]);
 }
+
+#[tokio::test]
+async fn phrases_on_one_line_come_first() {
+    let fx = crate::fixture(&[("a.md", "東京の\n会議は\n明日\n"), ("b.md", "東京の、会議は\n明日か\n")]);
+    assert_eq!(crate::ranked(&fx.agent, "東京 会議").await, ["b.md", "a.md"]);
+}
