@@ -28,14 +28,18 @@ pub fn steady(setup: &Setup) -> Vec<Row> {
     };
     let outcomes = std::thread::scope(|scope| {
         for _ in 0..std::thread::available_parallelism().unwrap().get() {
-            scope.spawn(|| while !done.load(Ordering::Relaxed) {});
+            scope.spawn(|| {
+                while !done.load(Ordering::Relaxed) {
+                    std::hint::spin_loop()
+                }
+            });
         }
         let outcomes =
             scope.spawn(|| FLOWS.iter().cycle().take(replays).map(replay).collect::<Vec<_>>()).join();
         done.store(true, Ordering::Relaxed);
         outcomes.unwrap()
     });
-    let row = |(index, what)| {
+    let row = |(index, what): (usize, &str)| {
         let count = Figure::Count(outcomes.iter().map(|outcome| outcome[index]).sum());
         Row::new(what, count, "replays", Figure::Count(replays as u64), Bound::AtLeast(1.0))
     };

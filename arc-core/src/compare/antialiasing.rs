@@ -5,8 +5,8 @@
 
 use std::cmp::{max_by_key, min_by_key};
 
-use super::Size;
 use super::rows::{Pixel, Rows};
+use super::size::Size;
 
 /// With this many neighbours of its own colour, a pixel is part of a flat area.
 const FLAT_FROM: usize = 3;

@@ -12,6 +12,7 @@
 mod antialiasing;
 mod regions;
 mod rows;
+mod size;
 
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +21,7 @@ use crate::text::counted;
 use regions::Grid;
 pub use regions::Region;
 use rows::{Pixel, Rows};
+pub use size::Size;
 
 /// By how much of 255 a channel may differ unseen. Shadows and gradients are rounded this differently.
 const TOLERANCE: u8 = 2;
@@ -37,16 +39,6 @@ pub struct Comparison {
     /// The size of each image, if the two differ in that. They are compared from their top left.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sizes: Option<[Size; 2]>,
-}
-
-/// An image's size in pixels.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Size {
-    /// Across.
-    pub width: u32,
-    /// Down.
-    pub height: u32,
 }
 
 /// Compares two PNG files of up to 64 million pixels, with a few rows of each in memory. It blocks.

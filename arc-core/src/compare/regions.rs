@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Size;
+use super::size::Size;
 
 const MAX_REGIONS: usize = 20;
 /// Changes in cells of this size that touch are one region, so the words of a line stay together.

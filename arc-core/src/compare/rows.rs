@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use png::{Decoder, DecodingError, Limits, Reader, Transformations};
 
-use super::Size;
+use super::size::Size;
 use crate::error::{Code, Error, Result};
 
 /// As many as the largest screenshot has.

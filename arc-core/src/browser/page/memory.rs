@@ -6,8 +6,8 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use super::passwords::Passwords;
 use crate::browser::devtools::{Document, Route};
+use crate::browser::secrets::Secrets;
 use crate::browser::source_map::SourceMaps;
 use crate::browser::tree::node::NodeId;
 use crate::browser::tree::{Node, Ref};
@@ -99,4 +99,11 @@ pub(super) struct Memory {
     pub frames: HashMap<NodeId, Vec<Node>>,
     /// The nodes that have been acted on since.
     pub located: Vec<NodeId>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Passwords {
+    pub secrets: Secrets,
+    /// Which fields of the last typing or filling were for passwords.
+    pub entered: Vec<usize>,
 }

@@ -35,13 +35,6 @@ impl fmt::Debug for FieldText {
     }
 }
 
-#[derive(Debug, Default)]
-pub(super) struct Passwords {
-    secrets: Secrets,
-    /// See [`Page::take_password_fields`].
-    entered: Vec<usize>,
-}
-
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Secrecy {

@@ -6,13 +6,12 @@ use std::time::Instant;
 
 use serde_json::Value;
 
-use super::runner::Job;
 use super::{passwords, targets};
 use crate::browser::Diagnostics;
 use crate::compare::{self, Comparison};
 use crate::error::{Code, Error, Result};
 use crate::event;
-use crate::flow::{Record, Run, RunStep, TargetLog, step_line};
+use crate::flow::{Flow, Record, Run, RunStep, TargetLog, step_line};
 use crate::preview::Masker;
 use crate::text;
 use crate::tools::browser::replay::{Aftermath, Replay, Replayed};
@@ -25,6 +24,14 @@ const MAX_ERROR_CHARS: usize = 10_000;
 
 /// The screenshots of the last passing run by their `alt`, in order. `None` for one that has been removed.
 type Baseline = HashMap<String, VecDeque<Option<Receipt>>>;
+
+/// A flow whose steps have been checked.
+pub(super) struct Job {
+    pub flow: Flow,
+    pub steps: Vec<Value>,
+    /// Whether it is the room's own of that name.
+    pub saved: bool,
+}
 
 pub(super) struct Attempt<'a> {
     /// The caller's, who is told of progress.

@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
-use super::runner::{self, Job};
-use super::{spec, steps, wording};
+use super::attempt::Job;
+use super::{runner, spec, steps, wording};
 use crate::error::{Code, Error, Result};
 use crate::flow::{Flow, Part, Run};
 use crate::tools::arguments::within;

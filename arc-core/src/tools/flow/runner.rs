@@ -5,27 +5,19 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use futures_util::FutureExt;
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use super::attempt::Attempt;
+use super::attempt::{Attempt, Job};
 use crate::error::{Code, Error, Result};
 use crate::event::EventKind;
-use crate::flow::{Flow, Record, Run};
+use crate::flow::{Record, Run};
 use crate::policy::FullAccess;
 use crate::room::flows::Judge;
 use crate::store::EndedRun;
 use crate::text;
 use crate::tools::Call;
-
-/// A flow whose steps have been checked.
-pub(super) struct Job {
-    pub flow: Flow,
-    pub steps: Vec<Value>,
-    /// Whether it is the room's own of that name.
-    pub saved: bool,
-}
 
 pub(super) async fn run(call: &Call, job: Job, deadline: Instant) -> Result<Run> {
     let abandoned = CancellationToken::new();
