@@ -156,13 +156,29 @@ export function stepToOption(el, text) {
   const option = drawnOption(el, text);
   // A click would undo the choice in a list that takes several.
   const isToggle = closest(option, (at) => attr(at, "aria-multiselectable") === "true");
-  if (!isSelected(option)) return "click";
+  if (!isSelected(option)) return hasTag(el, text) ? "probe" : "click";
   // Elsewhere the mark may only mean that the option is highlighted, so it takes a click to find out.
   return isToggle ? "done" : "probe";
 }
 
 /** @type {(option: Element) => boolean} */
 const isSelected = (option) => option.closest("[aria-selected]")?.ariaSelected === "true";
+
+/**
+ * Whether a combobox draws this label beside its field. Some mark a choice in no other way.
+ * @param {Element} el
+ * @param {string} text
+ */
+function hasTag(el, text) {
+  const [lists, wanted] = [listsOf(el), squeeze(text).toLowerCase()];
+  const parts =
+    shellsOf(/** @type {HTMLElement} */ (el))
+      .at(-1)
+      ?.querySelectorAll("*") ?? [];
+  const isTag = (/** @type {Element} */ part) =>
+    squeeze(part.textContent ?? "").toLowerCase() === wanted && !lists.some((list) => contains(list, part));
+  return [...parts].some(isTag);
+}
 
 /** Closes a list that stays open for more choices, and would cover other fields. @param {HTMLElement} el */
 export function leaveList(el) {
