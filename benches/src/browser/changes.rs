@@ -19,7 +19,7 @@ pub(super) fn rows(stage: &Stage, site: &Server, django: &Django) -> Vec<Row> {
     let checkbox = "checkbox \"Select this object for an action - member03\"";
     let mut rows = Vec::from(toggle(&mut arc, "Django's list of 100 users", checkbox, "1 of 100 selected"));
     arc.navigate(&site.url(apps::VEC));
-    rows.extend(toggle(&mut arc, "the `Vec` page", "button \"Settings\"", "Theme"));
+    rows.extend(toggle(&mut arc, "the `Vec` page", "link \"Settings\"", "Theme"));
     rows
 }
 
@@ -27,7 +27,7 @@ pub(super) fn rows(stage: &Stage, site: &Server, django: &Django) -> Vec<Row> {
 fn toggle(arc: &mut Contender, page: &str, control: &str, result: &str) -> [Row; 2] {
     let mut views = [("changes", 0), ("tree", 0)];
     let [[changes, tree]] = take_turns(21, &mut views, |(view, cost), _| {
-        let before = arc.snapshot();
+        let before = arc.until(String::new(), |page| page.contains(control));
         assert!(!before.contains(result), "{before}");
         // By ref, since the search for a description would add the same time to both.
         let on = format!("@{}", arc.kind.last_ref(&before, control));
@@ -35,7 +35,9 @@ fn toggle(arc: &mut Contender, page: &str, control: &str, result: &str) -> [Row;
             timed(|| arc.call("arc_browser_act", json!({"action": "click", "on": on, "view": view})));
         assert!(reply.contains(result), "{reply}");
         *cost = tokens(&reply);
-        arc.call("arc_browser_act", json!({"action": "click", "on": control, "view": "none"}));
+        let after = arc.snapshot();
+        let on = format!("@{}", arc.kind.last_ref(&after, control));
+        arc.call("arc_browser_act", json!({"action": "click", "on": on, "view": "none"}));
         [took]
     });
     let (what, [changes_cost, tree_cost]) =

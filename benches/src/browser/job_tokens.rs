@@ -118,6 +118,7 @@ impl Model<'_> {
         let words: Vec<_> = ["batch"].into_iter().chain(commands.iter().map(String::as_str)).collect();
         self.count(self.contender.shell(&words));
         std::thread::sleep(PAGE_LOAD);
+        self.contender.shell(&["wait", "main"]);
         self.count(self.contender.shell(&["snapshot", "-i", "-c", "-s", "main"]))
     }
 

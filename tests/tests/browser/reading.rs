@@ -82,6 +82,10 @@ async fn a_row_is_the_nodes_own_and_never_a_neighbours() {
       option "Pear" @
     "#);
 
+    let sidebar =
+        "<div style=height:600px><h2>Guides</h2><ul><li><a href=#a>Setup</a></ul></div><a href=#b>Setup</a>";
+    assert!(!read(&tab, sidebar).await.contains("(in "));
+
     let card = |title: &str| {
         format!(
             "<div class=card><h3>{title}</h3><p>Thrown by hand, glazed twice, and safe in the oven and the dishwasher.</p><button>Buy</button></div>"

@@ -28,6 +28,8 @@ import { legible, Spacer } from "./spacing.js";
 const MAX_ROW_TEXT = 400;
 const MAX_ROW_NODES = 400;
 const MAX_CARD_LABEL = 20;
+/** What is taller, and is not marked or repeated as a row, is a part of the page. */
+const MAX_ROW_HEIGHT = 400;
 const MAX_CLIMB = 10;
 const MAX_ROW_SIBLINGS = 6;
 
@@ -187,7 +189,8 @@ export function rowOf({ node, role, twins: others = [] }) {
     const isItem = isElement(inner) && inner !== node && !isMarkedRow(inner) && isStacked(inner);
     if (isItem && (nearest || attr(/** @type {Element} */ (inner), "class"))) return nearest;
     if (others.length === 0 && !isMarkedRow(outer) && isSection(outer, node)) return undefined;
-    nearest ??= isChoiceList(outer) ? undefined : row([outer], false);
+    if (!nearest && !isChoiceList(outer) && rectOf(outer).height <= MAX_ROW_HEIGHT)
+      nearest = row([outer], false);
     if (nearest && (others.length === 0 || isMarkedRow(outer))) return nearest;
     [inner, outer] = [outer, parentOf(outer)];
   }
