@@ -31,7 +31,11 @@ const MAX_SECRETS: usize = 1024;
 /// assert_eq!(masker.mask("postgres://app:pw@db/shop"), "postgres://app:[masked]@db/shop");
 /// ```
 #[derive(Clone, Default)]
-pub struct Masker(Arc<RwLock<VecDeque<Secret>>>);
+pub struct Masker {
+    secrets: Arc<RwLock<VecDeque<Secret>>>,
+    /// It masks this one's secrets too, and adds none to them.
+    other: Option<Box<Self>>,
+}
 
 impl Masker {
     /// A masker that knows no secret.
@@ -62,13 +66,13 @@ impl Masker {
         self.learn(secrets::anywhere(value));
     }
 
-    /// Learns a value that is a secret only after a `=`, as in a URL's query.
-    pub(crate) fn add_parameter(&self, value: &str) {
-        self.learn([Secret { text: format!("={value}"), mask: "=[masked]", only_alone: false }]);
+    /// One that shares these secrets, and also masks whatever `other` learns.
+    pub(crate) fn and(&self, other: &Self) -> Self {
+        Self { secrets: Arc::clone(&self.secrets), other: Some(Box::new(other.clone())) }
     }
 
     fn learn(&self, secrets: impl IntoIterator<Item = Secret>) {
-        let mut known = self.0.write();
+        let mut known = self.secrets.write();
         for secret in secrets.into_iter().take(MAX_SECRETS / 4) {
             known.retain(|other| *other != secret);
             if known.len() == MAX_SECRETS {
@@ -80,12 +84,20 @@ impl Masker {
 
     /// Whether it knows no secret, and so changes nothing.
     pub fn is_empty(&self) -> bool {
-        self.0.read().is_empty()
+        self.secrets.read().is_empty() && self.other.as_deref().is_none_or(Self::is_empty)
     }
 
     /// The text without its secrets. It keeps its number of lines.
     pub fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        let secrets = self.0.read();
+        let masked = self.mask_own(text);
+        match self.other.as_ref().map(|other| other.mask(&masked)) {
+            Some(Cow::Owned(both)) => both.into(),
+            _ => masked,
+        }
+    }
+
+    fn mask_own<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let secrets = self.secrets.read();
         if secrets.is_empty() {
             return text.into();
         }
@@ -133,7 +145,8 @@ impl Masker {
         let lines = |Secret { text, .. }: &Secret| {
             text.lines().count() + text.len() * spelling::MAX_GROWTH / line_bytes
         };
-        self.0.read().iter().map(lines).max().unwrap_or(0)
+        let others = self.other.as_ref().map(|other| other.reach(line_bytes));
+        self.secrets.read().iter().map(lines).chain(others).max().unwrap_or(0)
     }
 }
 

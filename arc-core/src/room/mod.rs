@@ -94,7 +94,12 @@ impl RoomState {
             #[cfg(feature = "git")]
             history: history::History::default(),
             #[cfg(feature = "browser")]
-            sessions: sessions::Sessions::new(&services.browsers, feed.clone(), previews.masker().clone()),
+            sessions: sessions::Sessions::new(
+                &services.browsers,
+                feed.clone(),
+                previews.masker().clone(),
+                previews.typed_passwords().clone(),
+            ),
             #[cfg(feature = "preview")]
             previews,
             id,

@@ -193,17 +193,19 @@ pub(crate) struct Sessions {
     browsers: Browsers,
     feed: Feed,
     masker: Masker,
+    typed_passwords: Masker,
     table: Arc<Mutex<Table>>,
 }
 
 impl Sessions {
-    pub(crate) fn new(browsers: &Browsers, feed: Feed, masker: Masker) -> Self {
+    pub(crate) fn new(browsers: &Browsers, feed: Feed, masker: Masker, typed_passwords: Masker) -> Self {
         Self {
             secrets: Secrets::new(),
             journals: Journals::default(),
             browsers: browsers.clone(),
             feed,
             masker,
+            typed_passwords,
             table: Arc::default(),
         }
     }
@@ -211,7 +213,7 @@ impl Sessions {
     fn masked(&self, mut page: Page) -> Page {
         let masker = self.masker.clone();
         page.set_mask(move |text| masker.mask(text));
-        page.tell_sent_passwords(&self.masker);
+        page.tell_sent_passwords(&self.typed_passwords);
         page.set_secrets(&self.secrets);
         page
     }

@@ -169,6 +169,11 @@ async fn a_password_that_a_form_puts_into_its_url_stays_out_of_the_servers_log()
         "{}",
         page.text
     );
+    tab.ok(OpenPage::new(&site.url)).await;
+    tab.ok(TypeText::new("textbox", "Password")).await;
+    tab.ok(Click::new("button")).await;
+    let page = tab.ok(OpenPage::new(&site.url)).await;
+    assert!(page.text.contains(r#"textbox "Password""#), "a weak password hides no label: {}", page.text);
     eventually("the server had logged the request", async || {
         let logs = tab.agent.ok("arc_preview_target", json!({"action": "logs", "name": "site"})).await;
         logs.text.contains("GET /missing?pw=[masked] HTTP")

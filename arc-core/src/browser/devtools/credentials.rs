@@ -28,7 +28,7 @@ pub(in crate::browser) struct Credentials {
     typing: Option<(Typed, Masker)>,
     /// These have a masker of their own, so that cookies that keep changing push no password out.
     tokens: Masker,
-    /// Learns the passwords that go out in a URL, since servers log those.
+    /// Learns the passwords that may have been sent, since a server may log them.
     pub for_servers: Masker,
 }
 
@@ -51,6 +51,7 @@ impl Credentials {
             && (before != Some(&old.text) || (old.maybe_sent && old.text.chars().count() >= MIN_SENT_CHARS))
         {
             self.passwords.add_secret_in(&old.text, old.encoding);
+            self.for_servers.add_secret_in(&old.text, old.encoding);
         }
         let encoding = Encoding::for_label(charset.as_bytes()).unwrap_or(encoding_rs::UTF_8);
         let masker = Masker::new();
@@ -58,14 +59,12 @@ impl Credentials {
         self.typing = Some((Typed { text, encoding, maybe_sent: false }, masker));
     }
 
-    pub(super) fn request_began(&mut self, url: &str) {
-        self.typing.iter_mut().for_each(|(typed, _)| typed.maybe_sent = true);
-        let query = url.split_once('?').map_or("", |(_, query)| query);
-        for (_, value) in query.split('&').filter_map(|pair| pair.split_once('=')) {
-            if self.password_maskers().any(|masker| masker.mask(value) != value) {
-                self.for_servers.add_parameter(value);
-                self.for_servers.add_parameter(&percent_decode_str(value).decode_utf8_lossy());
-            }
+    pub(super) fn request_began(&mut self) {
+        if let Some((typed, _)) = &mut self.typing
+            && !std::mem::replace(&mut typed.maybe_sent, true)
+            && typed.text.chars().count() >= MIN_SENT_CHARS
+        {
+            self.for_servers.add_secret_in(&typed.text, typed.encoding);
         }
     }
 

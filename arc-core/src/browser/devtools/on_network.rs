@@ -173,7 +173,7 @@ impl BrowserState {
         let Request { method, url, .. } = request;
         // A redirect comes under the id of the request before it.
         self.requests.in_flight.remove(id);
-        self.credentials.request_began(url);
+        self.credentials.request_began();
         self.request_log.begin(route, id, kind, request, *timestamp, &self.credentials);
         if let Some(headers) = self
             .request_log

@@ -94,7 +94,7 @@ impl Page {
         join_all(reads).await;
     }
 
-    /// Has `masker` learn each typed password that goes out in a URL, so that a server's log does not show it.
+    /// Has `masker` learn each typed password that may have been sent, so that a server's log does not show it.
     pub(crate) fn tell_sent_passwords(&mut self, masker: &Masker) {
         self.connection.state().credentials.for_servers = masker.clone();
     }

@@ -25,6 +25,8 @@ const MAX_TARGETS: usize = 16;
 pub(crate) struct Previews {
     feed: Feed,
     masker: Masker,
+    /// Masked in logs and not in pages, where a password such as "password" would hide labels.
+    typed_passwords: Masker,
     entries: Mutex<BTreeMap<String, Arc<Entry>>>,
     cancelled: Mutex<Option<CancelledStart>>,
 }
@@ -78,12 +80,23 @@ struct Waiter<'a> {
 
 impl Previews {
     pub(crate) fn new(feed: Feed) -> Self {
-        Self { feed, masker: Masker::new(), entries: Mutex::default(), cancelled: Mutex::default() }
+        Self {
+            feed,
+            masker: Masker::new(),
+            typed_passwords: Masker::new(),
+            entries: Mutex::default(),
+            cancelled: Mutex::default(),
+        }
     }
 
     /// Knows the secrets of every target that the room has had.
     pub(crate) fn masker(&self) -> &Masker {
         &self.masker
+    }
+
+    /// What it learns is masked in the targets' logs.
+    pub(crate) fn typed_passwords(&self) -> &Masker {
+        &self.typed_passwords
     }
 
     /// Starts a target and waits for it. If it already exists, returns it, or starts it afresh if it has failed.
@@ -94,7 +107,7 @@ impl Previews {
         command: Command,
         wait: Wait,
     ) -> Result<Target> {
-        let supervisor = supervisor.masker(&self.masker);
+        let supervisor = supervisor.masker(&self.masker.and(&self.typed_passwords));
         let waiter = loop {
             match self.admit(&supervisor, &identity, &command)? {
                 Admission::Joined(entry) => break Waiter { previews: self, entry, since: Instant::now() },
