@@ -198,10 +198,19 @@ struct Recorder<'a> {
 }
 
 impl Recorder<'_> {
+    /// An agent may repeat a secret anywhere, as in a URL.
+    #[cfg(feature = "preview")]
+    fn masked(&self, mut invocation: Invocation) -> Invocation {
+        self.room.previews.masker().mask_json(&mut invocation.arguments);
+        invocation
+    }
+
     fn record(&mut self, result: Result<&str, &Error>) {
         let services = &self.room.services;
         let is_wanted = services.calls_kept > 0 || !services.observers.is_empty();
         let Some(invocation) = self.invocation.take().filter(|_| is_wanted) else { return };
+        #[cfg(feature = "preview")]
+        let invocation = self.masked(invocation);
         // The counter and the observers are the embedder's code, and the call has had its effect by now.
         let tokens = catch_unwind(AssertUnwindSafe(|| match result {
             Ok(text) => services.counter.count(text),

@@ -95,6 +95,18 @@ async fn typed_text_and_the_values_of_env_are_never_recorded() {
 }
 
 #[tokio::test]
+async fn a_secret_is_masked_wherever_a_call_repeats_it() {
+    let (fixture, port) = (Fixture::new(project()).full().await, free_port());
+    let register = RegisterTarget::new("site", fixture.folder.path(), static_server(port), port);
+    fixture.agent.call(register.env("API_KEY", "dummy-4711-abcdef")).await.unwrap();
+    let logs = json!({"action": "logs", "name": "site", "find": "key=dummy-4711-abcdef"});
+    fixture.agent.ok("arc_preview_target", logs).await;
+
+    assert_eq!(fixture.room.calls()[1].summary, r#"logs name="site" find="key=[masked]""#);
+    fixture.host.shutdown().await;
+}
+
+#[tokio::test]
 async fn the_latest_thousand_are_kept_and_only_listeners_that_ask_hear_of_them() {
     let fixture = Fixture::new(project());
     let (plain, asking) = (fixture.room.events(), fixture.room.events());
