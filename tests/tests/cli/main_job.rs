@@ -18,6 +18,7 @@ fn the_tour_runs_the_main_job() {
     ] {
         assert!(printed.contains(seen), "{seen} is not in:\n{printed}");
     }
-    let screenshot = printed.trim_end().rsplit_once("The screenshot is at ").unwrap().1;
-    assert!(std::fs::read(screenshot).unwrap().starts_with(b"\x89PNG"));
+    let file = |label| std::fs::read(printed.lines().find_map(|line| line.strip_prefix(label)).unwrap());
+    assert!(file("The screenshot is at ").unwrap().starts_with(b"\x89PNG"));
+    assert!(String::from_utf8(file("The report is at ").unwrap()).unwrap().contains("add-note"));
 }
