@@ -142,7 +142,9 @@ export class Sweep {
     this.#partial ||= late && !this.#unnamed && this.waiting.length > 0;
     const width = (trying ? (this.waiting[0] ?? this.#refinement()) : undefined) ?? this.#namingWidth();
     if (width === undefined) return null;
-    this.#step = { width, wait: this.#scripted || this.#faults.tried.size === 0 ? "frame" : "nothing" };
+    // Scripts hear of a width only in a frame, and may answer just one narrow range.
+    const mayAnswer = this.#scripted || document.scripts.length > 0 || this.#faults.tried.size === 0;
+    this.#step = { width, wait: mayAnswer ? "frame" : "nothing" };
     return this.#step;
   }
 
