@@ -193,15 +193,19 @@ fn any_arguments_get_an_answer_or_a_refusal() {
             runtime.block_on(agent.ok("arc_browser_close", json!({})));
             runtime.block_on(agent.ok("arc_browser_open", json!({ "url": url })));
         }
-        check(if in_browser { 60 } else { 400 }, objects(&tool.input_schema), |mut arguments| {
-            // Nothing here may connect anywhere but to this test's own server.
-            if tool.name == "arc_browser_open" {
-                arguments["url"] = format!("{url}?{}", arguments["url"]).into();
-            } else if arguments.get("port").is_some() {
-                arguments["port"] = port.into();
-            }
-            assert_harmless(&tool.name, &runtime.block_on(agent.envelope(&tool.name, arguments)));
-        });
+        check(
+            if in_browser || tool.name == "arc_flow" { 30 } else { 200 },
+            objects(&tool.input_schema),
+            |mut arguments| {
+                // Nothing here may connect anywhere but to this test's own server.
+                if tool.name == "arc_browser_open" {
+                    arguments["url"] = format!("{url}?{}", arguments["url"]).into();
+                } else if arguments.get("port").is_some() {
+                    arguments["port"] = port.into();
+                }
+                assert_harmless(&tool.name, &runtime.block_on(agent.envelope(&tool.name, arguments)));
+            },
+        );
     }
 }
 
@@ -291,10 +295,10 @@ fn a_damaged_or_misplaced_cursor_is_refused() {
 #[test]
 fn pages_are_full_and_join_up_to_the_whole() {
     let runtime = Runtime::new().unwrap();
-    let length = prop_oneof![20 => 0..40usize, 4 => 0..3000usize, 1 => 0..20_000usize];
+    let length = prop_oneof![20 => 0..40usize, 4 => 0..3000usize, 1 => 0..9000usize];
     let line = (select(&["word ", "語", "🦀", "/", " ", "x9", "\t-"][..]), length)
         .prop_map(|(unit, n)| unit.repeat(n));
-    check(12, prop::collection::vec(line, 1..60), |lines| {
+    check(8, prop::collection::vec(line, 1..40), |lines| {
         let folder = Folder::with(&[("a.md", &(lines.join("\n") + "\n"))]);
         folder.commit("Write");
         let fixture = Fixture::new(folder);

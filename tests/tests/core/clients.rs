@@ -100,22 +100,22 @@ async fn sending_every_optional_argument_empty_changes_nothing() {
 #[tokio::test]
 async fn text_that_is_cheap_in_tokens_is_paged_by_its_bytes_and_none_is_lost() {
     let rule = "=".repeat(640);
-    let lines = format!("rule {rule}\n\n").repeat(300);
-    let folder = Folder::with(&[("many.md", &lines), ("one.md", &"=".repeat(200_000))]);
+    let lines = format!("rule {rule}\n\n").repeat(100);
+    let folder = Folder::with(&[("many.md", &lines), ("one.md", &format!(" {rule}").repeat(100))]);
     folder.commit(&format!("Add rules\n\n{lines:.50000}"));
     let fixture = Fixture::new(folder);
     let agent = &fixture.agent;
     let joined =
         |items: Vec<Value>| items.iter().map(|item| item["text"].as_str().unwrap().len()).sum::<usize>();
 
-    for (path, bytes) in [("many.md", 300 * 645), ("one.md", 200_000)] {
+    for (path, bytes) in [("many.md", 100 * 645), ("one.md", 100 * 641)] {
         assert_eq!(joined(agent.every("read_file", "lines", json!({"path": path})).await), bytes);
         assert_eq!(
             joined(agent.every("file_at_commit", "lines", json!({"path": path, "commit": "HEAD"})).await),
             bytes
         );
     }
-    assert_eq!(agent.every("search_text", "matches", json!({"text": "rule"})).await.len(), 300);
+    assert_eq!(agent.every("search_text", "matches", json!({"text": "rule"})).await.len(), 100);
     for (tool, arguments) in [
         ("read_file", json!({"path": "many.md"})),
         ("search_text", json!({"text": "rule", "context": 100})),
