@@ -1,6 +1,7 @@
 //! A host's rooms: finding, making, changing, saving and removing them.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -16,7 +17,6 @@ use crate::room::{Access, Identity, Location, RoomState, Services, Settings};
 use crate::text;
 use crate::tools::registry::Registry;
 
-#[derive(Debug)]
 pub(super) struct Rooms {
     pub services: Arc<Services>,
     pub tools: Arc<Registry>,
@@ -35,6 +35,12 @@ pub(super) struct Record {
     settings: Settings,
     #[serde(default)]
     identity: Identity,
+}
+
+impl fmt::Debug for Rooms {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Rooms").field("by_id", &self.by_id).finish_non_exhaustive()
+    }
 }
 
 impl Rooms {

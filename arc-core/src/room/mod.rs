@@ -19,6 +19,7 @@ mod services;
 pub(crate) mod sessions;
 mod settings;
 
+use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -41,7 +42,6 @@ use crate::policy::{DenyRule, FullAccess, Scope};
 /// How long to wait for a room's processes to go. They are killed well before this.
 const STOP_DEADLINE: Duration = Duration::from_secs(15);
 
-#[derive(Debug)]
 pub(crate) struct RoomState {
     pub id: String,
     pub services: Arc<Services>,
@@ -78,6 +78,12 @@ struct Leases {
     current: Option<FullAccess>,
     /// Revoked, with processes that may still be on their way out.
     draining: Vec<FullAccess>,
+}
+
+impl fmt::Debug for RoomState {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("RoomState").field("id", &self.id).finish_non_exhaustive()
+    }
 }
 
 impl RoomState {

@@ -13,9 +13,23 @@ pub(crate) fn checked(arguments: &Value, private: &[&str]) -> Value {
                 (name, if private.contains(&name.as_str()) { HIDDEN.into() } else { checked(value, private) })
             })
             .collect(),
-        Value::Array(items) => items.iter().map(|item| checked(item, private)).collect(),
+        Value::Array(items) => (items.iter())
+            .map(|item| match item.as_str().and_then(assigned_variable) {
+                Some(name) => format!("{name}={HIDDEN}").into(),
+                None => checked(item, private),
+            })
+            .collect(),
         plain => plain.clone(),
     }
+}
+
+/// The name in `NAME=value`, which a model may put in a command as it would for a shell. A value that a
+/// shell would run is none, since the operator has to see it.
+fn assigned_variable(word: &str) -> Option<&str> {
+    let (name, value) = word.split_once('=')?;
+    let is_name = name.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'));
+    let is_code = value.contains(|c: char| c.is_whitespace() || "$`;&|<>()".contains(c));
+    (is_name && !is_code).then_some(name)
 }
 
 /// The same for arguments as a model wrote them. A password may be under a misspelt name, or inside

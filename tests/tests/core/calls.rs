@@ -103,6 +103,11 @@ async fn a_secret_is_masked_wherever_a_call_repeats_it() {
     fixture.agent.ok("arc_preview_target", logs).await;
 
     assert_eq!(fixture.room.calls()[1].summary, r#"logs name="site" find="key=[masked]""#);
+
+    let argv = ["TOKEN=dummy", "sh", "-c", "A=$(date)"];
+    fixture.agent.call(RegisterTarget::new("other", "/", argv, free_port())).await.unwrap_err();
+    let summary = &fixture.room.calls()[2].summary;
+    assert!(summary.contains(r#"["TOKEN=…","sh","-c","A=$(date)"]"#), "{summary}");
     fixture.host.shutdown().await;
 }
 

@@ -123,7 +123,10 @@ async fn the_values_of_variables_are_never_shown() {
     ] {
         seen.push(json!(fixture.agent.envelope(TOOL, arguments).await).to_string());
     }
-    seen.extend([format!("{:?}", fixture.room), json!(fixture.room.timeline()).to_string()]);
+    seen.extend([
+        format!("{:?}", fixture.room),
+        json!((fixture.room.timeline(), fixture.room.calls())).to_string(),
+    ]);
     assert!(seen[4].contains("differs in env"), "{}", seen[4]);
     seen.iter().for_each(|text| assert!(!text.contains("hunter2"), "{text}"));
 }
