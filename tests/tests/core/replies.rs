@@ -3,12 +3,11 @@
 use std::fmt::Debug;
 
 use arc_core::tools::{
-    CheckQuotes, FileAtCommit, GitBlame, GitDiff, GitLog, ListFiles, ListTargets, OpenPage, ReadFile,
+    CheckQuotes, FileAtCommit, GitBlame, GitDiff, GitLog, ListFiles, ListTargets, OpenPage, Quote, ReadFile,
     RegisterTarget, Reply, Screenshot, SearchDocuments, SearchHistory, SearchText, ShowCommit, Tool,
 };
 use arc_tests::{Fixture, free_port, project, static_server};
 use serde::de::DeserializeOwned;
-use serde_json::json;
 
 async fn round_trip<T: Tool>(fixture: &Fixture, request: T) -> Reply<T::Output>
 where
@@ -24,15 +23,12 @@ where
 async fn replies_about_documents_and_history_can_be_deserialised() {
     let fixture = Fixture::new(project());
     fixture.folder.write("notes/team.md", "# Team\n\nWe meet on Fridays. See [the plan](../plan.md).\n");
-    let quotes: CheckQuotes =
-        serde_json::from_value(json!({"quotes": [{"path": "plan.md", "text": "launch day is 9 March"}]}))
-            .unwrap();
 
     round_trip(&fixture, ListFiles::new()).await;
     round_trip(&fixture, SearchDocuments::new("launch")).await;
     round_trip(&fixture, SearchText::new("March")).await;
     round_trip(&fixture, ReadFile::new("plan.md")).await;
-    round_trip(&fixture, quotes).await;
+    round_trip(&fixture, CheckQuotes::new([Quote::new("plan.md", 5, "launch day is 9 March")])).await;
     round_trip(&fixture, GitLog::new().limit(1)).await;
     round_trip(&fixture, ShowCommit::new("HEAD")).await;
     round_trip(&fixture, FileAtCommit::new("HEAD~1", "plan.md")).await;
