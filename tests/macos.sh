@@ -5,8 +5,9 @@ cd "$(dirname "$0")/.."
 target=aarch64-apple-darwin
 # The oldest Rust that Arc supports for which conda-forge has that standard library.
 conda_rust=1.96.0
-export CARGO_TARGET_DIR=$PWD/target/macos CARGO_BUILD_BUILD_DIR=$PWD/target/macos CARGO_INCREMENTAL=0
-toolchain=$CARGO_TARGET_DIR/toolchain
+# The same build directory as .ci/check, whose build scripts and macros then serve here too.
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target/check}
+toolchain=$PWD/target/macos-toolchain
 
 has_target() {
     [[ -d $("$1" --print target-libdir --target $target 2>/dev/null) ]]

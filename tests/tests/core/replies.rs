@@ -31,7 +31,7 @@ async fn replies_about_documents_and_history_can_be_deserialised() {
     round_trip(&fixture, CheckQuotes::new([Quote::new("plan.md", 5, "launch day is 9 March")])).await;
     round_trip(&fixture, GitLog::new().limit(1)).await;
     round_trip(&fixture, ShowCommit::new("HEAD")).await;
-    round_trip(&fixture, FileAtCommit::new("HEAD~1", "plan.md")).await;
+    round_trip(&fixture, FileAtCommit::new("plan.md", "HEAD~1")).await;
     round_trip(&fixture, SearchHistory::new("March")).await;
     round_trip(&fixture, GitDiff::new()).await;
     round_trip(&fixture, GitBlame::new("notes/team.md")).await;
