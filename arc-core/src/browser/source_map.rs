@@ -47,7 +47,7 @@ pub(super) fn is_of_page(url: &str) -> bool {
     url.starts_with("http") || url.starts_with(EVALUATED)
 }
 
-/// The same as [`reference`] for a module in a bundle, where its code is a string with its line breaks escaped.
+/// The same as [`reference()`] for a module in a bundle, where its code is a string with its line breaks escaped.
 pub(super) fn reference_of_evaluated<'a>(bundle: &'a str, module: &str) -> Option<&'a str> {
     let code = &bundle[..bundle.rfind(&format!("\\n//# sourceURL={module}\\n"))?];
     code.rsplit("\\n").next()?.strip_prefix("//# sourceMappingURL=")

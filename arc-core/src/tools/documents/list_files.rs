@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::listing::{FileList, Listing, Position};
+use super::listing::{FileList, FilePage, Position};
 use super::lookup::Lookup;
 use super::narrowing::{Narrowing, Sort, filter_setters};
 use super::{overview, path_mark, wording};
@@ -89,7 +89,7 @@ impl ListFiles {
             &notes,
             &path_mark::sample_note(sort, documents.iter().map(|d| d.path())),
         );
-        let empty = Listing::new(page, &documents, selected.skipped(), sort, with_headings);
+        let empty = FilePage::new(page, &documents, selected.skipped(), sort, with_headings);
         let mut listing = empty.clone();
         let mut rest = listing.fill(from.as_ref(), limit)?;
         if rest.is_some() && from.is_none() && with_headings && sort == Sort::Path && self.limit.is_none() {

@@ -97,7 +97,7 @@ enum Resume {
 type Offset = (usize, usize);
 
 #[derive(Clone)]
-pub(super) struct Listing<'a> {
+pub(super) struct FilePage<'a> {
     pub page: Page,
     pub list: FileList,
     /// In the order of `sort`.
@@ -109,7 +109,7 @@ pub(super) struct Listing<'a> {
     first: usize,
 }
 
-impl<'a> Listing<'a> {
+impl<'a> FilePage<'a> {
     pub(super) fn new(
         page: Page,
         documents: &'a [Document],
