@@ -61,9 +61,9 @@ fn clone(source: &Path) -> Folder {
     folder
 }
 
-/// Files spread evenly through the listing.
+/// Files spread evenly through the listing, without the hidden ones.
 fn sample(cli: &Cli, count: usize) -> Vec<String> {
-    let files = run_quietly(&mut git(&cli.folder, &["ls-files", PATHSPEC]));
+    let files = run_quietly(&mut git(&cli.folder, &["ls-files", PATHSPEC, ":!.*"]));
     files.lines().step_by(files.lines().count().div_ceil(count)).map(String::from).collect()
 }
 
