@@ -35,7 +35,8 @@ main_job "$scratch/from-crates/bin/arc"
 echo "-- the README's examples, in a new crate"
 cargo new --quiet --vcs none example
 cd example
-cargo add --quiet arc-core --git "file://$root"
+# They need no feature, and the full build has been made twice.
+cargo add --quiet arc-core --git "file://$root" --no-default-features
 cargo add --quiet tokio --features macros,rt-multi-thread
 mkdir notes src/bin
 printf '# Plan\n\nThe launch date is 3 March.\n' >notes/plan.md
