@@ -14,13 +14,13 @@ pub fn run(setup: &Setup) -> Vec<Row> {
     let outcome = tokio::runtime::Runtime::new().unwrap().block_on(soak.run());
     let answers: usize = outcome.answers.values().sum();
     eprintln!(
-        "{answers} right answers from {} tools, and {} receipts kept",
+        "{answers} right answers from {} tools and actions, and {} receipts kept",
         outcome.answers.len(),
         outcome.receipts
     );
     eprintln!(
-        "refusals: {:?}\nfaults: {:?}\nat rest: {:?}",
-        outcome.refusals, outcome.faults, outcome.at_rest
+        "jobs: {:?}\nrefusals: {:?}\nfaults: {:?}\nat rest: {:?}",
+        outcome.jobs, outcome.refusals, outcome.faults, outcome.at_rest
     );
 
     // The first quarter is left to warming up.

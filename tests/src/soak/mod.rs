@@ -1,26 +1,32 @@
 //! Many agents use every tool through the daemon, while things change and die around them.
 //!
-//! It panics on a wrong answer, on a refusal that the faults do not explain, on a hang, on a lost
-//! receipt and on a process that is left over. The benchmarks run it for long, and the tests briefly.
+//! It panics on a wrong answer, on a refusal that no fault explains, on a hang, on a lost receipt, run or
+//! event, and on a process that is left over. The benchmarks run it for long, and the tests briefly.
 
 mod agent;
+mod crashes;
 mod faults;
+mod jobs;
+mod site;
 mod watch;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
-use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use serde_json::Value;
-use sha2::{Digest, Sha256};
+use faults::Disruptions;
+use serde_json::{Value, json};
+use site::Site;
 use tokio::task::JoinSet;
 pub use watch::Sample;
 use watch::Watch;
 
 use crate::cli::Cli;
-use crate::{Folder, eventually, free_port, project};
+use crate::eventually;
+
+/// The rooms have these in turn.
+const ACCESS: [&str; 1] = ["full"];
 
 #[derive(Debug)]
 pub struct Soak {
@@ -34,8 +40,10 @@ pub struct Soak {
 
 #[derive(Debug)]
 pub struct Outcome {
-    /// How many calls of each tool were answered rightly.
+    /// How many calls of each of the [`actions`] were answered rightly.
     pub answers: BTreeMap<String, usize>,
+    /// How many jobs of each kind were done to their end.
+    pub jobs: BTreeMap<String, usize>,
     /// How many were refused, by code.
     pub refusals: BTreeMap<String, usize>,
     pub faults: BTreeMap<String, usize>,
@@ -46,22 +54,14 @@ pub struct Outcome {
     pub at_rest: [Sample; 2],
 }
 
-/// What the agents and the faults of one room share.
-#[derive(Debug)]
-struct Site {
-    folder: Folder,
-    port: u16,
-    /// How many entries have been committed to log.md.
-    entries: AtomicU64,
-    receipts: Mutex<Vec<Value>>,
-}
-
 #[derive(Debug)]
 struct World {
     arc: Cli,
     watch: Watch,
     end: Instant,
+    disruptions: Disruptions,
     answers: Tally,
+    jobs: Tally,
     refusals: Tally,
     faults: Tally,
 }
@@ -81,7 +81,7 @@ impl Tally {
 
 impl World {
     fn operate(&self, site: &Site, words: &[&str]) -> Value {
-        self.arc.data(&[&["-C", site.folder.path().to_str().unwrap()], words].concat())
+        self.arc.data(&[&["-C", site.path()], words].concat())
     }
 }
 
@@ -90,20 +90,27 @@ impl Soak {
         let arc = Cli::of(self.arc, "/".as_ref());
         let watch = Watch::new(arc.data(&["daemon", "start"])["pid"].as_u64().unwrap() as u32);
         let before = watch.sample();
-        let [answers, refusals, faults] = Default::default();
-        let world =
-            Arc::new(World { arc, watch, end: Instant::now() + self.length, answers, refusals, faults });
-        let sites: Vec<_> = (0..self.rooms).map(|_| Arc::new(Site::new())).collect();
+        let sites: Vec<_> = ACCESS
+            .iter()
+            .cycle()
+            .take(self.rooms)
+            .map(|access| Arc::new(Site::new(access, self.agents_per_room)))
+            .collect();
+        let (end, disruptions, [answers, jobs, refusals, faults]) =
+            (Instant::now() + self.length, Disruptions::default(), Default::default());
+        let world = Arc::new(World { arc, watch, end, disruptions, answers, jobs, refusals, faults });
 
-        let mut tasks = JoinSet::new();
+        let (mut tasks, mut listeners) = (JoinSet::new(), Vec::new());
         for (room, site) in sites.iter().enumerate() {
-            world.operate(site, &["room", "set", "--access", "full"]);
-            for seed in (0..self.agents_per_room).map(|index| (room * 100 + index) as u64) {
-                tasks.spawn(agent::work(Arc::clone(&world), Arc::clone(site), seed));
+            listeners.push(site.open(&world).await);
+            for (&port, seed) in site.own_ports.iter().zip(room as u64 * 100..) {
+                tasks.spawn(agent::work(Arc::clone(&world), Arc::clone(site), seed, port));
             }
             let (world, site) = (Arc::clone(&world), Arc::clone(site));
             tasks.spawn_blocking(move || faults::inflict(&world, &site, room as u64, self.calm));
         }
+        let shared = Arc::clone(&world);
+        tasks.spawn_blocking(move || crashes::inflict(&shared, self.calm));
         let mut samples = Vec::new();
         while !tasks.is_empty() {
             match tokio::time::timeout(Duration::from_secs(1), tasks.join_next()).await {
@@ -114,49 +121,40 @@ impl Soak {
 
         for site in &sites {
             world.operate(site, &["room", "set", "--access", "safe"]);
+            site.check_events().await;
         }
         assert_eq!(world.watch.survivors(), [0; 0], "processes outlived the downgrade");
         eventually("the daemon has no children", async || world.watch.descendants().is_empty()).await;
         let after = world.watch.sample();
         world.arc.text(&["daemon", "stop"]);
+        listeners.iter_mut().for_each(|listener| _ = listener.wait().unwrap());
         assert_eq!(
             std::fs::read_to_string(world.arc.home.join("daemon.log")).unwrap(),
             "",
             "the daemon complained"
         );
 
-        let receipts = sites.iter().map(|site| site.check_receipts(&world)).sum();
-        let [answers, refusals, faults] = [&world.answers, &world.refusals, &world.faults].map(Tally::take);
-        Outcome { answers, refusals, faults, receipts, samples, at_rest: [before, after] }
+        let receipts = sites.iter().map(|site| site.check_evidence(&world)).sum();
+        let [answers, jobs, refusals, faults] =
+            [&world.answers, &world.jobs, &world.refusals, &world.faults].map(Tally::take);
+        Outcome { answers, jobs, refusals, faults, receipts, samples, at_rest: [before, after] }
     }
 }
 
-impl Site {
-    fn new() -> Self {
-        let folder = project();
-        for page in 0..200 {
-            folder.write(
-                &format!("pages/{page}.md"),
-                format!("# Page {page}\n\n{}\n", "Some filler words. ".repeat(100)),
-            );
-        }
-        folder.write("log.md", "entry 0\n");
-        folder.commit("entry 0");
-        Self { folder, port: free_port(), entries: AtomicU64::new(0), receipts: Mutex::default() }
-    }
+/// Every built-in tool, once for each of its actions.
+pub fn actions() -> BTreeSet<String> {
+    let name =
+        |(_, spec): (_, arc_core::tools::Spec)| action_of(spec.name, &json!({spec.selector: spec.action}));
+    arc_core::tools::built_in().map(name).collect()
+}
 
-    /// Every receipt that was returned is known to a new daemon, and its blob has its hash.
-    fn check_receipts(&self, world: &World) -> usize {
-        let receipts = self.receipts.lock().unwrap();
-        for receipt in receipts.iter() {
-            let kept = world.operate(self, &["artifact", "get", receipt["artifact_id"].as_str().unwrap()]);
-            let digest = Sha256::digest(std::fs::read(kept["path"].as_str().unwrap()).unwrap());
-            assert_eq!(
-                receipt["sha256"],
-                digest.iter().map(|byte| format!("{byte:02x}")).collect::<String>()
-            );
-        }
-        world.operate(self, &["artifact", "verify"]);
-        receipts.len()
-    }
+/// Such as `git_log` or `arc_flow run`.
+fn action_of(tool: &str, arguments: &Value) -> String {
+    let action = arguments["action"].as_str().or(arguments["what"].as_str());
+    action.map_or_else(|| tool.to_owned(), |action| format!("{tool} {action}"))
+}
+
+/// [`eventually`], for the threads that inflict faults.
+fn until(what: &str, mut holds: impl FnMut() -> bool) {
+    tokio::runtime::Handle::current().block_on(eventually(what, async || holds()));
 }
