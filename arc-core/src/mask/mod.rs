@@ -232,6 +232,16 @@ mod tests {
     }
 
     #[test]
+    fn a_password_that_looks_escaped_is_found_when_it_is_escaped() {
+        let json = |text: &str| Value::from(text).to_string();
+        for password in [r"Zq7\ \Xw9", r"Zq7\\\\\\ +Xw9", r#"Zq7\n"\u0041%41&amp;Xw9"#] {
+            let masker = Masker::new();
+            masker.add_secret(password);
+            assert_eq!(masker.mask(&json(&json(password))), r#""\"[masked]\"""#, "{password}");
+        }
+    }
+
+    #[test]
     fn a_short_password_is_masked_where_it_stands_alone() {
         let masker = Masker::new();
         masker.add_secret("admin");

@@ -2,6 +2,8 @@
 //!
 //! Encoders disagree on which characters they escape, so each character is compared by itself.
 
+use std::collections::BTreeSet;
+
 use percent_encoding::percent_decode_str;
 
 /// The bytes with which an escaped character starts.
@@ -18,8 +20,25 @@ const MAX_BACKSLASHES: usize = 7;
 
 /// How many bytes at the start of `text` spell the secret, or enough of its start.
 pub(super) fn length(secret: &str, text: &str) -> Option<usize> {
-    // A secret may itself hold what looks like an escape, so it is also compared as it is, and as JSON has it.
-    [literal, escaped, backslashed].into_iter().filter_map(|take| compare(secret, text, take)).max()
+    // A secret may itself hold what looks like an escape, so every reading of the text is followed.
+    let (mut ends, mut matched, mut after_gap) = (BTreeSet::new(), 0, false);
+    for wanted in secret.chars() {
+        if is_gap(wanted) {
+            after_gap = true;
+            continue;
+        }
+        let ends_from = |start: usize| after(&text[start..], wanted).map(|rest| text.len() - rest.len());
+        let mut next = BTreeSet::new();
+        match matched {
+            0 => next.extend(ends_from(0)),
+            _ => next.extend(starts(text, ends.clone(), after_gap).flat_map(ends_from)),
+        }
+        if next.is_empty() {
+            return ends.into_iter().rfind(|&end| is_cut(secret, matched, &text[end..]));
+        }
+        (ends, matched, after_gap) = (next, matched + 1, false);
+    }
+    ends.pop_last()
 }
 
 /// Whether what lies between these texts is no part of a longer word, name or path.
@@ -34,56 +53,40 @@ pub(super) fn stands_alone(before: &str, after: &str) -> bool {
     (ends_in_escape || !before.ends_with(joins)) && !after.starts_with(joins)
 }
 
-/// `take` gives what follows a character, if the text starts with it.
-fn compare(secret: &str, text: &str, take: fn(&str, char) -> Option<&str>) -> Option<usize> {
-    let is_gap = |c: char| c.is_whitespace() || c.is_control();
-    let (mut rest, mut matched, mut after_gap) = (text, 0, false);
-    for wanted in secret.chars() {
-        if is_gap(wanted) {
-            after_gap = true;
-            continue;
-        }
-        // Pages and logs reflow white space, and a log may break a line anywhere.
-        let mut next = if matched > 0 { rest.strip_prefix('\n').unwrap_or(rest) } else { rest };
-        while after_gap && matched > 0 && take(next, wanted).is_none() {
-            next = match (unescape(next), without_backslashes(next).strip_prefix(|c| is_gap(c) || c == '+')) {
-                (Some((c, after)), _) if is_gap(c) => after,
-                (_, Some(after)) => after,
-                _ => break,
-            };
-        }
-        let Some(after) = take(next, wanted) else {
-            let is_cut = matched >= ANYWHERE
-                || matched >= BEFORE_ELLIPSIS && (rest.starts_with('…') || rest.starts_with("..."))
-                || matched >= AT_LINE_END
-                    && (rest.is_empty() || rest.starts_with('\n'))
-                    && !is_location(secret);
-            return is_cut.then(|| text.len() - rest.len());
+fn is_gap(c: char) -> bool {
+    c.is_whitespace() || c.is_control()
+}
+
+/// Where a character may start, if the one before it ends at one of `ends`. Pages and logs reflow white space,
+/// and a log may break a line anywhere.
+fn starts(text: &str, mut ends: BTreeSet<usize>, after_gap: bool) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let start = ends.pop_first()?;
+        let rest = &text[start..];
+        let skipped = if after_gap {
+            let escaped = unescape(rest).filter(|(c, _)| is_gap(*c)).map(|(_, rest)| rest);
+            escaped.or_else(|| without_backslashes(rest).strip_prefix(|c| is_gap(c) || c == '+'))
+        } else {
+            rest.strip_prefix('\n').filter(|_| !text[..start].ends_with('\n'))
         };
-        (rest, matched, after_gap) = (after, matched + 1, false);
-    }
-    (matched > 0).then(|| text.len() - rest.len())
+        ends.extend(skipped.map(|rest| text.len() - rest.len()));
+        Some(start)
+    })
 }
 
-fn is_location(secret: &str) -> bool {
-    secret.starts_with('/') || secret.contains("://")
+/// What follows each spelling of a character with which the text starts.
+fn after(text: &str, wanted: char) -> impl Iterator<Item = &str> {
+    let escaped = unescape(text).filter(|(found, _)| *found == wanted).map(|(_, rest)| rest);
+    let backslashes = text.len() - without_backslashes(text).len();
+    (0..=backslashes).filter_map(move |skipped| text[skipped..].strip_prefix(wanted)).chain(escaped)
 }
 
-fn literal(text: &str, wanted: char) -> Option<&str> {
-    text.strip_prefix(wanted)
-}
-
-fn escaped(text: &str, wanted: char) -> Option<&str> {
-    match unescape(text) {
-        Some((found, rest)) if found == wanted => Some(rest),
-        // The backslashes that escape this one are passed over with the next character.
-        _ if wanted == '\\' => text.strip_prefix(wanted),
-        _ => without_backslashes(text).strip_prefix(wanted),
-    }
-}
-
-fn backslashed(text: &str, wanted: char) -> Option<&str> {
-    if text.starts_with('\\') { escaped(text, wanted) } else { literal(text, wanted) }
+/// Whether `rest` shows that the secret was cut short after this many characters.
+fn is_cut(secret: &str, matched: usize, rest: &str) -> bool {
+    let is_location = || secret.starts_with('/') || secret.contains("://");
+    matched >= ANYWHERE
+        || matched >= BEFORE_ELLIPSIS && (rest.starts_with('…') || rest.starts_with("..."))
+        || matched >= AT_LINE_END && (rest.is_empty() || rest.starts_with('\n')) && !is_location()
 }
 
 fn without_backslashes(text: &str) -> &str {
