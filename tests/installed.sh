@@ -5,9 +5,9 @@ cd "$(dirname "$0")/.."
 root=$PWD
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-# One unoptimised build of the dependencies serves all three.
-export CARGO_TARGET_DIR=$root/target/installed CARGO_PROFILE_DEV_DEBUG=false
-quick=(--config 'profile.dev.package."*".opt-level=0' --config 'profile.dev.package."*".debug=false')
+# With the workspace's settings, the dependencies that were built for the tests serve here too.
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$root/target} CARGO_PROFILE_DEV_DEBUG=false
+as_in_workspace=(--config 'profile.dev.package."*".opt-level=1' --config 'profile.dev.package.arc-core.opt-level=0')
 
 main_job() {
     ARC=$1 TMPDIR=$scratch "$root/docs/tour.sh" | tail -n 1
@@ -16,7 +16,7 @@ main_job() {
 
 echo "-- cargo install --git"
 cd "$scratch"
-cargo install "${quick[@]}" --quiet --debug --locked --git "file://$root" --root from-git arc-cli
+cargo install --quiet --debug --locked --git "file://$root" --root from-git arc-cli
 main_job "$scratch/from-git/bin/arc"
 
 echo "-- cargo package"
@@ -29,8 +29,8 @@ done
 rm -rf checkout
 # The name arc-core belongs to another crate in the registry.
 sibling=(--config "patch.crates-io.arc-core.path=\"$scratch/arc-core\"")
-cargo install "${quick[@]}" "${sibling[@]}" --quiet --debug --path arc-cli --root from-crates
-main_job "$scratch/from-crates/bin/arc"
+cargo build "${as_in_workspace[@]}" "${sibling[@]}" --quiet --manifest-path arc-cli/Cargo.toml
+main_job "$CARGO_TARGET_DIR/debug/arc"
 
 echo "-- the README's examples, in a new crate"
 cargo new --quiet --vcs none example
@@ -43,6 +43,6 @@ printf '# Plan\n\nThe launch date is 3 March.\n' >notes/plan.md
 # shellcheck disable=SC2016 # The backticks are Markdown's.
 awk '/^```$/ { file = "" } file { print > file } /^```rust/ { file = "src/bin/example" ++count ".rs" }' "$root/README.md"
 for example in src/bin/*.rs; do
-    cargo run "${quick[@]}" --quiet --bin "$(basename "$example" .rs)" | tee output
+    cargo run --quiet --bin "$(basename "$example" .rs)" | tee output
     grep -q 'plan.md' output
 done
