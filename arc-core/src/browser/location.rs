@@ -1,6 +1,7 @@
 //! Where a page is, how large its window is, and what halts it.
 
 use serde::{Deserialize, Serialize};
+use url::Url;
 
 pub use crate::conditions::Viewport;
 
@@ -16,6 +17,13 @@ pub struct Location {
     pub status: Option<u16>,
     /// Chromium's reason, if the tab shows an error page in place of the document.
     pub failure: Option<String>,
+}
+
+impl Location {
+    /// The address up to its path.
+    pub(crate) fn origin(&self) -> String {
+        Url::parse(&self.url).map(|url| url.origin().ascii_serialization()).unwrap_or_default()
+    }
 }
 
 /// An alert, confirm, prompt or beforeunload dialog, which halts its page until it is answered.

@@ -10,7 +10,8 @@ use crate::error::{Code, Error, Result};
 use crate::event::Invocation;
 use crate::room::RoomState;
 use crate::text;
-use crate::tools::registry::{self, Registry, Run};
+use crate::tools::entry::{self, Run};
+use crate::tools::registry::Registry;
 use crate::tools::{Caller, INSTRUCTIONS, Reply, Spec, Tool, ToolInfo, redact};
 
 const MAX_NAME_CHARS: usize = 64;
@@ -144,9 +145,9 @@ impl Agent {
         let entries = self.tools.find(tool)?;
         let arguments = self.without_room_id(arguments)?;
         let parsed;
-        (*recorded, parsed) = registry::parse(&entries, arguments);
+        (*recorded, parsed) = entry::parse(&entries, arguments);
         Ok(match parsed {
-            Ok(registry::Parsed { spec, deadline, unused, run }) => {
+            Ok(entry::Parsed { spec, deadline, unused, run }) => {
                 (spec, Ok(Request { deadline, note: unused, run }))
             }
             Err(error) => (entries[0].spec, Err(error)),

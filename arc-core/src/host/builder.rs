@@ -14,7 +14,8 @@ use crate::room::Services;
 #[cfg(feature = "store")]
 use crate::store::{DEFAULT_ROOM_QUOTA, SavedRoom, Store};
 use crate::tools::Tool;
-use crate::tools::registry::{Entry, Registry};
+use crate::tools::entry::Entry;
+use crate::tools::registry::Registry;
 
 const DEFAULT_CALLS_KEPT: usize = 1000;
 

@@ -1,15 +1,11 @@
 //! What an agent has been shown of its page, so that the next reply can go on from there.
 
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::browser::{Line, Tree};
 
 /// The page's reader keeps as many.
 const MAX_LISTINGS: usize = 8;
-
-/// One count for the process, so that no cursor can be taken for another session's.
-static LISTINGS_MADE: AtomicU64 = AtomicU64::new(0);
 
 /// The lines that replies take from, in the order in which they do.
 #[derive(Debug)]
@@ -19,12 +15,6 @@ pub(crate) struct Listing {
     pub tree: Tree,
     pub lines: Vec<Line>,
     pub boxes: bool,
-}
-
-impl Listing {
-    pub(crate) fn new(tree: Tree, lines: Vec<Line>, boxes: bool) -> Self {
-        Self { id: LISTINGS_MADE.fetch_add(1, Ordering::Relaxed), tree, lines, boxes }
-    }
 }
 
 #[derive(Debug, Default)]

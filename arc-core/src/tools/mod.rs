@@ -9,6 +9,7 @@ mod browser;
 mod call;
 mod definition;
 mod documents;
+pub(crate) mod entry;
 #[cfg(feature = "store")]
 mod evidence;
 #[cfg(feature = "browser")]
@@ -22,12 +23,13 @@ pub(crate) mod redact;
 pub(crate) mod registry;
 mod reply;
 mod schema;
+mod spec;
 
 #[cfg(feature = "browser")]
 pub use browser::*;
 pub use call::Call;
 pub(crate) use call::Caller;
-pub use definition::{Effect, Needs, Spec, Tool};
+pub use definition::Tool;
 pub(crate) use definition::{list_setters, setters};
 pub use documents::*;
 #[cfg(feature = "store")]
@@ -41,6 +43,7 @@ pub use lines::Line;
 pub use preview::*;
 pub use registry::{ToolInfo, built_in};
 pub use reply::{Note, Reply};
+pub use spec::{Effect, Needs, Spec};
 
 /// What to tell a model about Arc's tools as a whole, in its system prompt.
 pub const INSTRUCTIONS: &str = "\

@@ -1,8 +1,7 @@
-//! The spine: tokens, the door, rooms, the operator's JSON and the catalog.
+//! The spine: tokens, the door, rooms, the operator's JSON and the registry.
 
 mod bad_input;
 mod calls;
-mod catalog;
 mod clients;
 mod custom_tools;
 mod door;
@@ -10,6 +9,7 @@ mod examples;
 mod moves;
 mod operate;
 mod reference;
+mod registry;
 mod replies;
 mod rooms;
 mod tokens;

@@ -1,4 +1,4 @@
-//! Writes docs/tools.md from the catalog, and fails when it is out of date.
+//! Writes docs/tools.md from the registry, and fails when it is out of date.
 
 use arc_core::tools::{Effect, INSTRUCTIONS, ToolInfo};
 use arc_tests::{Fixture, assert_generated, project};
@@ -7,7 +7,7 @@ use serde_json::Value;
 const INTRODUCTION: &str = "\
 # Tool reference
 
-<!-- Generated from the catalog. To update it, run `ARC_BLESS=1 tests/run.sh --test core reference`. -->
+<!-- Generated from the registry. To update it, run `ARC_BLESS=1 tests/run.sh --test core reference`. -->
 
 This is what a model is told of each tool. Every tool also accepts `room_id`, which must be the agent's
 own room. [Replies](replies.md) has the fields of each tool's `data`, and the codes.

@@ -91,15 +91,12 @@ impl Page {
 
     /// The number of the current snapshot, which is started if there is none.
     pub(super) fn join_snapshot(&mut self) -> u64 {
-        self.ref_table();
-        let navigations = self.connection.state().navigations();
-        let start = || RefTable {
-            snapshot: self.ids.snapshots.fetch_add(1, Ordering::Relaxed) + 1,
-            navigations,
-            refs: HashMap::new(),
-            handles: HashMap::new(),
-        };
-        self.refs.get_or_insert_with(start).snapshot
+        if let Some(table) = self.ref_table() {
+            return table.snapshot;
+        }
+        let (snapshot, navigations) = (self.new_id(), self.connection.state().navigations());
+        self.refs = Some(RefTable { snapshot, navigations, refs: HashMap::new(), handles: HashMap::new() });
+        snapshot
     }
 
     pub(super) fn resolve(&mut self, reference: Ref) -> Result<Handle> {

@@ -1,7 +1,7 @@
 //! The page itself, and what can be told of it without asking the browser.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use tokio::time::Instant;
 
@@ -90,6 +90,11 @@ impl Page {
     /// The loopback ports that pages have asked for since this was last called.
     pub(crate) fn take_ports(&mut self) -> std::collections::BTreeSet<u16> {
         std::mem::take(&mut self.connection.state().recorder.ports)
+    }
+
+    /// A number that no other page of the same builder gives.
+    pub(crate) fn new_id(&self) -> u64 {
+        self.ids.snapshots.fetch_add(1, Ordering::Relaxed) + 1
     }
 
     /// What has gone wrong since the page loaded.

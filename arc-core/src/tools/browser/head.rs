@@ -47,7 +47,7 @@ pub(super) fn write(
     let (url, title) =
         (mask(&location.url), mask(&location.title).chars().take(MAX_TITLE_CHARS).collect::<String>());
     let status = location.status.filter(|status| *status != 200).map(|status| format!(" status {status}"));
-    let origin = url.splitn(4, '/').take(3).collect::<Vec<_>>().join("/");
+    let origin = location.origin();
     let is_known = std::mem::replace(&mut seen.origin, origin.clone()) == origin;
     let place =
         url.strip_prefix(&origin).filter(|path| brief && is_known && !path.is_empty()).unwrap_or(&url);

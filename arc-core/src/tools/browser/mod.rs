@@ -34,7 +34,7 @@ pub use step::Step;
 pub use steps::Steps;
 pub use view::View;
 
-use super::registry::Entry;
+use super::entry::Entry;
 pub use crate::browser::{Button, ConsoleEntry, ConsoleMessage, Dialog, EarlierPage, FailedRequest, Request};
 
 /// The tools that are listed after `arc_browser_act`.

@@ -19,7 +19,7 @@ use crate::browser::Outcome;
 use crate::error::{Error, Result};
 use crate::room::sessions::PageGuard;
 use crate::text::counted;
-use crate::tools::registry::{self, Entry};
+use crate::tools::entry::{self, Entry};
 use crate::tools::{Call, Effect, Needs, Note, Receipt, Reply, Spec, Tool, arguments, setters};
 
 const MAX_STEPS: usize = 100;
@@ -139,13 +139,13 @@ type Other = (&'static str, Entry, fn(&Call, Value) -> Result<Planned>);
 
 const OTHERS: &[Other] = &[
     ("open", Entry::of::<OpenPage>(), |call, given| {
-        registry::read::<OpenPage>(given)?.plan(call).map(Planned::Open)
+        entry::read::<OpenPage>(given)?.plan(call).map(Planned::Open)
     }),
     ("set", Entry::of::<SetConditions>(), |_, given| {
-        registry::read::<SetConditions>(given)?.plan().map(Planned::Set)
+        entry::read::<SetConditions>(given)?.plan().map(Planned::Set)
     }),
     ("screenshot", Entry::of::<Screenshot>(), |_, given| {
-        registry::read::<Screenshot>(given)?.plan().map(Planned::Screenshot)
+        entry::read::<Screenshot>(given)?.plan().map(Planned::Screenshot)
     }),
 ];
 
@@ -158,7 +158,7 @@ pub(super) fn plan(call: &Call, Step(given): Step) -> Result<(Planned, Option<No
     let renamed = |(action, entry, _): &Other| entry.clone().into_action(action);
     let others: Vec<_> = OTHERS.iter().map(renamed).collect();
     let entries: Vec<_> = actions::PLANNERS.iter().map(|(entry, _)| entry).chain(&others).collect();
-    let (entry, unused) = registry::choose(&entries, &mut given)?;
+    let (entry, unused) = entry::choose(&entries, &mut given)?;
     let given = arguments::conform(&entry.schema(), given)?;
     let action = entry.spec.action;
     let checked = Step::of(action, &given);

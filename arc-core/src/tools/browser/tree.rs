@@ -99,7 +99,7 @@ pub(super) async fn start(
     }
     seen.retain(|tree| tab.is_current(tree));
     if shown < lines.len() || is_unfinished(&tree) {
-        let listing = Listing::new(tree, lines, style.boxes);
+        let listing = Listing { id: tab.new_id(), tree, lines, boxes: style.boxes };
         body.end_at((listing.id, shown));
         seen.keep(listing);
     }

@@ -32,7 +32,7 @@ pub use read_file::{FileLines, ReadFile, Source};
 pub use search_documents::{Hit, Hits, SearchDocuments, UnknownWord};
 pub use search_text::{MatchingFile, SearchText, TextMatches};
 
-use super::registry::Entry;
+use super::entry::Entry;
 
 pub(super) const ENTRIES: &[Entry] = &[
     Entry::of::<ListFiles>(),

@@ -17,7 +17,7 @@ pub use ui_command::{Delivery, UiCommand};
 #[cfg(feature = "browser")]
 pub(crate) use wording::saved_line;
 
-use super::registry::Entry;
+use super::entry::Entry;
 pub use crate::store::{CapturedPage, Receipt};
 
 pub(super) const ENTRIES: &[Entry] = &[

@@ -15,7 +15,7 @@ pub use look::{FlowList, GetFlow, ListFlows};
 pub use run::{RunFlow, Runs};
 pub use save::SaveFlow;
 
-use super::registry::Entry;
+use super::entry::Entry;
 
 pub(super) const ENTRIES: &[Entry] =
     &[Entry::of::<SaveFlow>(), Entry::of::<RunFlow>(), Entry::of::<GetFlow>(), Entry::of::<ListFlows>()];

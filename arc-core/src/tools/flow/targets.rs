@@ -11,7 +11,7 @@ use crate::flow::FlowTarget;
 use crate::policy::LoopbackUrl;
 use crate::preview::Masker;
 use crate::room::previews::Identity;
-use crate::tools::{Call, Note, RegisterTarget, TargetState, Tool, registry};
+use crate::tools::{Call, Note, RegisterTarget, TargetState, Tool, entry};
 
 /// Longer than a registration's, since a run often meets a cold cache on a small machine.
 const START_TIMEOUT: Duration = Duration::from_secs(120);
@@ -131,7 +131,7 @@ pub(super) async fn start(
     arguments["cwd"] = given.to_string_lossy().into();
     arguments["timeout_seconds"] = target.timeout_seconds.unwrap_or(START_TIMEOUT.as_secs_f64()).into();
     arguments["env"] = target.env.iter().map(|entry| with_value(call, entry)).collect::<Result<_>>()?;
-    let request: RegisterTarget = registry::read(arguments)?;
+    let request: RegisterTarget = entry::read(arguments)?;
     // Noted first, since the run may be cancelled as the start ends. Another of the same name is not ours to stop.
     started.extend((!is_live(&target.name)).then(|| target.name.clone()));
     request.run(call.clone()).await.map(|_| None)
@@ -142,7 +142,7 @@ pub(super) fn check(target: &FlowTarget) -> Result<()> {
     let mut arguments = json!(target);
     let assigned = |entry: &String| if entry.contains('=') { entry.clone() } else { format!("{entry}=") };
     arguments["env"] = target.env.iter().map(assigned).collect();
-    registry::read::<RegisterTarget>(arguments)?.check()
+    entry::read::<RegisterTarget>(arguments)?.check()
 }
 
 /// Whether the room's target is the flow's, under whatever name.

@@ -24,7 +24,7 @@ pub use patches::FilePatch;
 pub use search_history::{ChangedLine, HistoryMatch, HistoryMatches, SearchHistory, Sign};
 pub use show_commit::{ShowCommit, ShownCommit};
 
-use super::registry::Entry;
+use super::entry::Entry;
 
 pub(super) const ENTRIES: &[Entry] = &[
     Entry::of::<GitLog>(),

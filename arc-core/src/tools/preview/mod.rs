@@ -17,7 +17,7 @@ pub use restart::RestartTarget;
 pub use status::{ListTargets, TargetList};
 pub use stop::{StopTarget, StoppedTarget};
 
-use super::registry::Entry;
+use super::entry::Entry;
 pub use crate::room::previews::{Target, TargetState};
 
 pub(super) const ENTRIES: &[Entry] = &[

@@ -20,7 +20,7 @@ pub(super) use common::{Action, Plan, Target};
 use serde_json::Value;
 
 use crate::error::Result;
-use crate::tools::registry::{Entry, read};
+use crate::tools::entry::{Entry, read};
 
 /// An action's entry in the registry, and how to plan it from its checked arguments.
 pub(super) type Planner = (Entry, fn(Value) -> Result<Plan>);

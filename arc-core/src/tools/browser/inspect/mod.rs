@@ -13,7 +13,7 @@ pub use layout::{InspectLayout, LayoutFaults, ListedFault};
 pub use request::{InspectRequest, InspectedRequest};
 pub use requests::{ListRequests, RequestList};
 
-use crate::tools::registry::Entry;
+use crate::tools::entry::Entry;
 use crate::tools::{Effect, Needs, Spec};
 
 pub(in crate::tools) const INSPECTIONS: &[Entry] = &[

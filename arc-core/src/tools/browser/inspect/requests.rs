@@ -66,7 +66,7 @@ impl Tool for ListRequests {
 
         let mut page = call.page();
         paging::reserve(&mut page, staged.as_ref());
-        let origin = location.url.splitn(4, '/').take(3).collect::<Vec<_>>().join("/");
+        let origin = location.origin();
         page.push(&match (requests.len(), kept) {
             (_, 0) => "no requests yet".to_owned(),
             (0, _) => format!("none of {} matches", counted(kept, "request")),
