@@ -108,6 +108,8 @@ pub fn click(setup: &Setup) -> Vec<Row> {
         take_turns(21, &mut players, |(player, page), round| {
             let (checkbox, result) =
                 (player.kind.last_ref(page, "checkbox"), ["0 items left", "1 item left"][round % 2]);
+            // The item's colour fades for 400 ms, which would take processor time from the next contender.
+            std::thread::sleep(std::time::Duration::from_millis(500));
             let (next, took) = timed(|| {
                 let reply = player.click(&checkbox);
                 player.until(reply, |page| plain(page).contains(result))
@@ -124,7 +126,7 @@ pub fn click(setup: &Setup) -> Vec<Row> {
             arc_cli,
             Kind::AgentBrowser,
             agent_browser,
-            Bound::AtMost(2.0),
+            Bound::AtMost(1.5),
         ),
     ]
 }
