@@ -26,6 +26,8 @@ const FLAGS: &[&str] = &[
     "--mute-audio",
     "--disable-smooth-scrolling",
     "--disable-renderer-backgrounding",
+    // The compositor goes on drawing its own last frame of an animation that a screenshot has set to a fixed time.
+    "--disable-threaded-animation",
     // A page that comes back from that cache is not seen to load.
     "--disable-back-forward-cache",
     // Only loopback can be reached, where certificates are self-signed.
