@@ -72,10 +72,10 @@ pub enum Command {
         #[command(flatten)]
         paging: Paging,
     },
-    /// Check that a quotation stands where it is said to
+    /// Check a quotation against the file and line that it cites
     #[command(after_help = "Example:\n  arc quote plan.md:12 \"Launch is on 3 March\"")]
     Quote {
-        /// Where it is said to start
+        /// The file, and the line at which the quotation should start
         #[arg(value_name = "PATH:LINE")]
         place: Place,
         /// The quotation

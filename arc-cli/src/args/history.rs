@@ -67,7 +67,7 @@ pub enum Command {
         #[command(flatten)]
         paging: Paging,
     },
-    /// Show who wrote each line. Reformatting takes no credit
+    /// Show who wrote each line, ignoring commits that only reformat it
     #[command(
         after_help = "Examples:\n  arc blame plan.md\n  arc blame plan.md:10-40\n  arc blame -L 10,40 plan.md"
     )]

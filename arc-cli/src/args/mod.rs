@@ -30,10 +30,10 @@ Examples:
   arc search launch date
   arc read plan.md:10-40
   arc history \"Launch is\"
-  arc room set --access full
+  arc room set --access sealed
   arc preview start docs --port 8765 -- python3 -m http.server 8765
   arc browser open localhost:8765
-  arc browser click @e4
+  arc browser click 'link \"README.md\"'
   arc browser screenshot \"The front page\"
 
 Exit status: 0 done, 1 refused or failed, 2 wrong usage.
@@ -139,7 +139,7 @@ pub enum Command {
         #[arg(long, value_name = "GROUP,…", value_delimiter = ',', value_parser = tool_groups())]
         tools: Vec<String>,
     },
-    /// Start, stop or ask after the process that holds previews and browsers
+    /// Start, stop or check the background process that runs previews and browsers
     #[command(subcommand)]
     Daemon(Daemon),
     /// Check the browser, the state directory and the daemon, and say how to fix each

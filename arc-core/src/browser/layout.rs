@@ -157,7 +157,12 @@ impl fmt::Display for LayoutFault {
             _ => {}
         }
         if let Some(contrast) = &self.contrast {
-            write!(f, " in {} has contrast {contrast}", self.element.short_selector())?;
+            // A bare tag tells no more than the role does.
+            let selector = self.element.short_selector();
+            if self.element.description.is_some() && selector.contains(['.', '#']) {
+                write!(f, " in {selector}")?;
+            }
+            write!(f, " has contrast {contrast}")?;
         }
         if self.count > 1 { write!(f, ", with {} more", self.count - 1) } else { Ok(()) }
     }

@@ -1,12 +1,13 @@
 //! What each agent has done in its browser session, from which a flow can be saved. It is only in memory.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fmt;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde_json::Value;
 
+use super::previews::Identity;
 use crate::flow::{MAX_FLOW_BYTES, MAX_STEPS};
 
 /// A journal outlasts its session, so that an agent may close its browser and then save.
@@ -35,6 +36,8 @@ pub(crate) struct Journal {
     pub ports: BTreeSet<u16>,
     /// Those from before, which the page that was open then may need.
     pub earlier_ports: BTreeSet<u16>,
+    /// The target that last served each of those ports. It may have been stopped since.
+    pub served_by: BTreeMap<u16, Arc<Identity>>,
     bytes: usize,
     ended: bool,
 }
@@ -46,7 +49,13 @@ pub(crate) struct Journals(Arc<Mutex<VecDeque<Owned>>>);
 type Owned = (Arc<str>, Journal);
 
 impl Journals {
-    pub(crate) fn add(&self, agent: &Arc<str>, done: Done, ports: BTreeSet<u16>) {
+    pub(crate) fn add(
+        &self,
+        agent: &Arc<str>,
+        done: Done,
+        ports: BTreeSet<u16>,
+        targets: Vec<Arc<Identity>>,
+    ) {
         let mut journals = self.0.lock();
         let own =
             journals.iter().position(|(name, _)| name == agent).and_then(|index| journals.remove(index));
@@ -55,6 +64,8 @@ impl Journals {
         journal.bytes += done.step.to_string().len();
         journal.overflowed |= journal.steps.len() == MAX_STEPS || journal.bytes > MAX_FLOW_BYTES;
         journal.steps.extend((!journal.overflowed).then_some(done));
+        let asked = targets.into_iter().filter(|target| ports.contains(&target.port));
+        journal.served_by.extend(asked.map(|target| (target.port, target)));
         journal.ports.extend(ports);
         if journals.len() >= MAX_JOURNALS {
             // One that is still being written is bounded by the number of sessions.

@@ -205,6 +205,37 @@ async fn screenshots_of_a_page_that_only_moves_are_the_same_and_it_moves_on() {
 }
 
 #[tokio::test]
+async fn a_logo_that_spins_by_itself_is_always_caught_at_one_angle() {
+    let tab = Tab::new().await;
+    tab.show(
+        "<style>@keyframes spin { to { transform: rotate(360deg) } }</style>
+         <p style='animation: spin 20s linear infinite; will-change: filter; margin: 99px; width: 99px'>Logo</p>",
+    )
+    .await;
+    let first = tab.ok(Screenshot::new("Spinning")).await;
+    for _ in 0..3 {
+        tab.ok(Wait::new(std::time::Duration::from_millis(200)).view(View::None)).await;
+        assert_eq!(tab.ok(Screenshot::new("Spinning")).await.sha256, first.sha256);
+    }
+}
+
+#[tokio::test]
+async fn a_target_that_was_stopped_before_the_flow_is_saved_is_still_the_flows() {
+    let fixture = Fixture::new(Folder::with(&[("index.html", NOTES)])).full().await;
+    let (agent, port) = (&fixture.agent, free_port());
+    agent.call(RegisterTarget::new("web", fixture.folder.path(), static_server(port), port)).await.unwrap();
+    agent.call(OpenPage::new(format!("127.0.0.1:{port}"))).await.unwrap();
+    let expected = agent.call(Expect::new().on("textbox")).await.unwrap();
+    assert!(expected.text.contains("[as expected]"), "{}", expected.text);
+    fixture.room.stop_target("web").await.unwrap();
+    let saved = agent.call(SaveFlow::new("late")).await.unwrap();
+    assert_eq!(
+        saved.targets.iter().map(|target| (&*target.name, target.port)).collect::<Vec<_>>(),
+        [("web", port)]
+    );
+}
+
+#[tokio::test]
 async fn old_runs_go_with_their_screenshots_but_the_last_two_passes_stay() {
     let state = Folder::empty();
     let tab = Tab::on(Host::builder().state_dir(state.path()), Folder::empty()).await;

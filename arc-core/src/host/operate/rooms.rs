@@ -112,7 +112,7 @@ pub(super) async fn timeline(fields: Fields<'_>) -> Outcome {
             .as_object()
             .into_iter()
             .flatten()
-            .filter(|(key, _)| !["room_id", "at", "message_id"].contains(&key.as_str()));
+            .filter(|(key, _)| !["room_id", "at", "message_id", "passed"].contains(&key.as_str()));
         let words: Vec<_> =
             [&message["at"], &message["message_id"]].into_iter().chain(own.map(|(_, value)| value)).collect();
         words.into_iter().map(|value| text::inline(&word(value), 120)).collect::<Vec<_>>().join("  ")

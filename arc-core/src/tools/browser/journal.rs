@@ -35,7 +35,8 @@ impl Noted {
     pub(super) fn done(self, call: &Call, tab: Option<&mut Page>) {
         let (passwords, ports) =
             tab.map(|tab| (tab.take_password_fields(), tab.take_ports())).unwrap_or_default();
-        call.room.sessions.journals.add(&call.caller.name, Done { passwords, ..self.0 }, ports);
+        let (done, targets) = (Done { passwords, ..self.0 }, call.room.previews.identities());
+        call.room.sessions.journals.add(&call.caller.name, done, ports, targets);
     }
 }
 

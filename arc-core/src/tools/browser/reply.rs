@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 use super::content::{Content, Written};
 use super::diagnostics::{self, ServerLog};
 use super::head::{self, Head};
-use super::view::View;
 use crate::browser::{
     Conditions, ConsoleMessage, Diagnostics, Dialog, EarlierPage, FailedRequest, Outcome, Staging,
 };
@@ -99,17 +98,6 @@ pub(super) fn sought(name: &str, text: String) -> Result<String> {
         return Err(Error::argument(name, "is empty").with_hint("give a text to look for, or leave it out"));
     }
     length_within(name, &text, 1..=MAX_SOUGHT_CHARS).map(|()| text)
-}
-
-/// Reports the page, and shows as much of it as `view` says.
-pub(super) async fn compose(
-    call: &Call,
-    tab: &mut PageGuard,
-    outcome: Outcome,
-    view: View,
-) -> Result<Reply<WebPage>> {
-    let content = Content::read(call, tab, view).await?;
-    compose_with(call, tab, outcome, content).await
 }
 
 /// Reports the page, with what has been read of it.

@@ -172,6 +172,7 @@ impl<'a> Attempt<'a> {
             console.extend(page.console);
             failed_requests.extend(page.failed_requests);
         }
+        console.retain(|message| message.level != "debug");
         console.sort_by_key(|message| Reverse(message.importance()));
         console.truncate(MAX_LINES);
         failed_requests.truncate(MAX_LINES);

@@ -108,8 +108,10 @@ impl SaveFlow {
             ports.extend(&journal.earlier_ports);
         }
         let (plain, on_passwords) = passwords::replaced(&name, done, room.sessions.secrets.all());
-        let (targets, on_targets) = own_targets
-            .map_or_else(|| targets::used(call, &plain, ports, &named), |own| Ok((own, Vec::new())))?;
+        let (targets, on_targets) = own_targets.map_or_else(
+            || targets::used(call, &journal, &plain, ports, &named),
+            |own| Ok((own, Vec::new())),
+        )?;
         let mut flow = Flow::new(name, targets, plain);
         flow.steps = steps::checked(call, &flow)?.0;
 

@@ -10,15 +10,18 @@ use crate::error::{Code, Error, Remedy, Result};
 use crate::flow::FlowTarget;
 use crate::policy::LoopbackUrl;
 use crate::preview::Masker;
+use crate::room::journal::Journal;
 use crate::room::previews::Identity;
 use crate::tools::{Call, Note, RegisterTarget, TargetState, Tool, entry};
 
 /// Longer than a registration's, since a run often meets a cold cache on a small machine.
 const START_TIMEOUT: Duration = Duration::from_secs(120);
 
-/// The room's targets that are `named`, or whose ports the steps open or the pages have asked for.
+/// The room's targets that are `named`, or whose ports the steps open or the pages have asked for. One that
+/// served the journal's pages counts even if it has been stopped.
 pub(super) fn used(
     call: &Call,
+    journal: &Journal,
     steps: &[Value],
     mut ports: BTreeSet<u16>,
     named: &[String],
@@ -27,7 +30,10 @@ pub(super) fn used(
     for name in named {
         ports.insert(call.room.previews.target(name)?.port);
     }
-    let (folder, all) = (call.room.folder(), call.room.previews.identities());
+    let (folder, mut all) = (call.room.folder(), call.room.previews.identities());
+    let is_stopped = |port: &&u16| all.iter().all(|target| target.port != **port);
+    let stopped = ports.iter().filter(is_stopped).filter_map(|port| journal.served_by.get(port));
+    all.extend(stopped.cloned().collect::<Vec<_>>());
     let (used, unused): (Vec<_>, Vec<_>) = all.iter().partition(|target| ports.contains(&target.port));
     let targets: Vec<_> =
         used.iter().map(|target| of_identity(target, &folder, call.room.previews.masker())).collect();

@@ -60,7 +60,7 @@ fn details(run: &Run) -> Vec<String> {
         let saved = step.artifact_id.as_ref().map(|id| format!("artifact {id}"));
         let change = step.compared_with.as_ref().zip(step.comparison.as_ref()).map(|(earlier, found)| {
             let regions: String = found.regions.iter().take(3).map(|region| format!("; {region}")).collect();
-            format!(", against {earlier} {found}{regions}")
+            format!(", compared with {earlier}: {found}{regions}")
         });
         match saved {
             _ if !step.ok => lines.push(format!(
@@ -90,5 +90,5 @@ fn advice(name: &str, error: &Error) -> Option<Note> {
         other => other.clone(),
     });
     let plain = error.remedies().is_empty().then_some(Remedy::advice(error.hint()?));
-    Some(remedies.chain(plain).fold(Note::new(name), Note::with_remedy))
+    Some(remedies.chain(plain).fold(Note::new(format!("{name} failed")), Note::with_remedy))
 }

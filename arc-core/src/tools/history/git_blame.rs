@@ -81,7 +81,7 @@ pub struct BlameRange {
 impl Tool for GitBlame {
     type Output = Blame;
 
-    const SPEC: Spec = Spec::new("git_blame", "Show who wrote each line. Reformatting takes no credit.")
+    const SPEC: Spec = Spec::new("git_blame", "Show who wrote each line, ignoring reformatting.")
         .needs(Needs::Repository)
         .effect(Effect::ReadOnly);
 

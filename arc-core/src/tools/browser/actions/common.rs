@@ -9,9 +9,11 @@ use serde::{Deserialize, Serialize};
 use crate::browser::{self, FieldText, Locator, Outcome, Page, Point, Position};
 use crate::error::{Error, Remedy, Result};
 use crate::tools::arguments::{length_within, within};
+use crate::tools::browser::content::Content;
+use crate::tools::browser::reply::Extras;
 use crate::tools::browser::view::View;
 use crate::tools::browser::{Step, failure, journal, reply};
-use crate::tools::{Call, Effect, Needs, Reply, Spec};
+use crate::tools::{Call, Effect, Needs, Note, Reply, Spec};
 
 const MAX_TEXT_CHARS: usize = 100_000;
 
@@ -40,6 +42,8 @@ type Perform = Box<dyn for<'a> FnOnce(&'a mut Page) -> BoxFuture<'a, browser::Re
 pub(in crate::tools::browser) struct Plan {
     /// What the reply shows. Without one, it shows the tree only after a navigation.
     pub view: Option<View>,
+    /// What the reply says if the action succeeds and is the whole call.
+    pub success: Option<&'static str>,
     pub perform: Perform,
 }
 
@@ -48,7 +52,7 @@ impl Plan {
         view: Option<View>,
         perform: impl for<'a> FnOnce(&'a mut Page) -> BoxFuture<'a, browser::Result<Outcome>> + Send + 'static,
     ) -> Result<Self> {
-        Ok(Self { view, perform: Box::new(perform) })
+        Ok(Self { view, success: None, perform: Box::new(perform) })
     }
 
     pub(super) async fn run(self, call: Call, step: Step) -> Result<Reply<reply::WebPage>> {
@@ -61,7 +65,9 @@ impl Plan {
         };
         noted.done(&call, Some(&mut tab));
         let view = self.view.unwrap_or(if outcome.navigated { View::Tree } else { View::None });
-        reply::compose(&call, &mut tab, outcome, view).await
+        let content = Content::read(&call, &mut tab, view).await?;
+        let extras = Extras { notes: self.success.map(Note::new).into_iter().collect(), ..Extras::default() };
+        reply::compose_all(&call, &mut tab, outcome, content, extras).await
     }
 }
 

@@ -89,6 +89,7 @@ impl Action for Expect {
             expected = expected.clean();
         }
         expected.check()?;
-        Plan::new(view, |page| Box::pin(async move { page.expect(&expected).await }))
+        let plan = Plan::new(view, |page| Box::pin(async move { page.expect(&expected).await }))?;
+        Ok(Plan { success: Some("as expected"), ..plan })
     }
 }

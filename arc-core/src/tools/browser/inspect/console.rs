@@ -67,7 +67,7 @@ impl Tool for ListConsole {
             page.push(&if kept == 0 {
                 "no console messages".into()
             } else {
-                format!("none of {} matches", counted(kept, "message"))
+                format!("no match in {}", counted(kept, "message"))
             });
         }
         let (mut console, mut more) = (Vec::new(), None);

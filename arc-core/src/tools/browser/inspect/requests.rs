@@ -69,7 +69,7 @@ impl Tool for ListRequests {
         let origin = location.origin();
         page.push(&match (requests.len(), kept) {
             (_, 0) => "no requests yet".to_owned(),
-            (0, _) => format!("none of {} matches", counted(kept, "request")),
+            (0, _) => format!("no match in {}", counted(kept, "request")),
             _ => format!("requests by id, with paths on {}:", address(&origin, 100)),
         });
         let shown =
