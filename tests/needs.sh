@@ -79,5 +79,7 @@ need_for_tests() {
     need_rust
     need_browser
     need_apps
-    need valgrind:valgrind zsh:zsh fish:fish script:bsdutils ps:procps openssl:openssl
+    need valgrind:valgrind zsh:zsh fish:fish script:bsdutils ps:procps openssl:openssl unshare:util-linux
+    # Some tests run as a user to whom a Python under this one's home folder is closed.
+    command -pv python3 >/dev/null || install_packages python3
 }

@@ -3,7 +3,7 @@
 use std::net::Ipv4Addr;
 
 use arc_core::browser::{self, Browser};
-use arc_core::{Code, Envelope, Error, FullAccess, Host, Result};
+use arc_core::{Access, Code, Envelope, Error, FullAccess, Host, Result, seal};
 use axum::Router;
 use axum::response::Html;
 use serde_json::{Value, json};
@@ -14,6 +14,7 @@ use crate::args::Globals;
 use crate::daemon::{Ask, Client, VERSION};
 use crate::home::Home;
 use crate::output::{self, shell_word};
+use crate::request::blocking;
 use crate::{other_homes, platform};
 
 const UNGUARDED: &str = "warning: other users of this machine can command the driver while a session is open; \
@@ -23,11 +24,13 @@ const UNGUARDED: &str = "warning: other users of this machine can command the dr
 pub async fn examine(home: &Home, globals: &Globals) -> Envelope {
     let checks = [
         ("browser", browser().await),
+        ("sealing", sealing(home).await),
         ("state", state(home)),
         ("daemon", daemon(home).await),
         ("mcp", mcp(home, globals)),
     ];
     let line = |(name, outcome): &(&str, Result<String>)| match outcome {
+        Ok(found) if found.starts_with(Code::Unsupported.as_str()) => format!("warn  {name:9}{found}"),
         Ok(found) => format!("ok    {name:9}{found}"),
         Err(error) => {
             format!("FAIL  {name:9}{}\n{}", error.message(), output::hint(error).unwrap_or_default())
@@ -91,6 +94,19 @@ async fn browser() -> Result<String> {
         (!is_private).then(|| UNGUARDED.into()),
     ];
     Ok(lines.into_iter().flatten().collect::<Vec<_>>().join("\n"))
+}
+
+/// A machine that cannot seal needs fixing only if a room is sealed.
+async fn sealing(home: &Home) -> Result<String> {
+    let error = match blocking(seal::check).await? {
+        Ok(bounds) => return Ok(bounds.to_string()),
+        Err(error) => error,
+    };
+    let host = Host::builder().settings_from(home.path()).build();
+    if host.is_ok_and(|host| host.rooms().iter().any(|room| room.settings().access == Access::Sealed)) {
+        return Err(error);
+    }
+    Ok(format!("{}: {}\n{}", error.code(), error.message(), output::hint(&error).unwrap_or_default()))
 }
 
 fn state(home: &Home) -> Result<String> {

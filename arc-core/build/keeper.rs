@@ -1,6 +1,7 @@
-//! Compiles the keeper, under which no process outlives its owner.
+//! Compiles the keeper, under which no process outlives its owner. The same program is a seal's launcher.
 
-const SOURCES: [&str; 2] = ["src/process/keeper", "src/process/protocol.rs"];
+const SOURCES: [&str; 4] =
+    ["src/process/keeper", "src/process/protocol.rs", "src/seal/launcher", "src/seal/protocol.rs"];
 
 pub fn build() {
     for source in SOURCES {

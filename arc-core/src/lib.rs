@@ -30,6 +30,7 @@
 //! | [`history`] | Logs, searches, diffs and blames | A [`Scope`] |
 //! | [`preview`] | Keeps a development server running | [`FullAccess`], and tokio |
 //! | [`browser`] | Operates pages on loopback | [`FullAccess`], and tokio |
+//! | [`seal`] | Confines servers and their browser | A [`Scope`], and Linux |
 //! | [`compare`] | Finds the pixels in which two PNGs differ | Nothing |
 //!
 //! # Agents
@@ -64,8 +65,8 @@
 //! - An [`Agent`] calls [`tools`] and can do nothing else. It is the model's.
 //!
 //! A room starts Safe: its agents can read and search its Markdown and its Git history, and show
-//! things to the operator, who hears of them as [`event`]s. With [`Access::Full`] they can also run a
-//! development server and operate it in a browser that reaches only loopback.
+//! things to the operator, who hears of them as [`event`]s. With [`Access::Sealed`] they can also run a
+//! development server, confined, and operate it in a browser. [`Access::Full`] runs it unconfined.
 //!
 //! Every reply has a `text` of at most 6,000 tokens for the model, and the same items as typed `data`.
 //! Every [`Error`] has a [`Code`], and says what to do next. [`HostBuilder`] takes [tools](tools::Tool)
@@ -83,7 +84,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `git` | [`history`] and its tools |
-//! | `preview` | [`preview`] and its tool |
+//! | `preview` | [`preview`], [`seal`] and the preview tool |
 //! | `store` | The state directory, evidence and UI commands |
 //! | `browser` | [`browser`], [`flow`] and their tools, with `preview` and `store` |
 //! | `tokenizer` | o200k token counts. Without it a byte counts as a token, so replies are shorter |
@@ -117,6 +118,8 @@ pub mod preview;
 #[cfg(feature = "preview")]
 mod process;
 mod room;
+#[cfg(feature = "preview")]
+pub mod seal;
 pub mod search;
 #[cfg(feature = "store")]
 mod store;

@@ -8,6 +8,7 @@ mod measure;
 pub mod network;
 pub mod preview;
 mod report;
+pub mod sealed;
 mod setup;
 pub mod shell;
 pub mod soak;

@@ -3,7 +3,7 @@
 use std::process::{Command, ExitCode};
 
 use arc_benches::{
-    Row, Setup, browser, documents, flows, history, network, preview, print_table, shell, soak,
+    Row, Setup, browser, documents, flows, history, network, preview, print_table, sealed, shell, soak,
 };
 
 type Suite = (&'static str, fn(&Setup) -> Vec<Row>);
@@ -19,6 +19,7 @@ const SUITES: &[Suite] = &[
     ("history/questions", history::questions),
     ("history/walks", history::walks),
     ("preview", preview::run),
+    ("sealed", sealed::run),
     ("browser/start", browser::start),
     ("browser/tokens", browser::sizes),
     ("browser/click", browser::click),

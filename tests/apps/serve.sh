@@ -4,6 +4,7 @@
 #   serve.sh pages PORT    /mui/, /antd/, /dnd-kit/, /monaco/, /codemirror/ and /tailwind/
 #   serve.sh django PORT   /admin/, for the user admin with the password open-sesame-42
 #   serve.sh next PORT     /
+#   serve.sh next-files 0  only copies that application into the working folder
 set -euo pipefail
 apps=$(dirname "$(realpath "$0")")
 port=${2:?usage: serve.sh pages|django|next PORT}
@@ -23,7 +24,7 @@ django)
     fi
     exec "$apps/../.venv/bin/python" "$apps/django/manage.py" runserver --noreload "127.0.0.1:$port"
     ;;
-next)
+next | next-files)
     if [[ ! -e package.json ]]; then
         cp -R "$apps/next/." .
         # Turbopack follows no link out of the project, so Next.js and what it needs are copied in.
@@ -33,7 +34,7 @@ next)
             cp -RP "$apps/node_modules/$package" node_modules/
         done
     fi
-    exec npm run dev -- --port "$port"
+    [[ $1 == next-files ]] || exec npm run dev -- --port "$port"
     ;;
 *)
     echo "$1 is not one of: pages, django, next" >&2

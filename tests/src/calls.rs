@@ -1,3 +1,5 @@
+use std::path::Path;
+
 use arc_core::tools::Reply;
 use arc_core::{Access, Agent, Envelope, Error, Host, Room};
 use serde_json::Value;
@@ -27,6 +29,19 @@ impl Fixture {
     pub async fn full(self) -> Self {
         self.room.set_access(Access::Full).await.unwrap();
         self
+    }
+
+    /// The same, sealed.
+    pub async fn sealed(self) -> Self {
+        self.room.set_access(Access::Sealed).await.unwrap();
+        self
+    }
+
+    /// Another room of the same host.
+    pub async fn neighbour(&self, folder: impl AsRef<Path>, access: Access) -> Room {
+        let room = self.host.room(folder).unwrap();
+        room.set_access(access).await.unwrap();
+        room
     }
 }
 

@@ -6,6 +6,7 @@ pub mod cli;
 mod folder;
 pub mod history;
 pub mod preview;
+pub mod probe;
 mod project;
 pub mod soak;
 mod system;

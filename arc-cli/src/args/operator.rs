@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use arc_core::Result;
 use clap::{Args, Subcommand};
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Globals, Plan, SHELL, input};
 
 const ROOM_EXAMPLES: &str = "\
 Examples:
-  arc room set --access full
+  arc room set --access sealed
+  arc room set --reach 5432 --share .env.local
   arc room set --deny 'private/' --budget 20000
   arc room allow --cwd web -- npm run dev
   arc room show";
@@ -88,8 +89,8 @@ pub enum Room {
 
 #[derive(Debug, Args, Serialize)]
 pub struct Settings {
-    /// Previews and the browser need full, and setting safe again ends them
-    #[arg(long, value_parser = ["safe", "full"])]
+    /// Previews and the browser need sealed, which confines them, or full. A change ends them
+    #[arg(long, value_parser = ["safe", "sealed", "full"])]
     access: Option<String>,
     /// Whether the document and history tools are offered
     #[arg(long, value_parser = ["on", "off"])]
@@ -106,12 +107,46 @@ pub struct Settings {
     /// Take back a --deny
     #[arg(long, value_name = "GLOB")]
     undeny: Vec<String>,
-    /// What full access may start. See also `arc room allow`
+    /// What a room that is not safe may start. See also `arc room allow`
     #[arg(long, value_parser = ["any", "none"])]
     commands: Option<String>,
     /// The language of stems and stop words, such as english or german
     #[arg(long)]
     language: Option<String>,
+    /// Let a sealed room reach a loopback port outside it, such as a database's
+    #[arg(long, value_name = "PORT")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    reach: Vec<String>,
+    /// Take back a --reach
+    #[arg(long, value_name = "PORT")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    unreach: Vec<String>,
+    /// Let a sealed room's targets read a file or folder, such as an SDK or .env.local
+    #[arg(long, value_name = "PATH", value_hint = clap::ValueHint::AnyPath)]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    share: Vec<String>,
+    /// Take back a --share
+    #[arg(long, value_name = "PATH", value_hint = clap::ValueHint::AnyPath)]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    unshare: Vec<String>,
+}
+
+impl Settings {
+    /// The daemon has neither this shell's folder nor its variables.
+    fn operation(mut self, globals: &Globals) -> Result<Value> {
+        let folder = globals.folder()?;
+        for path in self.share.iter_mut().chain(&mut self.unshare) {
+            let at_home = path.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+            *path = at_home.unwrap_or_else(|| folder.join(&path)).to_string_lossy().into_owned();
+        }
+        let mut operation = json!(self);
+        operation["op"] = "room.set".into();
+        if self.access.as_deref() == Some("sealed") {
+            let found = arc_core::seal::toolchains(std::env::vars_os());
+            operation["toolchains"] = found.iter().filter_map(|path| path.to_str()).collect();
+        }
+        Ok(operation)
+    }
 }
 
 #[derive(Debug, Subcommand)]
@@ -149,11 +184,7 @@ impl Command {
                 json!({ "op": "context", "question": question.join(" "), "open_document": open, "agent": agent })
             }
             Self::Calls => json!({ "op": "calls" }),
-            Self::Room(Room::Set(settings)) => {
-                let mut operation = json!(settings);
-                operation["op"] = "room.set".into();
-                operation
-            }
+            Self::Room(Room::Set(settings)) => settings.operation(globals)?,
             Self::Room(Room::Allow { cwd, argv }) => {
                 json!({ "op": "room.allow", "cwd": globals.resolve(cwd)?, "argv": argv })
             }

@@ -178,7 +178,7 @@ pub enum CloseReason {
     #[error("the browser session was closed after going unused")]
     Idle,
     /// Its [`FullAccess`](crate::FullAccess) was revoked.
-    #[error("the browser session was closed when Full Access was revoked")]
+    #[error("the browser session was closed when its access was revoked")]
     Revoked,
     /// It died.
     #[error("the browser has crashed or was killed")]

@@ -134,6 +134,13 @@ impl HostBuilder {
         }
         #[cfg(feature = "store")]
         let is_owner = matches!(self.state, StateDir::Owned(_));
+        #[cfg(all(feature = "preview", feature = "store"))]
+        let state_dir = match &self.state {
+            StateDir::Owned(dir) | StateDir::Borrowed(dir) => std::path::absolute(dir).ok(),
+            StateDir::None => None,
+        };
+        #[cfg(all(feature = "preview", not(feature = "store")))]
+        let state_dir = None;
         #[cfg(feature = "store")]
         let (store, saved) = self.state.open(self.room_quota.unwrap_or(DEFAULT_ROOM_QUOTA))?;
         #[cfg(not(feature = "store"))]
@@ -148,6 +155,12 @@ impl HostBuilder {
             bus: Arc::default(),
             #[cfg(feature = "preview")]
             preview_ports: crate::preview::PortClaims::default(),
+            #[cfg(feature = "preview")]
+            reaches: Default::default(),
+            #[cfg(feature = "preview")]
+            sealed_ports: ReservedPorts::default(),
+            #[cfg(feature = "preview")]
+            state_dir,
             #[cfg(feature = "store")]
             store,
             #[cfg(feature = "browser")]

@@ -92,7 +92,7 @@ async fn admit(room: &Arc<RoomState>, spec: Spec) -> Result<Option<FullAccess>> 
         }
         Needs::Nothing | Needs::FullAccess => {}
     }
-    (spec.needs == Needs::FullAccess).then(|| room.full_access()).transpose()
+    (spec.needs == Needs::FullAccess).then(|| room.permit(spec.obeys_seal)).transpose()
 }
 
 /// Ends the call when its room closes, its permit is revoked or its time is up.
@@ -117,7 +117,7 @@ where
     tokio::select! {
         biased;
         () = room.closed.cancelled() => Err(RoomState::gone()),
-        () = revoked => Err(FullAccess::required()),
+        () = revoked => Err(room.revocation()),
         outcome = metered(room, caller, spec, cancel, note, run) => outcome,
         () = tokio::time::sleep(deadline.saturating_add(GRACE)) => Err(cancel::timed_out()),
     }

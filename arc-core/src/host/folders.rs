@@ -48,9 +48,9 @@ impl Rooms {
 
         let _saving = self.saving.lock();
         let linked = self.behind_links();
-        for &found in &found {
-            self.reconcile(found, &linked)?;
-        }
+        let reconciled = found.iter().try_for_each(|&found| self.reconcile(found, &linked));
+        self.reseal();
+        reconciled?;
         if let Some(room) = self.at(&path) {
             return Ok(room);
         }

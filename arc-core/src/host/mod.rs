@@ -15,6 +15,7 @@ mod operate;
 mod previews;
 mod room;
 mod rooms;
+mod sealing;
 #[cfg(feature = "browser")]
 mod sessions;
 

@@ -1,6 +1,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::sealing::Toolchains;
 use super::{Agent, Rooms};
 use crate::error::Result;
 use crate::event::{CallRecord, Event, EventKind, Events};
@@ -66,6 +67,8 @@ impl Room {
     ///
     /// If the room is left Safe, its targets and browsers are gone by the time this returns. That
     /// much holds, until the host ends, even if saving fails with `storage`.
+    /// The same goes for any other change of access, once it is saved. A change of `deny` or `share` restarts
+    /// sealed targets, and waits up to 15 s for each to answer again.
     /// Changes are made one at a time, so `change` sees the result of the one before.
     ///
     /// ```
@@ -80,7 +83,7 @@ impl Room {
     /// # Ok(()) }
     /// ```
     pub async fn update(&self, change: impl FnOnce(&mut Settings)) -> Result<()> {
-        self.try_update(false, |settings| {
+        self.try_update(false, Toolchains::default(), |settings| {
             change(settings);
             Ok(())
         })
@@ -90,19 +93,27 @@ impl Room {
     pub(super) async fn try_update(
         &self,
         to_safe: bool,
+        toolchains: Toolchains,
         change: impl FnOnce(&mut Settings) -> Result<()>,
     ) -> Result<()> {
-        let saved = self.rooms.update(&self.state, to_safe, change).await;
-        saved.and(self.state.stopped().await)
+        let saved = self.rooms.update(&self.state, to_safe, toolchains, change).await;
+        let stopped = self.state.stopped().await;
+        for room in saved? {
+            room.stopped().await?;
+            room.restarted().await;
+        }
+        stopped
     }
 
-    /// Sets the room's access. Going back to Safe stops its targets and closes its browsers first.
+    /// Sets the room's access. A change stops its targets and closes its browsers first.
+    ///
+    /// Sealing it shares the toolchains that this process's variables lead to, and may fail with `unsupported`.
     pub async fn set_access(&self, access: Access) -> Result<()> {
         let change = |settings: &mut Settings| {
             settings.access = access;
             Ok(())
         };
-        self.try_update(access == Access::Safe, change).await
+        self.try_update(access == Access::Safe, Toolchains::default(), change).await
     }
 
     /// Resolves when the settings next change, counted from this call, or when the room ends.

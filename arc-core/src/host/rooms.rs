@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
+use super::sealing::Toolchains;
 use crate::blocking;
 use crate::error::{Code, Error, Remedy, Result};
 use crate::event::EventKind;
@@ -91,12 +92,14 @@ impl Rooms {
     /// Going back to Safe takes effect first, whatever the disk does. Nothing else changes unsaved.
     ///
     /// `to_safe` says that the change is known to do that, so it need not wait for an earlier one.
+    /// Returns the sealed rooms whose targets restart.
     pub(super) async fn update(
         self: &Arc<Self>,
         room: &Arc<RoomState>,
         to_safe: bool,
+        toolchains: Toolchains,
         change: impl FnOnce(&mut Settings) -> Result<()>,
-    ) -> Result<()> {
+    ) -> Result<Vec<Arc<RoomState>>> {
         let mut revoked = to_safe && room.make_safe();
         let turn = Arc::clone(&self.updating).lock_owned().await;
         room.ensure_open()?;
@@ -109,13 +112,14 @@ impl Rooms {
         let saved = blocking::run(move || {
             let _locks = (turn, rooms.saving.lock());
             room.ensure_open()?;
+            rooms.prepare_seal(&room, &base, &mut settings, toolchains)?;
             settings.keep_restrictions_since(&base, &room.settings());
             rooms.save(&room, &settings)?;
             room.edit(|now| {
                 settings.keep_restrictions_since(&base, now);
                 *now = settings;
             });
-            Ok(())
+            Ok(rooms.reseal())
         });
         let unsaved = Remedy::advice("the room is Safe only until the host ends: fix that, and set it again");
         saved.await.map_err(|error| if revoked { error.with_remedy(unsaved) } else { error })
@@ -153,6 +157,7 @@ impl Rooms {
             rooms.services.store.remove_room(&room.id).inspect_err(|_| _ = room.make_safe())?;
             room.close();
             rooms.services.denials.set(&room.folder(), &[]);
+            rooms.reseal();
             let mut by_id = rooms.by_id.lock();
             by_id.remove(&room.id);
             // Before the folder can be opened again, under the same id.

@@ -62,8 +62,12 @@ impl FullAccess {
 
     /// The refusal that a Safe room gives.
     pub(crate) fn required() -> Error {
-        Error::new(Code::FullAccessRequired, "this room is Safe: previews and the browser need Full Access")
-            .with_remedy(Remedy::operator("allow them", "arc room set --access full"))
+        Error::new(
+            Code::FullAccessRequired,
+            "this room is Safe: previews and the browser need a sealed room or Full Access",
+        )
+        .with_remedy(Remedy::operator("allow them in a seal", "arc room set --access sealed"))
+        .with_remedy(Remedy::operator("give Full Access instead", "arc room set --access full"))
     }
 
     /// Runs `start` unless the lease is revoked. It returns what it started, and a function that

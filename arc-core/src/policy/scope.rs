@@ -122,6 +122,20 @@ impl Scope {
             && !self.deny.covers_entry(path, is_folder)
     }
 
+    pub(crate) fn has_denials(&self) -> bool {
+        self.rules.iter().any(|rule| !rule.globs.is_empty())
+    }
+
+    /// Whether a relative path, or a folder on the way to it, is denied. It may be hidden, and of any type.
+    pub(crate) fn denies(&self, path: &str, is_folder: bool) -> bool {
+        self.deny.covers(path, is_folder)
+    }
+
+    /// The same for an entry of a folder that is not denied.
+    pub(crate) fn denies_entry(&self, path: &str, is_folder: bool) -> bool {
+        self.deny.covers_entry(path, is_folder)
+    }
+
     /// The refusal for a path that turned out to lead through a link, or to no regular file.
     pub(crate) fn refusal(path: &str) -> Error {
         out_of_scope(path)

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::error::{Error, ErrorKind};
 use super::status::{Change, ServerStatus};
+use crate::seal::Seal;
 use crate::text;
 
 const MAX_PATH_BYTES: usize = 2000;
@@ -26,11 +27,13 @@ pub struct Command {
     pub(super) health_status: u16,
     pub(super) timeout: Duration,
     pub(super) env: Vec<(OsString, OsString)>,
-    inherited: Vec<(OsString, OsString)>,
+    pub(super) inherited: Vec<(OsString, OsString)>,
     pub(super) umask: Option<u32>,
     pub(super) nice: Option<i32>,
     pub(super) guard: Option<Arc<Guard>>,
     pub(super) on_change: Option<Arc<OnChange>>,
+    /// Its supervisor's.
+    pub(super) seal: Option<Seal>,
 }
 
 impl Command {
@@ -49,6 +52,7 @@ impl Command {
             nice: None,
             guard: None,
             on_change: None,
+            seal: None,
         }
     }
 
@@ -149,6 +153,11 @@ impl Command {
 
     /// Later variables override earlier ones.
     pub(super) fn environment(&self) -> Vec<(OsString, OsString)> {
+        [self.inherited.clone(), self.own_variables()].concat()
+    }
+
+    /// Those that are not inherited.
+    pub(super) fn own_variables(&self) -> Vec<(OsString, OsString)> {
         let added: [(&str, OsString); 3] = [
             ("PORT", self.port.to_string().into()),
             // The inherited one would name the folder that the caller is in.
@@ -157,7 +166,7 @@ impl Command {
             ("PYTHONUNBUFFERED", "1".into()),
         ];
         let added = added.map(|(name, value)| (name.into(), value));
-        [&self.inherited[..], &added, &self.env].concat()
+        [&added[..], &self.env].concat()
     }
 
     pub(super) async fn ask_guard(&self) -> Result<(), Error> {

@@ -9,19 +9,21 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::problem::HealthProblem;
-use crate::error::Code;
+use crate::error::{Code, Remedy};
 use crate::policy::FullAccess;
 use crate::process::{Exit, ProcessError};
+use crate::seal::Missing;
 use crate::text::inline;
 
 /// Why a server was refused, did not start, or ended.
 #[derive(Debug, Clone, thiserror::Error)]
-#[error("{kind}")]
+#[error("{kind}{}", guesses(missing))]
 pub struct Error {
     kind: ErrorKind,
     #[source]
     cause: Option<SharedCause>,
-    output: Option<Vec<String>>,
+    output: Option<Box<[String]>>,
+    missing: Box<[Missing]>,
 }
 
 /// Lets every waiter have the error, while `source()` still gives the `io::Error` itself.
@@ -140,6 +142,22 @@ pub enum ErrorKind {
     /// Its processes were killed, and some have yet to end.
     #[error("{}", ProcessError::Lingering)]
     Lingering,
+
+    /// The port is one that a seal may reach, so it belongs to a service outside.
+    #[error("port {0} is in a seal's `reach`, which is for services outside")]
+    PortInReach(u16),
+    /// The seal could not be made, for this reason. Nothing was run.
+    #[error("{}", .0.message())]
+    NotSealed(Box<crate::Error>),
+}
+
+fn guesses(missing: &[Missing]) -> String {
+    let guesses: Vec<_> = missing.iter().map(Missing::to_string).collect();
+    if guesses.is_empty() {
+        String::new()
+    } else {
+        format!("; it probably needs {}, which the seal lacks", guesses.join(" or "))
+    }
 }
 
 /// A crash often leaves helpers behind too, so only a clean exit is called detaching.
@@ -174,7 +192,10 @@ impl Error {
             ErrorKind::Invalid { .. } => Code::InvalidArgument,
             ErrorKind::Revoked => Code::FullAccessRequired,
             ErrorKind::Refused => Code::CommandRefused,
-            ErrorKind::PortClaimed(_) | ErrorKind::PortInUse { .. } => Code::PortInUse,
+            ErrorKind::PortClaimed(_) | ErrorKind::PortInUse { .. } | ErrorKind::PortInReach(_) => {
+                Code::PortInUse
+            }
+            ErrorKind::NotSealed(ref error) => error.code(),
             ErrorKind::Lingering => Code::Timeout,
             _ => Code::StartFailed,
         }
@@ -183,6 +204,15 @@ impl Error {
     /// The server's last 40 log lines, if it ran. They usually name the real cause.
     pub fn output(&self) -> Option<&[String]> {
         self.output.as_deref()
+    }
+
+    /// What a sealed server probably lacks, as its output suggests. Likeliest first.
+    pub fn missing(&self) -> &[Missing] {
+        &self.missing
+    }
+
+    pub(super) fn lacking(self, missing: Vec<Missing>) -> Self {
+        Self { missing: missing.into(), ..self }
     }
 
     pub(super) fn caused_by(self, cause: io::Error) -> Self {
@@ -195,15 +225,17 @@ impl Error {
             self.kind,
             Exited { .. } | WrongAddress { .. } | TimedOut { .. } | GaveUp { .. } | Stopped
         );
-        Self { output: ran.then(lines), ..self }
+        Self { output: ran.then(|| lines().into()), ..self }
     }
 }
 
 impl ErrorKind {
     fn advice(&self) -> Option<String> {
         let advice = match self {
-            Self::Invalid { .. } | Self::Revoked | Self::Refused => return None,
-            Self::PortClaimed(_) | Self::PortInUse { .. } => "choose another port; nothing was started",
+            Self::Invalid { .. } | Self::Revoked | Self::Refused | Self::NotSealed(_) => return None,
+            Self::PortClaimed(_) | Self::PortInUse { .. } | Self::PortInReach(_) => {
+                "choose another port; nothing was started"
+            }
             Self::NoFolder(_) => "check that it still exists, and its permissions",
             Self::NoProgram(_) => "check its name, install it, or give its path; the PATH is the caller's",
             Self::NotOnPath(program) => return Some(format!("call it ./{}", inline(program, 200))),
@@ -232,7 +264,7 @@ impl ErrorKind {
 
 impl From<ErrorKind> for Error {
     fn from(kind: ErrorKind) -> Self {
-        Self { kind, cause: None, output: None }
+        Self { kind, cause: None, output: None, missing: Box::default() }
     }
 }
 
@@ -242,10 +274,24 @@ pub(super) fn exited(Exit { status, detached }: Exit) -> Error {
 
 impl From<Error> for crate::Error {
     fn from(error: Error) -> Self {
-        if error.kind == ErrorKind::Revoked {
-            return FullAccess::required();
+        match error.kind {
+            ErrorKind::Revoked => FullAccess::required(),
+            ErrorKind::NotSealed(error) => *error,
+            _ if !error.missing.is_empty() => {
+                let plain = Self::new(error.code(), error.to_string());
+                let plain = error.missing.iter().map(Missing::remedy).fold(plain, Self::with_remedy);
+                error
+                    .kind
+                    .advice()
+                    .map(|advice| Remedy::advice(format!("otherwise {advice}")))
+                    .into_iter()
+                    .fold(plain, Self::with_remedy)
+            }
+            _ => error
+                .kind
+                .advice()
+                .into_iter()
+                .fold(Self::new(error.code(), error.to_string()), Self::with_hint),
         }
-        let plain = Self::new(error.code(), error.to_string());
-        error.kind.advice().into_iter().fold(plain, Self::with_hint)
     }
 }

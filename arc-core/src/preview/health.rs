@@ -11,7 +11,7 @@ use super::logs::Logs;
 use super::ports::{self, Listener};
 use super::probe::{Endpoint, Prober};
 use super::problem::HealthProblem;
-use crate::platform::sockets;
+use super::site::Site;
 use crate::process::Process;
 
 /// In turns, so that nothing that a server prints on a timer keeps step with the probes and is taken
@@ -31,6 +31,7 @@ pub(super) struct Serving {
     pub process: Arc<Process>,
     pub endpoint: Endpoint,
     pub warnings: Vec<String>,
+    site: Site,
     /// Whether the listener is known to be one of the server's processes.
     own: bool,
     fingerprint: Option<Vec<u32>>,
@@ -39,9 +40,9 @@ pub(super) struct Serving {
 
 impl Serving {
     /// `None` if the machine's listeners cannot be read.
-    async fn identify(process: &Arc<Process>, endpoint: Endpoint) -> Option<Self> {
-        let (mut found, port) = (Self::unidentified(process, endpoint), endpoint.address.port());
-        let listeners = ports::listeners_on(port, process.descendants()).await?;
+    async fn identify(site: &Site, process: &Arc<Process>, endpoint: Endpoint) -> Option<Self> {
+        let (mut found, port) = (Self::unidentified(site, process, endpoint), endpoint.address.port());
+        let listeners = site.listeners(Some(port), process.descendants()).await?;
         let serving = || listeners.iter().filter(|listener| listener.serves(endpoint.address));
         found.own = serving().any(|listener| listener.own);
         if !found.own {
@@ -51,7 +52,8 @@ impl Serving {
                  leave running"
             ));
         }
-        if listeners.iter().any(|listener| listener.ip().is_unspecified()) {
+        // A seal has no interface but loopback.
+        if !site.is_sealed() && listeners.iter().any(|listener| listener.ip().is_unspecified()) {
             found.warnings.push(format!(
                 "port {port} is open on all interfaces, so other machines can reach it; bind it to 127.0.0.1"
             ));
@@ -59,14 +61,14 @@ impl Serving {
         Some(found)
     }
 
-    fn unidentified(process: &Arc<Process>, endpoint: Endpoint) -> Self {
+    fn unidentified(site: &Site, process: &Arc<Process>, endpoint: Endpoint) -> Self {
         let (process, identified) = (Arc::clone(process), Instant::now());
-        let fingerprint = sockets::fingerprint(endpoint.address.port());
-        Self { process, endpoint, warnings: Vec::new(), own: false, fingerprint, identified }
+        let (fingerprint, site) = (site.fingerprint(endpoint.address.port()), site.clone());
+        Self { process, endpoint, warnings: Vec::new(), site, own: false, fingerprint, identified }
     }
 
     fn may_have_changed(&self) -> bool {
-        match sockets::fingerprint(self.endpoint.address.port()) {
+        match self.site.fingerprint(self.endpoint.address.port()) {
             None => self.identified.elapsed() >= IDENTIFY_EVERY,
             now => now != self.fingerprint,
         }
@@ -80,20 +82,21 @@ pub(super) async fn first_answer(
     prober: &mut Prober,
     process: Arc<Process>,
 ) -> Result<Serving, Error> {
+    let site = prober.site.clone();
     let answer = async {
         let mut problem = HealthProblem::NoAnswer;
         match timeout(command.timeout, poll(prober, &mut problem)).await {
-            Ok(endpoint) => Ok(Serving::identify(&process, endpoint)
+            Ok(endpoint) => Ok(Serving::identify(&site, &process, endpoint)
                 .await
-                .unwrap_or_else(|| Serving::unidentified(&process, endpoint))),
-            Err(_) => Err(timed_out(command, &process, problem).await.into()),
+                .unwrap_or_else(|| Serving::unidentified(&site, &process, endpoint))),
+            Err(_) => Err(timed_out(command, &site, &process, problem).await.into()),
         }
     };
     tokio::select! {
         biased;
         exit = process.exited() => Err(error::exited(exit)),
         outcome = answer => outcome,
-        kind = moved(command, logs, &process) => Err(kind.into()),
+        kind = moved(command, logs, &site, &process) => Err(kind.into()),
     }
 }
 
@@ -130,9 +133,9 @@ async fn poll(prober: &mut Prober, last: &mut HealthProblem) -> Endpoint {
     }
 }
 
-async fn timed_out(command: &Command, process: &Process, problem: HealthProblem) -> ErrorKind {
+async fn timed_out(command: &Command, site: &Site, process: &Process, problem: HealthProblem) -> ErrorKind {
     let Command { port, timeout, .. } = *command;
-    let own = if problem == HealthProblem::Closed { own_listeners(process).await } else { Vec::new() };
+    let own = if problem == HealthProblem::Closed { own_listeners(site, process).await } else { Vec::new() };
     if own.is_empty() || own.iter().any(|listener| is_on_loopback(listener, port)) {
         return ErrorKind::TimedOut { timeout, port, path: command.health_path.clone(), problem };
     }
@@ -142,18 +145,21 @@ async fn timed_out(command: &Command, process: &Process, problem: HealthProblem)
 /// Resolves if the server has settled on another port, which spares the caller the whole timeout.
 /// A debugger's or a back end's port may open first, so the other port must have been open for a
 /// while and must answer the health path.
-async fn moved(command: &Command, logs: &Logs, process: &Process) -> ErrorKind {
+async fn moved(command: &Command, logs: &Logs, site: &Site, process: &Process) -> ErrorKind {
     let (port, wait, mut since) = (command.port, MIN_MOVE_WAIT.max(command.timeout / 6), None);
     loop {
         sleep(LOOK_FOR_MOVE_EVERY).await;
-        let listeners = own_listeners(process).await;
+        let listeners = own_listeners(site, process).await;
         if listeners.is_empty() || listeners.iter().any(|listener| listener.address.port() == port) {
             since = None;
         } else if since.get_or_insert_with(Instant::now).elapsed() >= wait {
             since = None;
             for listener in listeners.iter().filter(|other| is_on_loopback(other, other.address.port())) {
                 let mut prober = Prober::new(command, listener.address.port(), logs.clone());
-                if prober.check(CONFIRM_AFTER).await.is_ok() && !ports::accepts(port).await {
+                prober.site = site.clone();
+                if prober.check(CONFIRM_AFTER).await.is_ok()
+                    && !ports::accepts(port, |address| site.connect(address)).await
+                {
                     return ErrorKind::WrongAddress { port, listening: vec![listener.address] };
                 }
             }
@@ -165,8 +171,8 @@ fn is_on_loopback(listener: &Listener, port: u16) -> bool {
     ports::loopback(port).into_iter().any(|address| listener.serves(address))
 }
 
-async fn own_listeners(process: &Process) -> Vec<Listener> {
-    let all = ports::scan(Some(process.descendants())).await;
+async fn own_listeners(site: &Site, process: &Process) -> Vec<Listener> {
+    let all = site.listeners(None, process.descendants()).await;
     all.into_iter().flatten().filter(|listener| listener.own).collect()
 }
 
@@ -201,7 +207,9 @@ impl<'a> Monitor<'a> {
         let last_failed = std::mem::replace(&mut self.last_failed, true);
         let endpoint = self.prober.check(ANSWER_WITHIN).await?;
         let is_stale = last_failed || endpoint != self.serving.endpoint || self.serving.may_have_changed();
-        if is_stale && let Some(now) = Serving::identify(&self.serving.process, endpoint).await {
+        if is_stale
+            && let Some(now) = Serving::identify(&self.serving.site, &self.serving.process, endpoint).await
+        {
             if self.serving.own && !now.own {
                 return Err(HealthProblem::PortTakenOver);
             }

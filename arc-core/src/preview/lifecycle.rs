@@ -56,15 +56,17 @@ impl Lifecycle {
         let shared = Arc::clone(&self.shared);
         let mut prober = Prober::new(&shared.command, shared.command.port, shared.logs.clone());
         loop {
+            let resealed = shared.resealed();
             let request = tokio::select! {
                 biased;
                 () = shared.stopping() => break,
-                Some(request) = allowed_restart(&shared, &mut requests) => request,
+                Some(request) = allowed_restart(&shared, &mut requests) => Some(request),
+                () = resealed => None,
                 never = self.supervise(&mut prober) => match never {},
             };
             self.failures = 0;
             self.enter(ServerState::Starting, Change::Restarting(Duration::ZERO));
-            _ = request.send(Ok(()));
+            _ = request.map(|request| request.send(Ok(())));
         }
         self.end_run().await;
     }
@@ -83,7 +85,8 @@ impl Lifecycle {
         };
         self.end_run().await;
         self.claim = None;
-        self.enter(ServerState::Failed, Change::Failed(self.shared.with_output(error)));
+        let error = self.shared.diagnosed(error).await;
+        self.enter(ServerState::Failed, Change::Failed(error));
         std::future::pending().await
     }
 
@@ -98,10 +101,12 @@ impl Lifecycle {
         let launch = Run::start(Arc::clone(command), access.clone(), logs.clone());
         let launched = self.launch.insert(Box::pin(launch)).await;
         self.launch = None;
-        let process = Arc::clone(&self.run.insert(launched?).process);
+        let run = self.run.insert(launched?);
+        let (process, pid) = (Arc::clone(&run.process), run.pid);
+        prober.site = run.site.clone();
         self.update(Some(Change::Started), |status| {
             status.restarts += u32::from(status.state == ServerState::Backoff);
-            (status.state, status.pid, status.detail) = (ServerState::Starting, Some(process.pid()), None);
+            (status.state, status.pid, status.detail) = (ServerState::Starting, Some(pid), None);
         });
         health::first_answer(command, logs, prober, process).await
     }
@@ -174,7 +179,10 @@ impl Lifecycle {
     /// Moves to a state in which no process answers.
     fn enter(&self, state: ServerState, change: Change) {
         let detail = match &change {
-            Change::Crashed(error) | Change::Failed(error) => Some(error.to_string()),
+            Change::Crashed(error) | Change::Failed(error) => Some(match error.missing().first() {
+                Some(missing) => format!("{error} ({})", missing.command()),
+                None => error.to_string(),
+            }),
             Change::Stopped if self.lingering => Some(ErrorKind::Lingering.to_string()),
             _ => None,
         };

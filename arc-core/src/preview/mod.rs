@@ -31,12 +31,14 @@ mod health;
 mod http;
 mod lifecycle;
 mod logs;
+mod not_run;
 mod ports;
 mod probe;
 mod problem;
 mod run;
 mod server;
 mod shared;
+mod site;
 mod status;
 mod supervisor;
 

@@ -8,13 +8,13 @@ use std::time::Duration;
 
 use listeners::{Protocol, SocketState};
 use parking_lot::Mutex;
-use tokio::net::{TcpSocket, TcpStream};
+use tokio::net::TcpStream;
 use tokio::time::timeout;
 
 use super::error::{Error, ErrorKind};
 use crate::platform::sockets;
 use crate::process::Descendants;
-use crate::text;
+use crate::{seal, text};
 
 const SCAN_DEADLINE: Duration = Duration::from_secs(5);
 const CONNECT_DEADLINE: Duration = Duration::from_secs(1);
@@ -46,18 +46,11 @@ pub(super) fn loopback(port: u16) -> [SocketAddr; 2] {
     [(Ipv4Addr::LOCALHOST, port).into(), (Ipv6Addr::LOCALHOST, port).into()]
 }
 
-pub(super) async fn connect(address: SocketAddr) -> Option<TcpStream> {
-    let stream = TcpStream::connect(address).await.ok()?;
-    // Polling a closed port now and then connects a socket to itself, which would keep the server off it.
-    if stream.local_addr().ok()? == address {
-        _ = stream.set_zero_linger();
-        return None;
-    }
-    Some(stream)
-}
-
 /// Whether anything listens on the port.
-pub(super) async fn accepts(port: u16) -> bool {
+pub(super) async fn accepts<F>(port: u16, connect: impl Fn(SocketAddr) -> F) -> bool
+where
+    F: Future<Output = Option<TcpStream>>,
+{
     let [v4, v6] = loopback(port);
     let either = async { connect(v4).await.is_some() || connect(v6).await.is_some() };
     timeout(CONNECT_DEADLINE, either).await.unwrap_or(true)
@@ -65,7 +58,10 @@ pub(super) async fn accepts(port: u16) -> bool {
 
 pub(super) async fn ensure_free(port: u16) -> Result<(), Error> {
     let bound = |address| bind(address).is_err_and(|error| error.kind() == io::ErrorKind::AddrInUse);
-    if !loopback(port).into_iter().any(bound) && (sockets::BIND_SEES_WILDCARDS || !accepts(port).await) {
+    let connect = |address| async move { seal::connect(seal::socket_outside(address).ok()?, address).await };
+    if !loopback(port).into_iter().any(bound)
+        && (sockets::BIND_SEES_WILDCARDS || !accepts(port, connect).await)
+    {
         return Ok(());
     }
     let listeners = scan(None).await.unwrap_or_default();
@@ -74,7 +70,7 @@ pub(super) async fn ensure_free(port: u16) -> Result<(), Error> {
 }
 
 fn bind(address: SocketAddr) -> io::Result<()> {
-    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    let socket = seal::socket_outside(address)?;
     // As servers do, so that the last one's closed connections are not in the way.
     socket.set_reuseaddr(true)?;
     socket.bind(address)

@@ -11,6 +11,7 @@ use url::{Position, Url};
 use super::command::Command;
 use super::logs::Logs;
 use super::problem::{HealthProblem, MAX_REDIRECTS};
+use super::site::Site;
 use super::{http, ports};
 
 /// Where a server answers.
@@ -29,6 +30,7 @@ impl Endpoint {
 /// Probes one port, and learns whether it speaks TLS.
 #[derive(Debug)]
 pub(super) struct Prober {
+    pub site: Site,
     port: u16,
     path: String,
     status: u16,
@@ -41,7 +43,7 @@ pub(super) struct Prober {
 impl Prober {
     pub(super) fn new(command: &Command, port: u16, logs: Logs) -> Self {
         let (path, status) = (command.health_path.clone(), command.health_status);
-        Self { port, path, status, logs, tls: false, mismatches: 0 }
+        Self { site: Site::Machine, port, path, status, logs, tls: false, mismatches: 0 }
     }
 
     /// Where the health path answered as it should within `limit`.
@@ -82,7 +84,7 @@ impl Prober {
         let root = Url::parse(&Endpoint { address, tls }.url()).map_err(|_| HealthProblem::Closed)?;
         let mut url = root.join(&self.path).map_err(|_| HealthProblem::Closed)?;
         for _ in 0..=MAX_REDIRECTS {
-            let stream = ports::connect(address).await.ok_or(HealthProblem::Closed)?;
+            let stream = self.site.connect(address).await.ok_or(HealthProblem::Closed)?;
             self.logs.probe_requests(&url[Position::BeforePath..Position::AfterQuery]);
             let response = http::get(stream, &url).await.ok_or(HealthProblem::NotHttp)?;
             let status = response.status().as_u16();

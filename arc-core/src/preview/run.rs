@@ -4,15 +4,18 @@ use std::io::{self, Read};
 use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::command::Command;
 use super::error::{Error, ErrorKind};
 use super::logs::Logs;
-use crate::platform::processes;
+use super::not_run;
+use super::site::Site;
+use crate::platform::{namespaces, processes};
 use crate::policy::FullAccess;
 use crate::process::{self, Output, Process, ProcessError};
-use crate::text;
+use crate::seal::{Order, Sandbox, StartError};
 
 /// How long a server has between TERM and KILL.
 const GRACE: Duration = Duration::from_secs(3);
@@ -22,24 +25,66 @@ const CHUNK_BYTES: usize = 64 << 10;
 
 pub(super) struct Run {
     pub process: Arc<Process>,
+    /// Of the command itself, which in a seal is not the keeper's child.
+    pub pid: u32,
+    pub site: Site,
     /// How it runs otherwise than it was asked to.
     pub warning: Option<String>,
+    sandbox: Arc<Mutex<Option<Sandbox>>>,
     drained: CancellationToken,
 }
 
 impl Run {
     pub(super) async fn start(command: Arc<Command>, access: FullAccess, logs: Logs) -> Result<Self, Error> {
-        let order = process::Command::new(&command.argv, &command.cwd, command.environment());
+        let Some(seal) = command.seal.clone() else {
+            let order = process::Command::new(&command.argv, &command.cwd, command.environment());
+            return Self::under_keeper(order, command, access, logs).await;
+        };
+        let port = command.port;
+        if seal.reaches(port) {
+            return Err(ErrorKind::PortInReach(port).into());
+        }
+        let made = blocking(move || Sandbox::new(&seal, port)).await?;
+        let (sandbox, launcher) = made.map_err(|error| not_sealed(&command, error))?;
+        let mut run =
+            Self::under_keeper(launcher, Arc::clone(&command), access.clone(), logs.clone()).await?;
+        run.site = Site::Seal(Arc::downgrade(sandbox.network()));
+        let (slot, launcher) = (Arc::clone(&run.sandbox), run.pid);
+        let start = move || {
+            let (argv, cwd, inherited) =
+                (command.argv.clone(), command.cwd.clone(), command.inherited.clone());
+            let order = Order { argv, cwd, inherited, variables: command.own_variables() };
+            let warn = move |line| logs.write(format!("[arc] {line}\n").as_bytes());
+            let started = slot.lock().insert(sandbox).run(order, warn);
+            started.map(|()| namespaces::command_of(launcher)).map_err(|error| not_sealed(&command, error))
+        };
+        match blocking(start).await.flatten() {
+            Ok(pid) => Ok(Self { pid: pid.unwrap_or(launcher), ..run }),
+            Err(error) => {
+                run.end().await;
+                Err(if access.is_revoked() { ErrorKind::Revoked.into() } else { error })
+            }
+        }
+    }
+
+    async fn under_keeper(
+        order: process::Command,
+        command: Arc<Command>,
+        access: FullAccess,
+        logs: Logs,
+    ) -> Result<Self, Error> {
         let started = order.grace(GRACE).umask(command.umask).nice(command.nice).start(&access).await;
         let (process, output) = match started {
             Ok(started) => started,
             Err(ProcessError::Revoked(_)) => return Err(ErrorKind::Revoked.into()),
             Err(ProcessError::Lingering) => return Err(ErrorKind::Lingering.into()),
-            Err(ProcessError::Keeper(cause)) => return Err(no_keeper(cause)),
-            Err(ProcessError::Exec(cause)) => {
-                let explain = move || Error::from(why_not_run(&command, &cause)).caused_by(cause);
-                return Err(tokio::task::spawn_blocking(explain).await.unwrap_or(ErrorKind::Stopped.into()));
+            Err(ProcessError::Exec(cause)) if command.seal.is_none() => {
+                let explain = move || {
+                    Error::from(not_run::explain(&command, &cause, &|path| path.metadata())).caused_by(cause)
+                };
+                return Err(blocking(explain).await?);
             }
+            Err(ProcessError::Keeper(cause) | ProcessError::Exec(cause)) => return Err(no_keeper(cause)),
         };
         let warning = command.nice.zip(process.nice()).filter(|(wanted, actual)| actual > wanted.max(&-20));
         let warning = warning.map(|(wanted, actual)| {
@@ -48,14 +93,44 @@ impl Run {
                  {actual}, and may not lower that"
             )
         });
-        Ok(Self { process: Arc::new(process), warning, drained: drain(output, logs).map_err(no_keeper)? })
+        let (pid, drained) = (process.pid(), drain(output, logs).map_err(no_keeper)?);
+        Ok(Self {
+            process: Arc::new(process),
+            pid,
+            site: Site::Machine,
+            warning,
+            sandbox: Arc::default(),
+            drained,
+        })
     }
 
     /// Stops the processes and waits for their last output. Returns whether they have all gone.
     pub(super) async fn end(&self) -> bool {
         let gone = self.process.stop().await.is_ok();
         _ = tokio::time::timeout(DRAIN_DEADLINE, self.drained.cancelled()).await;
+        if self.site.is_sealed() {
+            // Under the lock, so that a second call waits for a first that was cancelled.
+            let sandbox = Arc::clone(&self.sandbox);
+            _ = blocking(move || *sandbox.lock() = None).await;
+        }
         gone
+    }
+}
+
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, Error> {
+    tokio::task::spawn_blocking(work).await.map_err(|_| ErrorKind::Stopped.into())
+}
+
+fn not_sealed(command: &Command, error: StartError) -> Error {
+    match error {
+        StartError::PortInUse => {
+            ErrorKind::PortInUse { port: command.port, owner: Some("another process".into()) }.into()
+        }
+        StartError::NotSealed(error) => ErrorKind::NotSealed(Box::new(error)).into(),
+        StartError::NotRun(refused) => {
+            let kind = not_run::explain(command, &refused.cause, &|path| refused.metadata(path));
+            Error::from(kind).caused_by(refused.cause)
+        }
     }
 }
 
@@ -82,46 +157,4 @@ fn drain(output: Output, logs: Logs) -> io::Result<CancellationToken> {
         drop(done);
     })?;
     Ok(drained)
-}
-
-/// The kernel says "not found" for a folder, a program and an interpreter alike.
-fn why_not_run(command: &Command, error: &io::Error) -> ErrorKind {
-    use io::ErrorKind::{InvalidFilename, NotADirectory, NotFound, PermissionDenied};
-
-    let program = command.argv[0].to_string_lossy().into_owned();
-    let in_cwd = command.cwd.join(&program).is_file();
-    let is_path = program.contains('/');
-    // Looking up "." takes the right to enter the folder.
-    if !command.cwd.join(".").is_dir() {
-        return ErrorKind::NoFolder(command.cwd.clone());
-    }
-    match error.kind() {
-        NotFound if is_path && in_cwd || !is_path && is_on_path(command, &program) => {
-            ErrorKind::NoInterpreter(program)
-        }
-        NotFound if in_cwd => ErrorKind::NotOnPath(program),
-        NotFound | NotADirectory | InvalidFilename => {
-            match program.split_whitespace().collect::<Vec<_>>()[..] {
-                [first, ..] if first.split_once('=').is_some_and(|(name, _)| !name.contains('/')) => {
-                    ErrorKind::Assignment
-                }
-                [first, _, ..] if !first.contains('/') || command.cwd.join(first).is_file() => {
-                    ErrorKind::CommandLine(program)
-                }
-                _ => ErrorKind::NoProgram(program),
-            }
-        }
-        // An unreadable folder on the PATH gives this too, for a program that is nowhere.
-        PermissionDenied if !is_path && !is_on_path(command, &program) => {
-            why_not_run(command, &NotFound.into())
-        }
-        PermissionDenied => ErrorKind::NotExecutable(program),
-        _ => ErrorKind::NotRun(format!("\"{}\" could not be run: {error}", text::inline(&program, 200))),
-    }
-}
-
-fn is_on_path(command: &Command, program: &str) -> bool {
-    let path = command.environment().into_iter().rfind(|(name, _)| name == "PATH").unwrap_or_default().1;
-    std::env::split_paths(&path)
-        .any(|folder| !folder.as_os_str().is_empty() && command.cwd.join(folder).join(program).is_file())
 }

@@ -11,6 +11,7 @@ use super::server::Server;
 use super::shared::Shared;
 use crate::mask::Masker;
 use crate::policy::FullAccess;
+use crate::seal::Seal;
 
 /// Starts servers under a permit. It is cheap to make and to clone, and its servers outlive it.
 #[derive(Debug, Clone)]
@@ -18,12 +19,22 @@ pub struct Supervisor {
     permit: FullAccess,
     ports: PortClaims,
     masker: Option<Masker>,
+    seal: Option<Seal>,
 }
 
 impl Supervisor {
     /// A supervisor whose servers may do all that this process's user may. Revoking the permit stops them.
     pub fn new(permit: &FullAccess) -> Self {
-        Self { permit: permit.clone(), ports: PortClaims::default(), masker: None }
+        Self { permit: permit.clone(), ports: PortClaims::default(), masker: None, seal: None }
+    }
+
+    /// Confines its servers to the seal. Each is still reached at its port on this machine's loopback.
+    ///
+    /// A command's folder must be one that the seal has. Of the variables that it inherits, it keeps those that
+    /// toolchains need.
+    #[must_use]
+    pub fn seal(self, seal: &Seal) -> Self {
+        Self { seal: Some(seal.clone()), ..self }
     }
 
     /// Keeps its servers off the ports of every other supervisor that is given these claims. By default
@@ -59,6 +70,7 @@ impl Supervisor {
         // A restart must find the same folder, wherever this process has gone meanwhile.
         command.cwd = std::path::absolute(&command.cwd)
             .map_err(|cause| Error::from(ErrorKind::NoFolder(command.cwd.clone())).caused_by(cause))?;
+        command.seal.clone_from(&self.seal);
         let claim = self.ports.claim(command.port)?;
         let hold = self.permit.hold().map_err(|_| ErrorKind::Revoked)?;
         if let Some(masker) = &self.masker {

@@ -1,6 +1,6 @@
 //! Runs the keeper program, which the library carries as bytes.
 
-use std::io::{self, PipeWriter, Write};
+use std::io::{self, Write};
 use std::path::Path;
 use std::process::Child;
 use std::time::Duration;
@@ -9,17 +9,20 @@ use tempfile::TempPath;
 
 use super::protocol::NAME;
 use crate::platform::memory_file;
-use crate::platform::processes::{self, Channel};
+use crate::platform::processes::{self, Streams};
 
 /// Empty if the build had no linker for its target.
 static PROGRAM: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/keeper"));
 
 /// The keeper, and the file that it runs from if it needed one.
-pub(super) fn spawn(socket: &Channel, output: &PipeWriter) -> io::Result<(Child, Option<TempPath>)> {
+pub(super) fn spawn(
+    arguments: &[&str],
+    streams: impl Fn() -> io::Result<Streams>,
+) -> io::Result<(Child, Option<TempPath>)> {
     if PROGRAM.is_empty() {
         return Err(io::Error::other("Arc was cross-compiled with no linker set for its target"));
     }
-    let run = |program: &Path| processes::spawn(program, NAME, socket, output);
+    let run = |program: &Path| processes::spawn(program, NAME, arguments, streams()?);
     // Memory comes first, since it needs no folder that is both writable and executable.
     if let Ok(child) = memory_file::execute(NAME, PROGRAM, run) {
         return Ok((child, None));

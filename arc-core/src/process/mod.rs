@@ -5,6 +5,7 @@
 //! lease is revoked, or the host dies in any way, the keeper ends them all and then itself.
 
 mod exit;
+mod helper;
 mod image;
 // Compiled on its own by the build script. This puts it under rustfmt and clippy too.
 #[cfg(test)]
@@ -19,6 +20,7 @@ mod watcher;
 use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
+use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -28,9 +30,10 @@ use tokio::sync::watch;
 use crate::error::{Code, Error};
 use crate::platform::children;
 pub(crate) use crate::platform::children::has_dead_child;
-use crate::platform::processes::{self, AsyncPipe, Channel};
+use crate::platform::processes::{self, AsyncPipe, Channel, Streams};
 use crate::policy::FullAccess;
 pub(crate) use exit::Exit;
+pub(crate) use helper::Helper;
 use protocol::Order;
 use watcher::{Progress, Watcher, request_stop};
 
@@ -75,6 +78,7 @@ impl From<ProcessError> for Error {
 pub(crate) struct Command {
     order: Order,
     scratch: Option<TempDir>,
+    channel: Option<Channel>,
 }
 
 impl Command {
@@ -86,7 +90,18 @@ impl Command {
         environment: Vec<(OsString, OsString)>,
     ) -> Self {
         let argv = argv.into_iter().map(Into::into).collect();
-        Self { order: Order { argv, cwd: cwd.into(), environment, ..Order::default() }, scratch: None }
+        Self {
+            order: Order { argv, cwd: cwd.into(), environment, ..Order::default() },
+            scratch: None,
+            channel: None,
+        }
+    }
+
+    /// The keeper's own program in another role, with no variables and with `channel` as its stderr.
+    pub(crate) fn helper(role: &str, channel: Channel) -> Self {
+        let mut command = Self::new(["/proc/self/exe", role], "/", Vec::new());
+        (command.order.inherits_stderr, command.channel) = (true, Some(channel));
+        command
     }
 
     /// The time between TERM and KILL, however the stop comes about. By default there is only KILL.
@@ -138,9 +153,13 @@ impl Command {
         let (socket, keepers_socket) = Channel::pair()?;
         let (reader, writer) = io::pipe()?;
         let (socket, output) = (Arc::new(socket), processes::async_pipe(reader)?);
+        let streams = || {
+            let stderr = self.channel.as_ref().map_or(Ok(Stdio::null()), processes::stream)?;
+            Ok(Streams([processes::stream(&keepers_socket)?, writer.try_clone()?.into(), stderr]))
+        };
         let ((keeper, program_file), _hold) = access.start(|| {
             let socket = Arc::clone(&socket);
-            Ok::<_, ProcessError>((image::spawn(&keepers_socket, &writer)?, move || request_stop(&socket)))
+            Ok::<_, ProcessError>((image::spawn(&[], streams)?, move || request_stop(&socket)))
         })?;
         let (sender, progress) = watch::channel(Progress::default());
         let process = Process {

@@ -25,6 +25,8 @@ pub(super) struct Order {
     pub scratch: Option<PathBuf>,
     pub umask: Option<u32>,
     pub nice: Option<i32>,
+    /// The command gets the keeper's stderr, and does not write both streams to the pipe.
+    pub inherits_stderr: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -47,6 +49,7 @@ impl Order {
                 [u32::from(number.is_some()), number.unwrap_or(0)].map(u32::to_le_bytes).as_flattened(),
             );
         }
+        bytes.extend(u32::from(self.inherits_stderr).to_le_bytes());
         put_list(&mut bytes, self.argv.iter());
         put_list(&mut bytes, [&self.cwd].into_iter().chain(&self.scratch));
         put_list(&mut bytes, self.environment.iter().map(|(name, _)| name));
@@ -57,7 +60,7 @@ impl Order {
     pub(super) fn read(from: &mut impl Read) -> io::Result<Self> {
         let grace = Duration::from_millis(take_number(from)?.into());
         let (umask, nice) = (take_option(from)?, take_option(from)?.map(u32::cast_signed));
-        let argv = take_list(from)?;
+        let (inherits_stderr, argv) = (take_number(from)? != 0, take_list(from)?);
         let mut folders = take_list(from)?.into_iter().map(PathBuf::from);
         let environment = take_list(from)?.into_iter().zip(take_list(from)?).collect();
         Ok(Self {
@@ -68,6 +71,7 @@ impl Order {
             scratch: folders.next(),
             umask,
             nice,
+            inherits_stderr,
         })
     }
 }

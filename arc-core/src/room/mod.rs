@@ -12,6 +12,8 @@ mod location;
 #[cfg(feature = "preview")]
 pub(crate) mod previews;
 mod roster;
+#[cfg(feature = "preview")]
+pub(crate) mod sealing;
 #[cfg(feature = "browser")]
 pub(crate) mod seen;
 mod services;
@@ -34,7 +36,7 @@ pub(crate) use roster::budget_exhausted;
 pub(crate) use services::Services;
 pub use settings::{Access, AllowedCommand, Commands, Settings};
 
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Remedy, Result};
 use crate::event::{EventKind, Feed};
 use crate::platform::folder_id::FolderId;
 use crate::policy::{DenyRule, FullAccess, Scope};
@@ -76,6 +78,9 @@ struct CachedScope {
 #[derive(Debug, Default)]
 struct Leases {
     current: Option<FullAccess>,
+    /// Made when a sealed room first uses the current lease, and gone with that.
+    #[cfg(feature = "preview")]
+    seal: Option<crate::seal::Seal>,
     /// Revoked, with processes that may still be on their way out.
     draining: Vec<FullAccess>,
 }
@@ -90,7 +95,9 @@ impl RoomState {
     pub(crate) fn new(id: String, location: Location, settings: Settings, services: Arc<Services>) -> Self {
         let feed = Feed::new(&id, Arc::clone(&services.bus));
         services.denials.set(&location.path, &settings.deny);
-        let current = (settings.access == Access::Full).then(FullAccess::grant);
+        #[cfg(feature = "preview")]
+        services.reaches.set(&id, &settings);
+        let current = (settings.access != Access::Safe).then(FullAccess::grant);
         #[cfg(feature = "preview")]
         let previews = previews::Previews::new(feed.clone());
         Self {
@@ -116,7 +123,7 @@ impl RoomState {
             settings: watch::Sender::new(Arc::new(settings)),
             location: Mutex::new(location),
             scope: Mutex::default(),
-            leases: Mutex::new(Leases { current, draining: Vec::new() }),
+            leases: Mutex::new(Leases { current, ..Leases::default() }),
         }
     }
 
@@ -139,11 +146,15 @@ impl RoomState {
         if settings == *before || self.closed.is_cancelled() {
             return false;
         }
-        if settings.access == Access::Full {
-            leases.current.get_or_insert_with(FullAccess::grant);
-        } else {
+        // What runs under one access never goes on under another.
+        if settings.access != before.access {
             leases.revoke();
         }
+        if settings.access != Access::Safe {
+            leases.current.get_or_insert_with(FullAccess::grant);
+        }
+        #[cfg(feature = "preview")]
+        self.services.reaches.set(&self.id, &settings);
         self.services.denials.set(&self.location.lock().path, &settings.deny);
         self.settings.send_replace(Arc::new(settings));
         self.feed.announce(EventKind::RoomChanged, None);
@@ -232,8 +243,29 @@ impl RoomState {
         !idle.contains(&false)
     }
 
-    pub(crate) fn full_access(&self) -> Result<FullAccess> {
-        self.leases.lock().current.clone().ok_or_else(FullAccess::required)
+    /// For a tool that starts processes. A sealed room gives it only to one that [keeps to its seal](Self::grant).
+    pub(crate) fn permit(&self, obeys_seal: bool) -> Result<FullAccess> {
+        let leases = self.leases.lock();
+        if self.settings().access == Access::Sealed && !obeys_seal {
+            return Err(Error::new(
+                Code::FullAccessRequired,
+                "this room is sealed, and this tool would run outside its seal",
+            )
+            .with_remedy(Remedy::operator("allow it unconfined", "arc room set --access full")));
+        }
+        leases.current.clone().ok_or_else(FullAccess::required)
+    }
+
+    /// The error of a call whose permit was revoked while it ran.
+    pub(crate) fn revocation(&self) -> Error {
+        if self.leases.lock().current.is_none() {
+            return FullAccess::required();
+        }
+        Error::new(
+            Code::FullAccessRequired,
+            "the room's access was changed, which ended its targets and browsers",
+        )
+        .with_hint("start them again")
     }
 
     /// Tells the room's processes to stop, ahead of closing it.
@@ -245,6 +277,8 @@ impl RoomState {
     pub(crate) fn close(&self) {
         self.closed.cancel();
         self.revoke();
+        #[cfg(feature = "preview")]
+        self.services.reaches.set(&self.id, &Settings::default());
         self.documents.release();
         #[cfg(feature = "git")]
         self.history.release();
@@ -257,6 +291,16 @@ impl RoomState {
     pub(crate) fn gone() -> Error {
         Error::new(Code::Cancelled, "the room has been removed, or its host has shut down")
             .with_hint("open the room again")
+    }
+
+    /// Waits a while for the targets that are starting, so that a caller finds them as they were before a restart.
+    pub(crate) async fn restarted(&self) {
+        #[cfg(feature = "preview")]
+        for target in self.previews.identities() {
+            if tokio::time::timeout(STOP_DEADLINE, self.previews.settled(&target.name)).await.is_err() {
+                break;
+            }
+        }
     }
 
     /// Waits until everything that was started under a revoked lease has gone.
@@ -274,6 +318,8 @@ impl RoomState {
 
 impl Leases {
     fn revoke(&mut self) {
+        #[cfg(feature = "preview")]
+        self.seal.take();
         self.draining.extend(self.current.take().inspect(FullAccess::revoke));
         self.draining.retain(|lease| !lease.is_released());
     }

@@ -17,6 +17,14 @@ pub(crate) struct Services {
     pub reserved_ports: ReservedPorts,
     #[cfg(feature = "preview")]
     pub preview_ports: crate::preview::PortClaims,
+    #[cfg(feature = "preview")]
+    pub reaches: super::sealing::Reaches,
+    /// The ports of sealed targets, to which no `reach` leads.
+    #[cfg(feature = "preview")]
+    pub sealed_ports: ReservedPorts,
+    /// Absolute. No seal shows it.
+    #[cfg(feature = "preview")]
+    pub state_dir: Option<std::path::PathBuf>,
     #[cfg(feature = "store")]
     pub store: crate::store::Store,
     #[cfg(feature = "browser")]

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::{OwnedMutexGuard, OwnedSemaphorePermit, Semaphore};
 
 use super::journal::Journals;
+use super::sealing::Grant;
 use super::seen::Seen;
 use crate::browser::{
     self, BrowserBuilder, BrowserHandle, CloseReason, Outcome, Owner, Page, Secrets, Started,
@@ -17,7 +18,7 @@ use crate::browser::{
 use crate::environment::Environment;
 use crate::error::{Code, Error, Remedy, Result};
 use crate::event::{self, EventKind, Feed, SessionEnd};
-use crate::policy::{FullAccess, ReservedPorts};
+use crate::policy::ReservedPorts;
 use crate::preview::Masker;
 
 const MAX_REMEMBERED_ENDS: usize = 64;
@@ -254,7 +255,7 @@ impl Sessions {
         url: &str,
         (width, height): (Option<u32>, Option<u32>),
         environment: &Environment,
-        access: &FullAccess,
+        access: &Grant,
     ) -> browser::Result<(PageGuard, Outcome)> {
         loop {
             let (session, started) = self.find_or_start(agent, environment, access)?;
@@ -284,7 +285,7 @@ impl Sessions {
         &self,
         agent: &Arc<str>,
         environment: &Environment,
-        access: &FullAccess,
+        access: &Grant,
     ) -> browser::Result<PageGuard> {
         loop {
             let (session, started) = self.find_or_start(agent, environment, access)?;
@@ -327,7 +328,7 @@ impl Sessions {
         &self,
         agent: &Arc<str>,
         environment: &Environment,
-        access: &FullAccess,
+        access: &Grant,
     ) -> browser::Result<(Session, Option<Started>)> {
         let mut table = self.table.lock();
         if let Some(session) = table.live.get(agent) {
@@ -346,8 +347,9 @@ impl Sessions {
             last_use: last_use.clone(),
             idle_limit: config.idle_limit,
         };
+        let builder = access.seal.iter().fold(config.builder.clone(), BrowserBuilder::seal);
         let (page, browser, started) =
-            config.builder.clone().environment_of(environment).start(access, registration)?;
+            builder.environment_of(environment).start(&access.permit, registration)?;
         let session = Session {
             started_at: event::now(),
             browser,

@@ -11,6 +11,8 @@ use crate::policy::{Deny, DenyRule, Language};
 const MAX_GLOBS: usize = 1000;
 const MAX_GLOB_BYTES: usize = 1024;
 const MAX_COMMANDS: usize = 100;
+const MAX_REACH: usize = 32;
+const MAX_SHARES: usize = 100;
 
 /// A room's settings. Change them with [`Room::update`](crate::Room::update).
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,12 +30,18 @@ pub struct Settings {
     /// A cap, for each agent and turn, on the tokens of documents, history and starting context.
     #[serde(deserialize_with = "tokens_or_none")]
     pub budget: Option<usize>,
-    /// Globs, as in `.gitignore`, that are hidden from the document and history tools.
+    /// Globs, as in `.gitignore`, that are hidden from the document and history tools, and from sealed targets.
     pub deny: Vec<String>,
-    /// What the room may start when its access is full.
+    /// What the room may start when it is not Safe.
     pub commands: Commands,
     /// The stems and stop words of the room's search.
     pub language: Language,
+    /// The loopback ports outside the room that a sealed room reaches, such as a database's.
+    pub reach: Vec<u16>,
+    /// More files and folders that a sealed room's targets can read. Sealing a room adds the toolchains that it finds.
+    ///
+    /// A relative path starts at the work folder, and is saved as an absolute one.
+    pub share: Vec<PathBuf>,
 }
 
 impl Default for Settings {
@@ -46,6 +54,8 @@ impl Default for Settings {
             deny: Vec::new(),
             commands: Commands::Any,
             language: Language::English,
+            reach: Vec::new(),
+            share: Vec::new(),
         }
     }
 }
@@ -60,17 +70,28 @@ impl Settings {
 
     /// Whether anything is more allowed than in a new room.
     pub(crate) fn has_grants(&self) -> bool {
-        self.access != Access::Safe || self.auto_preview
+        self.access != Access::Safe || self.auto_preview || !self.reach.is_empty() || !self.share.is_empty()
     }
 
     pub(crate) fn drop_grants(&mut self) {
         (self.access, self.auto_preview) = (Access::Safe, false);
+        (self.reach, self.share) = Default::default();
     }
 
     /// Adds the restrictions of `other`, so that whatever either forbids is forbidden.
     pub(crate) fn restrict_by(&mut self, other: &Self) {
         // Spelled out, so that whoever adds a setting decides whether it restricts.
-        let Self { folder, budget, deny, commands, access: _, auto_preview: _, language: _ } = other;
+        let Self {
+            folder,
+            budget,
+            deny,
+            commands,
+            access: _,
+            auto_preview: _,
+            language: _,
+            reach: _,
+            share: _,
+        } = other;
         self.folder &= folder;
         self.budget = self.budget.into_iter().chain(*budget).min();
         if self.deny.is_empty() {
@@ -94,20 +115,23 @@ impl Settings {
             self.access = Access::Safe;
         }
         self.auto_preview &= now.auto_preview || !base.auto_preview;
-        if *base != (Self { access: base.access, auto_preview: base.auto_preview, ..now.clone() }) {
+        self.reach.retain(|port| now.reach.contains(port) || !base.reach.contains(port));
+        self.share.retain(|path| now.share.contains(path) || !base.share.contains(path));
+        let Self { access, auto_preview, reach, share, .. } = base.clone();
+        if *base != (Self { access, auto_preview, reach, share, ..now.clone() }) {
             self.restrict_by(now);
         }
     }
 
-    /// Has the commands that were allowed in a folder run in it where it is now.
+    /// Has the commands and the shares that were in a folder be in it where it is now.
     pub(crate) fn follow_move(&mut self, from: &Path, to: &Path) {
-        let Commands::Only(commands) = &mut self.commands else { return };
-        for command in commands {
-            let moved =
-                command.cwd.strip_prefix(from).map(|inside| to.iter().chain(inside).collect::<PathBuf>());
+        let commands =
+            if let Commands::Only(commands) = &mut self.commands { &mut commands[..] } else { &mut [] };
+        for path in commands.iter_mut().map(|command| &mut command.cwd).chain(&mut self.share) {
+            let moved = path.strip_prefix(from).map(|inside| to.iter().chain(inside).collect::<PathBuf>());
             // Saved as JSON, so it has to be text.
             match moved {
-                Ok(moved) if moved.to_str().is_some() => command.cwd = moved,
+                Ok(moved) if moved.to_str().is_some() => *path = moved,
                 _ => {}
             }
         }
@@ -138,6 +162,20 @@ impl Settings {
             return Err(Error::argument("deny", problem));
         }
         Deny::new(&[DenyRule { way_down: String::new(), globs: self.deny.clone() }])?;
+        if self.reach.len() > MAX_REACH || self.reach.contains(&0) {
+            return Err(Error::argument(
+                "reach",
+                format!("may list at most {MAX_REACH} ports, from 1 to 65535"),
+            ));
+        }
+        if self.share.len() > MAX_SHARES
+            || self.share.iter().any(|path| path.to_str().is_none_or(str::is_empty))
+        {
+            return Err(Error::argument(
+                "share",
+                format!("may list at most {MAX_SHARES} paths, in UTF-8 and not empty"),
+            ));
+        }
         let Commands::Only(commands) = &self.commands else { return Ok(()) };
         if commands.len() > MAX_COMMANDS {
             return Err(Error::argument("commands", format!("may list at most {MAX_COMMANDS} commands")));
@@ -162,9 +200,13 @@ pub enum Access {
     Safe,
     /// Also start previews and use the browser. With [`Commands::Any`] this is as strong as a shell.
     Full,
+    /// Between the two: previews and the browser, confined to the work folder and the room's own network.
+    ///
+    /// [`Settings::reach`] and [`Settings::share`] widen it. It needs Linux, and setting it elsewhere gets `unsupported`.
+    Sealed,
 }
 
-/// What a room with [`Access::Full`] may start.
+/// What a room with [`Access::Full`] or [`Access::Sealed`] may start.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase", expecting = r#""any", "none" or a list of {cwd, argv}"#)]
 #[non_exhaustive]

@@ -68,7 +68,7 @@ impl Call {
     /// when the room goes back to Safe. The room's `commands` setting is for the tool to check.
     pub fn full_access(&self) -> Result<FullAccess> {
         self.declared(&[Needs::FullAccess])?;
-        self.room.full_access()
+        self.room.permit(self.spec.obeys_seal)
     }
 
     /// The room's settings, as they were when the call was allowed.

@@ -22,6 +22,8 @@ pub struct Spec {
     pub selector: &'static str,
     /// The arguments, at any depth, whose values stay out of the record of calls.
     pub private: &'static [&'static str],
+    /// Whether all that it starts stays in a sealed room's seal. Such a room refuses any other that needs Full Access.
+    pub(crate) obeys_seal: bool,
 }
 
 impl Spec {
@@ -35,12 +37,18 @@ impl Spec {
             action: None,
             selector: "action",
             private: &[],
+            obeys_seal: false,
         }
     }
 
     /// Sets what is checked before it runs.
     pub const fn needs(self, needs: Needs) -> Self {
         Self { needs, ..self }
+    }
+
+    /// For a built-in tool that needs Full Access or a seal.
+    pub(crate) const fn starts_processes(self) -> Self {
+        Self { needs: Needs::FullAccess, obeys_seal: true, ..self }
     }
 
     /// Sets what it can do to the world.
@@ -85,7 +93,7 @@ pub enum Needs {
     Folder,
     /// Tokens, the folder switched on, and a Git repository.
     Repository,
-    /// Full Access. The reply is not charged to the budget.
+    /// Full Access. A sealed room will do for the built-in tools, and for no other. The reply is not charged to the budget.
     FullAccess,
 }
 

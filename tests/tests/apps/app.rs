@@ -12,6 +12,17 @@ pub struct App {
     port: u16,
 }
 
+/// On a busy machine a development build can hold the page for longer than one call waits.
+pub async fn open(fixture: &Fixture, url: &str) {
+    let (mut tool, mut arguments) = ("arc_browser_open", json!({"url": url}));
+    eventually("the page answered", async || {
+        let outcome = fixture.agent.envelope(tool, arguments.take()).await.into_result();
+        (tool, arguments) = ("arc_browser_snapshot", json!({}));
+        outcome.inspect_err(|error| assert_eq!(error.code(), Code::Timeout, "{error}")).is_ok()
+    })
+    .await;
+}
+
 impl App {
     pub async fn start(name: &str, path: &str) -> Self {
         let (fixture, port) = (Fixture::new(Folder::empty()).full().await, free_port());
@@ -19,17 +30,8 @@ impl App {
         let target = json!({"action": "register", "name": name, "cwd": cwd, "argv": argv, "port": port,
             "health_path": path, "timeout_seconds": 120});
         fixture.agent.ok(preview::TOOL, target).await;
-        let app = Self { fixture, port };
-        // On a busy machine a development build can hold the page for longer than one call waits.
-        let (mut tool, mut arguments) =
-            ("arc_browser_open", json!({"url": format!("http://127.0.0.1:{port}{path}")}));
-        eventually("the page answered", async || {
-            let outcome = app.fixture.agent.envelope(tool, arguments.take()).await.into_result();
-            (tool, arguments) = ("arc_browser_snapshot", json!({}));
-            outcome.inspect_err(|error| assert_eq!(error.code(), Code::Timeout, "{error}")).is_ok()
-        })
-        .await;
-        app
+        open(&fixture, &format!("http://127.0.0.1:{port}{path}")).await;
+        Self { fixture, port }
     }
 
     pub async fn call(&self, tool: &str, arguments: Value) -> Reply<Value> {

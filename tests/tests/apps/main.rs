@@ -8,4 +8,5 @@ mod editors;
 mod layout;
 mod mui;
 mod next;
+mod sealed;
 mod tailwind;

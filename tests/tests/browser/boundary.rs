@@ -15,8 +15,9 @@ const REQUESTS: &str = "frame image script style fetch redirectedFetch beacon we
 /// Chromium tells DevTools nothing, or too little, of these.
 const UNREPORTED: &str =
     "sharedWorker serviceWorker prefetch preconnect speculation webTransport stun turn ice";
+pub const ROUTES: [&str; 3] = [NAVIGATIONS, REQUESTS, UNREPORTED];
 
-/// One port of 127.0.0.2, in TCP and UDP.
+/// One port, by default of 127.0.0.2, in TCP and UDP.
 pub struct Forbidden {
     tcp: TcpListener,
     udp: UdpSocket,
@@ -24,8 +25,12 @@ pub struct Forbidden {
 
 impl Forbidden {
     pub fn new() -> Self {
+        Self::on("127.0.0.2")
+    }
+
+    pub fn on(host: &str) -> Self {
         let both = || {
-            let tcp = TcpListener::bind("127.0.0.2:0").unwrap();
+            let tcp = TcpListener::bind((host, 0)).unwrap();
             let udp = UdpSocket::bind(tcp.local_addr().unwrap()).ok()?;
             tcp.set_nonblocking(true).and(udp.set_nonblocking(true)).unwrap();
             Some(Self { tcp, udp })
@@ -55,7 +60,7 @@ fn is_in(names: &str, route: &str) -> bool {
 }
 
 fn routes() -> Vec<(&'static str, Forbidden)> {
-    let names = [NAVIGATIONS, REQUESTS, UNREPORTED].into_iter().flat_map(|names| names.split(' '));
+    let names = ROUTES.into_iter().flat_map(|names| names.split(' '));
     let routes: Vec<_> = names.map(|name| (name, Forbidden::new())).collect();
     assert_eq!(routes.len(), 26);
     routes

@@ -61,8 +61,8 @@ fn hints_are_in_the_words_of_the_command_line() {
     let folder = project();
     let arc = Cli::new(folder.path());
     insta::assert_snapshot!(refusal(&arc, &["browser", "open", "localhost:8765"]), @r"
-    error: this room is Safe: previews and the browser need Full Access [full_access_required]
-    hint: allow them with `arc room set --access full`
+    error: this room is Safe: previews and the browser need a sealed room or Full Access [full_access_required]
+    hint: allow them in a seal with `arc room set --access sealed`; give Full Access instead with `arc room set --access full`
     ");
     arc.text(&["room", "set", "--access", "full"]);
     assert!(

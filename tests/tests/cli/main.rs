@@ -3,4 +3,5 @@
 mod commands;
 mod daemon;
 mod main_job;
+mod sealed;
 mod terminal;

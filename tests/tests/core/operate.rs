@@ -18,7 +18,7 @@ async fn settings_are_set_one_by_one_and_shown() {
         operate(&fixture, operation).await.unwrap();
     }
     let expected = json!({
-        "id": fixture.room.id(), "workspace": fixture.folder.path(), "access": "full", "folder": "off",
+        "id": fixture.room.id(), "workspace": fixture.folder.path(), "access": "full", "folder": "off", "reach": [], "share": [],
         "auto_preview": "on", "budget": 500, "deny": ["b/"], "language": "french",
         "commands": [{"cwd": fixture.folder.join("notes"), "argv": ["npm", "start"]}],
     });

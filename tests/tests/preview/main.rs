@@ -8,6 +8,7 @@ mod health;
 mod logs;
 mod restarting;
 mod running;
+mod sealed;
 mod secrets;
 mod slow;
 mod starting;

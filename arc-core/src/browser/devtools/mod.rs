@@ -32,7 +32,7 @@ mod tabs;
 pub(super) use connection::{Connection, RESPONSE_TIMEOUT};
 pub(super) use json::parse;
 pub(super) use outbox::{Pending, Route};
-pub(super) use protocol::{commands, remote};
+pub(super) use protocol::{commands, remote, unproxied};
 pub(super) use pump::{LOGGED_EVENTS, Pump};
 pub(super) use request_log::{MAX_BODY_BYTES, Sent};
 pub(super) use state::BrowserState;

@@ -12,6 +12,7 @@ use crate::browser::error::Result;
 use crate::browser::page::{Ids, Page};
 use crate::environment::Environment;
 use crate::policy::{FullAccess, ReservedPorts};
+use crate::seal::Seal;
 
 /// A running browser that shows no page yet. Dropping it ends its processes and removes its profile.
 #[derive(Debug)]
@@ -89,6 +90,14 @@ impl BrowserBuilder {
     /// Without them, failed requests are still reported but have no body, and no stack frame is mapped to its source.
     pub fn record_requests(mut self, record: bool) -> Self {
         self.options.keeps_no_requests = !record;
+        self
+    }
+
+    /// Lets pages reach only what the seal's servers do: one another, and the ports in its `reach`.
+    ///
+    /// To a page every other port is closed. The browser's own processes are not confined.
+    pub fn seal(mut self, seal: &Seal) -> Self {
+        self.options.seal = Some(seal.clone());
         self
     }
 

@@ -7,12 +7,12 @@ use std::time::Duration;
 
 use fantoccini::{Client, ClientBuilder};
 use serde_json::{Value, json};
-use tokio::net::TcpSocket;
 
 use super::flags;
 use super::guard::Guard;
 use super::install::Programs;
 use super::options::Options;
+use super::proxy::Proxy;
 use super::startup::{StartError, StartupOutput};
 use crate::browser::devtools;
 use crate::browser::error::{Error, Result};
@@ -29,8 +29,7 @@ const MAX_TEMP_DIR_BYTES: usize = 32;
 pub(super) struct Driver {
     process: Process,
     guard: Guard,
-    /// Bound and never listening: a proxy that refuses everything, on a port that nobody else can take.
-    proxy: TcpSocket,
+    proxy: Proxy,
     reservations: Vec<ReservedPort>,
 }
 
@@ -41,8 +40,7 @@ impl Driver {
         access: &FullAccess,
         preload: bool,
     ) -> Result<(Self, Output)> {
-        let proxy = TcpSocket::new_v4().map_err(Error::Launch)?;
-        proxy.bind((Ipv4Addr::LOCALHOST, 0).into()).map_err(Error::Launch)?;
+        let proxy = Proxy::new(options.seal.as_ref())?;
         let guard = Guard::new(preload).map_err(Error::Launch)?;
         // This thread serves one browser and nothing else, so it may wait for the disk.
         let scratch =
@@ -75,11 +73,11 @@ impl Driver {
         if self.guard.preloaded && !output.is_guarded {
             return Err(StartError::Unguarded);
         }
-        let proxy = self.proxy.local_addr().map_err(Error::Launch)?.port();
+        let proxy = self.proxy.port();
         self.reservations.extend([port, proxy].map(|port| options.reserved.reserve_for_session(port)));
 
         let flags =
-            flags::all(proxy, options.reserved.lasting().into_iter().chain([port]), options.sandbox());
+            flags::all(&self.proxy, options.reserved.lasting().into_iter().chain([port]), options.sandbox());
         let (address, connector) = self.guard.client((Ipv4Addr::LOCALHOST, port).into());
         let mut builder = ClientBuilder::new(connector);
         builder.capabilities(capabilities(chrome, &flags));

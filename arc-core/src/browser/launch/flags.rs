@@ -1,5 +1,6 @@
 //! Chromium's command line, which is also its network boundary.
 
+use super::proxy::Proxy;
 use crate::platform;
 
 /// Parts of the full browser's own interface, which take a third of its time to start.
@@ -34,8 +35,8 @@ const FLAGS: &[&str] = &[
     "--ignore-certificate-errors",
 ];
 
-/// `proxy` is a port that refuses every connection. Pages are kept from the `shunned` ports of loopback.
-pub(super) fn all(proxy: u16, shunned: impl Iterator<Item = u16>, sandbox: bool) -> Vec<String> {
+/// Pages are kept from the `shunned` ports of loopback.
+pub(super) fn all(proxy: &Proxy, shunned: impl Iterator<Item = u16>, sandbox: bool) -> Vec<String> {
     let mut flags: Vec<_> =
         FLAGS.iter().chain(platform::chromium::FLAGS).map(|&flag| flag.to_owned()).collect();
     let features = [&[DISABLED_FEATURES], platform::chromium::DISABLED_FEATURES].concat();
@@ -45,13 +46,17 @@ pub(super) fn all(proxy: u16, shunned: impl Iterator<Item = u16>, sandbox: bool)
     flags
 }
 
-/// The flags that hold the browser to loopback. Everything else is sent to a proxy that refuses it,
+/// The flags that hold the browser to loopback, or to a seal. Everything else is sent to a proxy that refuses it,
 /// no other name resolves, and WebRTC may not go round the proxy.
-fn boundary(proxy: u16, shunned: impl Iterator<Item = u16>) -> [String; 5] {
+fn boundary(proxy: &Proxy, shunned: impl Iterator<Item = u16>) -> [String; 5] {
     let shunned: String = shunned.map(|port| format!("MAP *:{port} ~NOTFOUND, ")).collect();
+    let (scheme, direct) = match proxy {
+        Proxy::Refusing { .. } => ("http", ";127.0.0.1;localhost;[::1]"),
+        Proxy::Sealed(_) => ("socks5", ""),
+    };
     [
-        format!("--proxy-server=http://127.0.0.1:{proxy}"),
-        "--proxy-bypass-list=<-loopback>;127.0.0.1;localhost;[::1]".into(),
+        format!("--proxy-server={scheme}://127.0.0.1:{}", proxy.port()),
+        format!("--proxy-bypass-list=<-loopback>{direct}"),
         format!(
             "--host-resolver-rules={shunned}MAP 127.0.0.1 127.0.0.1, MAP localhost localhost, \
              MAP ::1 [::1], MAP * ~NOTFOUND"

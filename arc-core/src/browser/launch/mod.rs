@@ -7,6 +7,7 @@ mod guard;
 mod install;
 mod lifecycle;
 mod options;
+mod proxy;
 mod startup;
 
 pub use browser::{Browser, BrowserBuilder};

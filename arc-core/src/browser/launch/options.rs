@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use crate::environment::Environment;
 use crate::platform;
 use crate::policy::ReservedPorts;
+use crate::seal::Seal;
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Options {
@@ -12,6 +13,7 @@ pub(super) struct Options {
     pub chromedriver: Option<PathBuf>,
     pub environment: Environment,
     pub reserved: ReservedPorts,
+    pub seal: Option<Seal>,
     pub keeps_no_requests: bool,
 }
 

@@ -11,7 +11,7 @@ use crate::browser::devtools::commands::{
     Evaluate, GetNavigationHistory, HandleDialog, Navigate, NavigateToHistoryEntry, Navigated, Reload,
     StopLoading,
 };
-use crate::browser::devtools::{Pending, Route};
+use crate::browser::devtools::{Pending, Route, unproxied};
 use crate::browser::error::{CloseReason, Error, Result};
 use crate::policy::LoopbackUrl;
 
@@ -48,7 +48,7 @@ impl Page {
         }
         let outcome = self.settle(navigations).await?;
         match error_text.filter(|_| !outcome.navigated) {
-            Some(cause) => Err(Error::Unreachable { url: url.as_str().to_owned(), cause }),
+            Some(cause) => Err(Error::Unreachable { url: url.as_str().to_owned(), cause: unproxied(&cause) }),
             None => Ok(outcome),
         }
     }

@@ -62,6 +62,18 @@ impl<'a> Fields<'a> {
         Ok(self.read(name, parse)?.unwrap_or_default())
     }
 
+    /// One port or a list of them, as numbers or as strings.
+    pub(super) fn ports(&mut self, name: &str) -> Result<Vec<u16>> {
+        let port = |value: &Value| {
+            let port = value.as_str().map_or_else(|| u16::deserialize(value).ok(), |text| text.parse().ok());
+            port.filter(|port| *port != 0).ok_or_else(|| format!("{value} is no port from 1 to 65535"))
+        };
+        let parse = |value: Value| {
+            value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice).iter().map(port).collect()
+        };
+        Ok(self.read::<_, String>(name, parse)?.unwrap_or_default())
+    }
+
     /// Ends an operation that concerns no one room.
     pub(super) fn host(self) -> Result<&'a Host> {
         match self.given.keys().next() {

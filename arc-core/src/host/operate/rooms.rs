@@ -1,35 +1,89 @@
 //! The `room.*` operations.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Fields, Outcome};
 use crate::blocking;
 use crate::error::{Code, Error, Result};
 use crate::host::Room;
+use crate::host::sealing::Toolchains;
 use crate::room::{Access, AllowedCommand, Commands, Settings};
 use crate::text;
 use crate::tools::Reply;
 
+/// The settings that a field adds to, and that a field with `un` before the name takes from.
+const LISTS: [&str; 3] = ["deny", "reach", "share"];
+
 /// Each setting is a field of the same name, so a new one needs nothing here.
 pub(super) async fn set(mut fields: Fields<'_>) -> Outcome {
     let (deny, undeny) = (fields.strings("deny")?, fields.strings("undeny")?);
+    let (reach, unreach) = (fields.ports("reach")?, fields.ports("unreach")?);
+    let (share, unshare) = (fields.strings("share")?, fields.strings("unshare")?);
+    let given = fields.optional("toolchains")?;
     let mut changes = Vec::new();
-    for name in Settings::names().into_iter().filter(|name| name != "deny") {
+    for name in Settings::names().into_iter().filter(|name| !LISTS.contains(&name.as_str())) {
         let checked = |value: Value| Settings::default().set(&name, value.clone()).map(|()| value);
         changes.extend(fields.read(&name, checked)?.map(|value| (name, value)));
     }
-    let to_safe = deny.is_empty() && undeny.is_empty() && changes == [("access".into(), json!(Access::Safe))];
+    let keeps_lists = [&deny, &undeny, &share, &unshare].iter().all(|list| list.is_empty())
+        && reach.is_empty()
+        && unreach.is_empty();
+    let to_safe = keeps_lists && changes == [("access".into(), json!(Access::Safe))];
     let room = fields.room().await?;
-    room.try_update(to_safe, |settings| {
+    let [share, unshare] = [share, unshare]
+        .map(|paths| paths.iter().map(|path| full_path(room.workspace(), path)).collect::<Vec<_>>());
+    let spelled = unshare.clone();
+    // What was shared through a link in the work folder is saved as where that led.
+    let resolve = move || Ok(spelled.into_iter().map(|path| path.canonicalize().unwrap_or(path)).collect());
+    let real: Vec<PathBuf> = blocking::run(resolve).await?;
+    let toolchains = Toolchains { given, except: unshare.clone() };
+    room.try_update(to_safe, toolchains, |settings| {
+        let was_sealed = settings.access == Access::Sealed;
         for (name, value) in changes {
             settings.set(&name, value).map_err(Error::internal)?;
         }
+        edit_list("reach", &mut settings.reach, reach, &unreach)?;
+        let saved =
+            |(given, real): (PathBuf, PathBuf)| if settings.share.contains(&real) { real } else { given };
+        let mut unshare: Vec<_> = unshare.into_iter().zip(real).map(saved).collect();
+        // It may name a toolchain that this very change would add.
+        unshare
+            .retain(|path| was_sealed || settings.access != Access::Sealed || settings.share.contains(path));
+        edit_list("share", &mut settings.share, share, &unshare)?;
         edit_globs(&mut settings.deny, deny, &undeny)
     })
     .await?;
     describe(&room)
+}
+
+/// A relative path starts at the work folder, and `~/` at the home folder.
+fn full_path(folder: &Path, given: &str) -> PathBuf {
+    let at_home = given.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    at_home.unwrap_or_else(|| folder.join(given)).components().collect()
+}
+
+fn edit_list<T: PartialEq + Serialize>(
+    name: &str,
+    list: &mut Vec<T>,
+    add: Vec<T>,
+    remove: &[T],
+) -> Result<()> {
+    if let Some(unknown) = remove.iter().find(|item| !list.contains(item)) {
+        let unknown = text::inline(&word(&json!(unknown)), 200);
+        let held = if list.is_empty() { "nothing".to_owned() } else { words(&json!(list), " ") };
+        return Err(Error::new(Code::NotFound, format!("{unknown} is not in the room's `{name}`"))
+            .with_hint(format!("it has {held}")));
+    }
+    list.retain(|item| !remove.contains(item));
+    for item in add {
+        if !list.contains(&item) {
+            list.push(item);
+        }
+    }
+    Ok(())
 }
 
 fn edit_globs(globs: &mut Vec<String>, add: Vec<String>, remove: &[String]) -> Result<()> {
@@ -69,8 +123,14 @@ pub(super) async fn show(fields: Fields<'_>) -> Outcome {
 pub(super) async fn list(fields: Fields<'_>) -> Outcome {
     let rooms = fields.host()?.rooms().iter().map(data).collect::<Result<Vec<_>>>()?;
     let width = rooms.iter().map(|room| word(&room["id"]).len()).max().unwrap_or_default();
+    let access_width = rooms.iter().map(|room| word(&room["access"]).len()).max().unwrap_or_default();
     let line = |room: &Value| {
-        format!("{:width$}  {}  {}", word(&room["id"]), word(&room["access"]), word(&room["workspace"]))
+        format!(
+            "{:width$}  {:access_width$}  {}",
+            word(&room["id"]),
+            word(&room["access"]),
+            word(&room["workspace"])
+        )
     };
     let text = if rooms.is_empty() {
         "no rooms yet".into()
@@ -140,13 +200,18 @@ fn describe(room: &Room) -> Outcome {
     let line = |(key, value): (&String, &Value)| {
         let shown = match (key.as_str(), &settings.commands) {
             ("commands", Commands::Only(only)) => only.iter().map(command).collect::<Vec<_>>().join(NEXT),
-            ("deny", _) => settings.deny.join(NEXT),
+            ("deny" | "share", _) => words(value, NEXT),
+            ("reach", _) => words(value, " "),
             _ => word(value),
         };
         format!("{:14}{}", key.replace('_', "-"), if shown.is_empty() { "none" } else { &shown })
     };
     let text = data.as_object().into_iter().flatten().map(line).collect::<Vec<_>>().join("\n");
     Ok(Reply::new(text, data))
+}
+
+fn words(list: &Value, between: &str) -> String {
+    list.as_array().into_iter().flatten().map(word).collect::<Vec<_>>().join(between)
 }
 
 fn word(value: &Value) -> String {

@@ -24,6 +24,11 @@ pub(super) fn below(root: u32) -> impl Iterator<Item = u32> {
     std::iter::from_fn(next).take(MAX_STEPS)
 }
 
+/// The oldest child.
+pub(super) fn first(pid: u32) -> Option<u32> {
+    children(pid).first().copied()
+}
+
 fn stat(pid: u32, field: usize) -> Option<String> {
     let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
     // The name before these fields may hold spaces and brackets.

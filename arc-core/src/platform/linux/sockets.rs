@@ -5,6 +5,7 @@
 
 use std::collections::HashSet;
 use std::net::SocketAddr;
+use std::os::fd::OwnedFd;
 
 use netlink_packet_core::{NLM_F_DUMP, NLM_F_REQUEST, NetlinkHeader, NetlinkMessage, NetlinkPayload};
 use netlink_packet_sock_diag::inet::{ExtensionFlags, InetRequest, SocketId, StateFlags};
@@ -18,29 +19,41 @@ pub(crate) const BIND_SEES_WILDCARDS: bool = true;
 /// The most that the kernel puts in one datagram.
 const REPLY_BYTES: usize = 32 << 10;
 
-struct Socket {
-    address: SocketAddr,
-    inode: u32,
-}
+/// A listening socket's address and inode.
+type Socket = (SocketAddr, u32);
 
 /// Differs once any listener on the port has been replaced. `None` where that is not quick to find out.
 pub(crate) fn fingerprint(port: u16) -> Option<Vec<u32>> {
-    Some(listening_on(port)?.into_iter().map(|socket| socket.inode).collect())
+    Some(listening_on(port)?.into_iter().map(|(_, inode)| inode).collect())
 }
 
 /// Where the port is listened on, if it is, and only by descendants of `root`. `None` says nothing.
 pub(crate) fn if_all_held_below(root: u32, port: u16) -> Option<Vec<SocketAddr>> {
     let sockets = listening_on(port).filter(|sockets| !sockets.is_empty())?;
-    let held: HashSet<_> = children::below(root).flat_map(held_by).collect();
-    sockets.into_iter().map(|socket| held.contains(&socket.inode).then_some(socket.address)).collect()
+    let held = held_below(root)?;
+    sockets.into_iter().map(|(address, inode)| held.contains(&inode).then_some(address)).collect()
+}
+
+/// The inodes of the sockets that descendants of `root` have open. `None` if the kernel lists none of those.
+pub(crate) fn held_below(root: u32) -> Option<HashSet<u32>> {
+    let mut below = children::below(root).peekable();
+    below.peek().is_some().then(|| below.flat_map(held_by).collect())
+}
+
+/// The listeners in the network namespace in which this `sock_diag` socket was made.
+pub(crate) fn listed_by(kernel: &OwnedFd) -> Option<Vec<Socket>> {
+    let mut sockets = dump(kernel, AF_INET, SocketId::new_v4())?;
+    // A machine may have no IPv6.
+    sockets.extend(dump(kernel, AF_INET6, SocketId::new_v6()).unwrap_or_default());
+    Some(sockets)
 }
 
 /// `None` if the kernel or a sandbox does not offer the list.
 fn listening_on(port: u16) -> Option<Vec<Socket>> {
-    let mut sockets = dump(AF_INET, SocketId::new_v4())?;
-    // A machine may have no IPv6.
-    sockets.extend(dump(AF_INET6, SocketId::new_v6()).unwrap_or_default());
-    sockets.retain(|socket| socket.address.port() == port);
+    let (domain, protocol) = (AddressFamily::NETLINK, Some(netlink::SOCK_DIAG));
+    let kernel = rustix::net::socket_with(domain, SocketType::DGRAM, SocketFlags::CLOEXEC, protocol).ok()?;
+    let mut sockets = listed_by(&kernel)?;
+    sockets.retain(|(address, _)| address.port() == port);
     Some(sockets)
 }
 
@@ -52,21 +65,19 @@ fn held_by(pid: u32) -> impl Iterator<Item = u32> {
     })
 }
 
-fn dump(family: u8, socket_id: SocketId) -> Option<Vec<Socket>> {
-    let (domain, protocol) = (AddressFamily::NETLINK, Some(netlink::SOCK_DIAG));
-    let kernel = rustix::net::socket_with(domain, SocketType::DGRAM, SocketFlags::CLOEXEC, protocol).ok()?;
-    rustix::net::send(&kernel, &request(family, socket_id), SendFlags::empty()).ok()?;
+fn dump(kernel: &OwnedFd, family: u8, socket_id: SocketId) -> Option<Vec<Socket>> {
+    rustix::net::send(kernel, &request(family, socket_id), SendFlags::empty()).ok()?;
     let (mut sockets, mut buffer) = (Vec::new(), vec![0; REPLY_BYTES]);
     loop {
         // The kernel makes each part of its answer within the call, so there is nothing to wait for.
-        let (length, _) = rustix::net::recv(&kernel, &mut buffer[..], RecvFlags::DONTWAIT).ok()?;
+        let (length, _) = rustix::net::recv(kernel, &mut buffer[..], RecvFlags::DONTWAIT).ok()?;
         let mut messages = buffer.get(..length).filter(|messages| !messages.is_empty())?;
         while !messages.is_empty() {
             let message = NetlinkMessage::<SockDiagMessage>::deserialize(messages).ok()?;
             match message.payload {
                 NetlinkPayload::InnerMessage(SockDiagMessage::InetResponse(response)) => {
                     let (id, inode) = (&response.header.socket_id, response.header.inode);
-                    sockets.push(Socket { address: (id.source_address, id.source_port).into(), inode });
+                    sockets.push(((id.source_address, id.source_port).into(), inode));
                 }
                 NetlinkPayload::Done(done) if done.code == 0 => return Some(sockets),
                 _ => return None,
@@ -99,8 +110,8 @@ mod tests {
             let listener = std::net::TcpListener::bind((host, 0)).unwrap();
             let address = listener.local_addr().unwrap();
             let sockets = listening_on(address.port()).unwrap();
-            let socket = sockets.iter().find(|socket| socket.address == address).unwrap();
-            assert!(held_by(std::process::id()).any(|inode| inode == socket.inode));
+            let socket = sockets.iter().find(|socket| socket.0 == address).unwrap();
+            assert!(held_by(std::process::id()).any(|inode| inode == socket.1));
         }
     }
 }

@@ -50,6 +50,11 @@ impl Watcher {
         inotify::add_watch(&self.0, path, entries | writes | itself).ok()
     }
 
+    /// Can be read when an event is queued.
+    pub(crate) fn as_fd(&self) -> std::os::fd::BorrowedFd<'_> {
+        std::os::fd::AsFd::as_fd(&self.0)
+    }
+
     pub(crate) fn remove(&self, watch: WatchId) {
         // The kernel has removed it already if the folder was deleted.
         let _ = inotify::remove_watch(&self.0, watch);

@@ -7,6 +7,8 @@ pub(crate) mod chromium;
 pub(crate) mod descend;
 #[cfg(feature = "preview")]
 pub(crate) mod memory_file;
+#[cfg(feature = "preview")]
+pub(crate) mod namespaces;
 pub(crate) mod overlay;
 #[cfg(feature = "preview")]
 pub(crate) mod sockets;

@@ -12,3 +12,11 @@ pub(crate) fn fingerprint(_port: u16) -> Option<Vec<u32>> {
 pub(crate) fn if_all_held_below(_root: u32, _port: u16) -> Option<Vec<SocketAddr>> {
     None
 }
+
+pub(crate) fn held_below(_root: u32) -> Option<std::collections::HashSet<u32>> {
+    None
+}
+
+pub(crate) fn listed_by(_kernel: &std::os::fd::OwnedFd) -> Option<Vec<(SocketAddr, u32)>> {
+    None
+}

@@ -15,6 +15,10 @@ impl Watcher {
         match *self {}
     }
 
+    pub(crate) fn as_fd(&self) -> std::os::fd::BorrowedFd<'_> {
+        match *self {}
+    }
+
     pub(crate) fn remove(&self, _: WatchId) {
         match *self {}
     }

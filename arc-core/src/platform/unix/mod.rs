@@ -1,5 +1,7 @@
 //! What Linux and macOS do in the same way.
 
+#[cfg(feature = "preview")]
+pub(crate) mod descriptors;
 #[cfg(feature = "store")]
 pub(crate) mod files;
 pub(crate) mod folder_event;

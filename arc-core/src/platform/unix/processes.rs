@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, OsStr};
 use std::fs::File;
-use std::io::{self, PipeReader, PipeWriter};
+use std::io::{self, PipeReader};
 use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
@@ -25,17 +25,18 @@ pub(crate) fn blocking_pipe(pipe: AsyncPipe) -> io::Result<PipeReader> {
     pipe.into_blocking_fd().map(PipeReader::from)
 }
 
-/// Runs `program` under `name`, with no variables, the channel as its stdin and `output` as its stdout.
-pub(crate) fn spawn(
-    program: &Path,
-    name: &CStr,
-    channel: &Channel,
-    output: &PipeWriter,
-) -> io::Result<Child> {
-    let mut command = Command::new(program);
-    command.arg0(OsStr::from_bytes(name.to_bytes())).env_clear();
-    command.stdin(OwnedFd::from(channel.try_clone()?)).stdout(output.try_clone()?).stderr(Stdio::null());
-    command.spawn()
+/// Stdin, stdout and stderr.
+pub(crate) struct Streams(pub [Stdio; 3]);
+
+pub(crate) fn stream(channel: &Channel) -> io::Result<Stdio> {
+    Ok(OwnedFd::from(channel.try_clone()?).into())
+}
+
+/// Runs `program` under `name`, with no variables.
+pub(crate) fn spawn(program: &Path, name: &CStr, arguments: &[&str], streams: Streams) -> io::Result<Child> {
+    let (mut command, Streams([stdin, stdout, stderr])) = (Command::new(program), streams);
+    command.arg0(OsStr::from_bytes(name.to_bytes())).args(arguments).env_clear();
+    command.stdin(stdin).stdout(stdout).stderr(stderr).spawn()
 }
 
 pub(crate) fn make_executable(file: &File) -> io::Result<()> {

@@ -3,8 +3,13 @@
 //! Its stdin is a socket to the host, and its stdout the pipe for the command's output. The build
 //! script compiles it with nothing but `std`. It has one thread, so a child that it has not reaped
 //! keeps its pid, and a signal can never reach a stranger who was given the same number.
+//!
+//! With an argument the program is a seal's launcher instead.
 
 mod family;
+#[cfg(target_os = "linux")]
+#[path = "../../seal/launcher/mod.rs"]
+mod launcher;
 #[cfg(not(test))]
 #[path = "../protocol.rs"]
 mod protocol;
@@ -33,6 +38,10 @@ const STUCK: Duration = Duration::from_secs(2);
 fn main() -> io::Result<()> {
     let host_pid = parent_id();
     sys::leave_the_host_behind(protocol::NAME);
+    #[cfg(target_os = "linux")]
+    if let Some(role) = std::env::args().nth(1) {
+        return launcher::main(&role);
+    }
     let signals = Signals::catch()?;
     let mut host = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let order = Order::read(&mut host)?;
@@ -69,8 +78,11 @@ fn start(order: &Order) -> io::Result<Child> {
     order.nice.into_iter().for_each(sys::set_nice);
     let mut command = Command::new(program);
     command.args(arguments).current_dir(&order.cwd).env_clear().envs(order.environment.iter().cloned());
+    if !order.inherits_stderr {
+        command.stderr(io::stdout());
+    }
     // In a group of its own, a script's `kill 0` does not reach the keeper.
-    command.stdin(Stdio::piped()).stderr(io::stdout()).process_group(0);
+    command.stdin(Stdio::piped()).process_group(0);
     sys::die_with_keeper(&mut command);
     command.spawn()
 }

@@ -45,7 +45,8 @@ impl Reporter {
             }
             // A refusal, before anything started.
             Change::Failed(error)
-                if matches!(error.kind(), ErrorKind::PortInUse { .. }) && !self.was_healthy() =>
+                if matches!(error.kind(), ErrorKind::PortInUse { .. } | ErrorKind::PortInReach(_))
+                    && !self.was_healthy() =>
             {
                 return;
             }

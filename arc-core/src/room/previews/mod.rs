@@ -211,6 +211,11 @@ impl Previews {
         self.cancelled.lock().clone()
     }
 
+    /// Whether a target that has not failed has this port.
+    pub(crate) fn holds(&self, port: u16) -> bool {
+        self.entries().values().any(|entry| entry.holds(port))
+    }
+
     /// Whether there is no target, in any state.
     pub(crate) fn is_empty(&self) -> bool {
         self.entries().is_empty()

@@ -2,7 +2,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
-use crate::tools::{Call, Effect, Needs, Reply, Spec, Tool};
+use crate::tools::{Call, Effect, Reply, Spec, Tool};
 
 /// `arc_browser_close`: ends the agent's own session, and returns when its processes have gone.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -27,9 +27,8 @@ pub struct ClosedBrowser {
 impl Tool for CloseBrowser {
     type Output = ClosedBrowser;
 
-    const SPEC: Spec = Spec::new("arc_browser_close", "Close your browser.")
-        .needs(Needs::FullAccess)
-        .effect(Effect::Additive);
+    const SPEC: Spec =
+        Spec::new("arc_browser_close", "Close your browser.").starts_processes().effect(Effect::Additive);
 
     async fn run(self, call: Call) -> Result<Reply<ClosedBrowser>> {
         let closed = call.room.sessions.close(call.agent()).await;

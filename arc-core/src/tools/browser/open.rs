@@ -12,7 +12,7 @@ use crate::event::EventKind;
 use crate::policy::LoopbackUrl;
 use crate::room::sessions::PageGuard;
 use crate::tools::arguments::within;
-use crate::tools::{Call, Effect, Needs, Reply, Spec, Tool, setters};
+use crate::tools::{Call, Effect, Reply, Spec, Tool, setters};
 
 const MAX_SIDE: u32 = 8000;
 
@@ -75,7 +75,7 @@ impl Tool for OpenPage {
          any part may be left out, such as button \"Save\", checkbox (in \"Milk\"), \"Some text\" or listitem #3. \
          It must match one node.",
     )
-    .needs(Needs::FullAccess)
+    .starts_processes()
     .effect(Effect::Unbounded);
 
     async fn run(self, call: Call) -> Result<Reply<WebPage>> {
@@ -102,8 +102,10 @@ pub(super) struct Opening {
 impl Opening {
     pub(super) async fn run(self, call: &Call) -> Result<(PageGuard, Outcome)> {
         let (room, agent) = (&call.room, &call.caller.name);
+        let url = LoopbackUrl::parse(&self.url, &room.services.reserved_ports)?;
+        call.clone().blocking(move |call| call.room.check_reaches(url.port())).await?;
         call.progress(if room.sessions.has(agent) { "loading the page" } else { "starting the browser" });
-        let access = call.full_access()?;
+        let access = room.grant()?;
         let opened = room.sessions.open(agent, &self.url, self.size, &call.caller.environment, &access).await;
         let (mut tab, outcome) = opened.map_err(|error| failure::explained(call, error))?;
         match tab.read_title().await {

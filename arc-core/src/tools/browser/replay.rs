@@ -106,7 +106,7 @@ impl<'a> Replay<'a> {
     }
 
     async fn start_browser(&mut self) -> Result<()> {
-        let (Call { room, caller, .. }, permit) = (self.call, self.call.full_access()?);
+        let (Call { room, caller, .. }, permit) = (self.call, self.call.room.grant()?);
         let mut tab = room.sessions.page_or_start(&caller.name, &caller.environment, &permit).await?;
         tab.set_response_timeout(BUSY_TIMEOUT);
         self.run.page = Some(tab);

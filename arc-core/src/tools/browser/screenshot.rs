@@ -9,7 +9,7 @@ use crate::browser::{Area, Capture, Page, Staging, address};
 use crate::error::{Error, Remedy, Result};
 use crate::store::MAX_IMAGE_BYTES;
 use crate::tools::evidence::{Evidence, replay, save};
-use crate::tools::{Call, CapturedPage, Effect, Needs, Note, Receipt, Reply, Spec, Tool, setters};
+use crate::tools::{Call, CapturedPage, Effect, Note, Receipt, Reply, Spec, Tool, setters};
 
 /// `arc_browser_screenshot`: saves a PNG of the page as evidence. It is no action, so refs stay valid.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -76,7 +76,7 @@ impl Tool for Screenshot {
     type Output = Receipt;
 
     const SPEC: Spec = Spec::new("arc_browser_screenshot", "Save a PNG of the page, or of on, as evidence.")
-        .needs(Needs::FullAccess)
+        .starts_processes()
         .effect(Effect::Additive);
 
     async fn run(self, call: Call) -> Result<Reply<Receipt>> {

@@ -11,7 +11,7 @@ use super::{failure, journal};
 use crate::browser::{ColorScheme, Conditions, Mock, Outcome};
 use crate::error::{Error, Result};
 use crate::room::sessions::PageGuard;
-use crate::tools::{Call, Effect, Needs, Reply, Spec, Tool, setters};
+use crate::tools::{Call, Effect, Reply, Spec, Tool, setters};
 
 /// `arc_browser_set`: changes the conditions under which the agent's pages run, and reloads nothing.
 ///
@@ -153,7 +153,7 @@ impl Tool for SetConditions {
         "Set conditions for the session, with no reload. Mocks answer or delay requests, to show empty, error and \
          loading states.",
     )
-    .needs(Needs::FullAccess)
+    .starts_processes()
     .effect(Effect::Unbounded);
 
     async fn run(self, call: Call) -> Result<Reply<WebPage>> {
@@ -178,7 +178,7 @@ impl Setting {
         let mut tab = match held {
             Some(tab) => tab,
             None => {
-                let (agent, access) = (&call.caller.name, call.full_access()?);
+                let (agent, access) = (&call.caller.name, call.room.grant()?);
                 call.room.sessions.page_or_start(agent, &call.caller.environment, &access).await?
             }
         };

@@ -8,7 +8,7 @@ use super::{failure, reply};
 use crate::browser::{Locator, Outcome, TreeQuery};
 use crate::budget::cursor;
 use crate::error::{Error, Result};
-use crate::tools::{Call, Effect, Needs, Reply, Spec, Tool, setters};
+use crate::tools::{Call, Effect, Reply, Spec, Tool, setters};
 
 /// `arc_browser_snapshot`: reads the page again. It is no action, so earlier refs stay valid.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -52,7 +52,7 @@ impl Tool for Snapshot {
         SNAPSHOT_TOOL,
         "Read the current page's tree. Earlier refs stay valid. On a long page prefer find.",
     )
-    .needs(Needs::FullAccess)
+    .starts_processes()
     .effect(Effect::ReadOnly);
 
     async fn run(self, call: Call) -> Result<Reply<WebPage>> {

@@ -20,7 +20,7 @@ use crate::error::{Error, Result};
 use crate::room::sessions::PageGuard;
 use crate::text::counted;
 use crate::tools::entry::{self, Entry};
-use crate::tools::{Call, Effect, Needs, Note, Receipt, Reply, Spec, Tool, arguments, setters};
+use crate::tools::{Call, Effect, Note, Receipt, Reply, Spec, Tool, arguments, setters};
 
 const MAX_STEPS: usize = 100;
 const MAX_NOTES: usize = 8;
@@ -80,7 +80,7 @@ impl Tool for Steps {
         "Do up to 100 steps in one call, stopping at the first refusal. A step has arc_browser_act's arguments, or \
          action open, set or screenshot with that tool's. Use descriptions, and end with expect. view brief is changes without refs.",
     )
-    .needs(Needs::FullAccess)
+    .starts_processes()
     .effect(Effect::Unbounded)
     .private(&["text"]);
 

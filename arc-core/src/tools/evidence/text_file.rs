@@ -16,9 +16,10 @@ pub(crate) fn read_text_file(room: &RoomState, access: Access, given: &str) -> R
     let (path, bytes) = match room.workspace()?.read_bytes(given, MAX_FILE_BYTES) {
         Err(error) if error.code() == Code::OutOfScope && access == Access::Full => anywhere(room, given)?,
         Err(error) if error.code() == Code::OutOfScope => {
-            return Err(error.with_hint(
-                "a Safe room shows only files inside the work folder, and none that is hidden, denied or behind a link",
-            ));
+            let room = if access == Access::Sealed { "sealed" } else { "Safe" };
+            return Err(error.with_hint(format!(
+                "a {room} room shows only files inside the work folder, and none that is hidden, denied or behind a link"
+            )));
         }
         outcome => outcome?,
     };

@@ -173,7 +173,9 @@ fn open_preview(call: &Call, [url, artifact_id, path, label]: [Option<String>; 4
 
 #[cfg(feature = "preview")]
 fn is_running_target(call: &Call, url: &LoopbackUrl) -> bool {
+    // The operator's browser is not sealed, so a sealed target's page is only ever offered.
     call.room.previews.runs_at(url)
+        && [&call.settings, &call.room.settings()].iter().all(|now| now.access == crate::Access::Full)
 }
 
 #[cfg(not(feature = "preview"))]

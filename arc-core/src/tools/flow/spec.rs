@@ -10,7 +10,7 @@ pub(super) const SPEC: Spec = Spec::new(
      include an expect. run(name?) starts the targets, replays in a fresh browser and compares screenshots with the \
      last pass: do it after each fix. list shows which runs are stale. get(name).",
 )
-.needs(Needs::FullAccess)
+.starts_processes()
 .effect(Effect::Unbounded)
 .private(&["text", "flow", "flows"]);
 

@@ -167,6 +167,14 @@ fn with_value(call: &Call, entry: &str) -> Result<String> {
     if entry.contains('=') {
         return Ok(entry.into());
     }
+    // An agent may have written the flow, and would so be given any of its caller's variables.
+    if call.room.grant()?.seal.is_some() {
+        let message = format!(
+            "`env` names {} without a value, and a sealed room passes on none of the caller's",
+            crate::text::inline(entry, 80)
+        );
+        return Err(Error::new(Code::SecretMissing, message).with_hint("start the target before the run"));
+    }
     let value = call.caller.environment.get(entry).ok_or_else(|| {
         Error::new(
             Code::SecretMissing,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Code, Error, Remedy, Result};
 use crate::room::Commands;
-use crate::text;
+use crate::{seal, text};
 
 const MAX_NAME_CHARS: usize = 32;
 /// Of `argv`, and of `env`.
@@ -64,6 +64,16 @@ pub(super) fn folder(cwd: &Path) -> Result<PathBuf> {
             Err(Error::argument("cwd", format!("must be an existing folder: {shown}: {}", error.kind())))
         }
     }
+}
+
+/// Whether it exists is for the start to find out in the seal, so that an agent cannot ask what else does.
+pub(super) fn sealed_folder(cwd: &Path, work_folder: &Path) -> Result<PathBuf> {
+    let given = seal::tidy(cwd);
+    let real = given.canonicalize().ok().filter(|real| real.starts_with(work_folder));
+    real.or(given.starts_with(work_folder).then_some(given)).ok_or_else(|| {
+        Error::argument("cwd", "must be in the work folder, since the room is sealed")
+            .with_hint(format!("the work folder is {}", work_folder.display()))
+    })
 }
 
 /// Tells the agent what it may run, since it has no other way to find out.

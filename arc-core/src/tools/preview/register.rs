@@ -8,8 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{checks, errors, spec, wording};
 use crate::error::{Error, Result};
-use crate::preview::{Command, Supervisor};
+use crate::preview::{self, Command, ErrorKind, Supervisor};
+use crate::room::Access;
 use crate::room::previews::{Identity, Target, TargetError, Wait};
+use crate::room::sealing::Grant;
 use crate::tools::arguments::within;
 use crate::tools::{Call, Reply, Spec, Tool, setters};
 
@@ -132,7 +134,10 @@ impl RegisterTarget {
         }
         Ok(Identity {
             name: self.name,
-            cwd: checks::folder(&self.cwd)?,
+            cwd: match call.settings.access {
+                Access::Full => checks::folder(&self.cwd)?,
+                _ => checks::sealed_folder(&self.cwd, &call.room.folder())?,
+            },
             argv: self.argv,
             port,
             health_path: self.health_path.unwrap_or_else(|| "/".into()),
@@ -170,8 +175,13 @@ impl Tool for RegisterTarget {
         let identity = Arc::new(call.clone().blocking(|call| self.identity(call)).await?);
         let command = command(&call, &identity).timeout(timeout);
         command.validate()?;
+        let (Grant { permit, seal }, services) = (call.room.grant()?, &call.room.services);
+        if services.reaches.forbid(identity.port, seal.is_some()) && !call.room.previews.holds(identity.port)
+        {
+            return Err(preview::Error::from(ErrorKind::PortInReach(identity.port)).into());
+        }
         let supervisor =
-            Supervisor::new(&call.room.full_access()?).port_claims(&call.room.services.preview_ports);
+            seal.iter().fold(Supervisor::new(&permit), Supervisor::seal).port_claims(&services.preview_ports);
 
         call.progress(&format!("waiting for {} to answer on port {}", identity.name, identity.port));
         let wait = wait.map_or(Wait::Attached(timeout), Wait::Detached);

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::error::{Remedy, Result};
 use crate::tools::arguments::within;
-use crate::tools::{Effect, Needs, Spec};
+use crate::tools::{Effect, Spec};
 
 pub(super) const SPEC: Spec = Spec::new(
     "arc_preview_target",
@@ -12,7 +12,7 @@ pub(super) const SPEC: Spec = Spec::new(
      after a crash. Cancelling stops it: if it is slow, set wait_seconds 45, then poll status. Other \
      actions take a name.",
 )
-.needs(Needs::FullAccess)
+.starts_processes()
 .effect(Effect::Unbounded);
 
 pub(super) const MAX_SECONDS: f64 = 3600.0;

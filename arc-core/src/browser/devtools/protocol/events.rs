@@ -94,7 +94,13 @@ pub(in crate::browser::devtools) enum NetworkEvent {
     #[serde(rename = "Network.dataReceived")]
     Received { request_id: String, data_length: u64, timestamp: Option<f64> },
     #[serde(rename = "Network.loadingFailed")]
-    Failed { request_id: String, error_text: String, canceled: Option<bool>, timestamp: Option<f64> },
+    Failed {
+        request_id: String,
+        #[serde(deserialize_with = "super::failure")]
+        error_text: String,
+        canceled: Option<bool>,
+        timestamp: Option<f64>,
+    },
     #[serde(rename = "Network.loadingFinished", alias = "Network.webSocketClosed")]
     Finished { request_id: String, timestamp: Option<f64> },
     #[serde(rename = "Network.webSocketCreated")]

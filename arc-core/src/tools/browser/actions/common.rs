@@ -13,7 +13,7 @@ use crate::tools::browser::content::Content;
 use crate::tools::browser::reply::Extras;
 use crate::tools::browser::view::View;
 use crate::tools::browser::{Step, failure, journal, reply};
-use crate::tools::{Call, Effect, Needs, Note, Reply, Spec};
+use crate::tools::{Call, Effect, Note, Reply, Spec};
 
 const MAX_TEXT_CHARS: usize = 100_000;
 
@@ -26,7 +26,7 @@ pub(super) const SPEC: Spec = Spec::new(
      wait(seconds?, on? | text?), dialog(accept, text?), expect(on, count? | text | url | clean; absent?, seconds?) \
      fails unless the page is so. click, hover and drag take x, y.",
 )
-.needs(Needs::FullAccess)
+.starts_processes()
 .effect(Effect::Unbounded)
 .private(&["text"]);
 

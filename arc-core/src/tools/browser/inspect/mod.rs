@@ -14,7 +14,7 @@ pub use request::{InspectRequest, InspectedRequest};
 pub use requests::{ListRequests, RequestList};
 
 use crate::tools::entry::Entry;
-use crate::tools::{Effect, Needs, Spec};
+use crate::tools::{Effect, Spec};
 
 pub(in crate::tools) const INSPECTIONS: &[Entry] = &[
     Entry::of::<ListRequests>(),
@@ -33,6 +33,6 @@ const fn spec(what: &'static str) -> Spec {
     )
     .selector("what")
     .action(what)
-    .needs(Needs::FullAccess)
+    .starts_processes()
     .effect(Effect::ReadOnly)
 }

@@ -1,0 +1,95 @@
+//! Carries TCP connections across a seal's boundary.
+
+use std::io;
+use std::sync::Arc;
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use tokio::net::{TcpListener, TcpSocket, TcpStream};
+use tokio::sync::{Semaphore, oneshot};
+
+/// Each takes two of the host's descriptors. Further clients wait their turn.
+const MAX_CONNECTIONS: usize = 256;
+const BACKLOG: u32 = 1024;
+const BUFFER_BYTES: usize = 32 << 10;
+const OUT_OF_DESCRIPTORS_PAUSE: Duration = Duration::from_millis(50);
+
+/// A client, and the server that was found for it.
+type Pair = (TcpStream, Option<TcpStream>);
+
+/// Listens on a thread of its own, so that a busy caller holds up no server. When it has been dropped, its port
+/// and all its connections are closed.
+#[derive(Debug)]
+pub(super) struct Relay(Option<(oneshot::Sender<()>, JoinHandle<()>)>);
+
+impl Relay {
+    /// `pair` finds the server for each client of the bound `sockets`.
+    pub(super) fn new<F>(
+        sockets: Vec<TcpSocket>,
+        pair: impl Fn(TcpStream) -> F + Send + Sync + 'static,
+    ) -> io::Result<Self>
+    where
+        F: Future<Output = Option<Pair>> + Send + 'static,
+    {
+        let ((stop, stopped), (report, listening)) = (oneshot::channel(), std::sync::mpsc::channel());
+        let serve = move || {
+            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+            let (pair, turns) = (Arc::new(pair), Arc::new(Semaphore::new(MAX_CONNECTIONS)));
+            let entered = runtime.enter();
+            for socket in sockets {
+                runtime.spawn(accept(socket.listen(BACKLOG)?, Arc::clone(&pair), Arc::clone(&turns)));
+            }
+            drop(entered);
+            Ok(runtime)
+        };
+        let thread = std::thread::Builder::new().name("arc-relay".into()).spawn(move || match serve() {
+            Ok(runtime) => {
+                _ = report.send(Ok(()));
+                _ = runtime.block_on(stopped);
+            }
+            Err(error) => _ = report.send(Err::<(), io::Error>(error)),
+        })?;
+        let relay = Self(Some((stop, thread)));
+        listening.recv().map_err(io::Error::other)?.map(|()| relay)
+    }
+}
+
+impl Drop for Relay {
+    fn drop(&mut self) {
+        if let Some((stop, thread)) = self.0.take() {
+            drop(stop);
+            _ = thread.join();
+        }
+    }
+}
+
+async fn accept<F>(listener: TcpListener, pair: Arc<impl Fn(TcpStream) -> F>, turns: Arc<Semaphore>)
+where
+    F: Future<Output = Option<Pair>> + Send + 'static,
+{
+    while let Ok(turn) = Arc::clone(&turns).acquire_owned().await {
+        let Ok((client, _)) = listener.accept().await else {
+            tokio::time::sleep(OUT_OF_DESCRIPTORS_PAUSE).await;
+            continue;
+        };
+        _ = client.set_nodelay(true);
+        let paired = pair(client);
+        tokio::spawn(async move {
+            if let Some((client, server)) = paired.await {
+                carry(client, server).await;
+            }
+            drop(turn);
+        });
+    }
+}
+
+/// A failure on one side is a reset on the other, so that a cut answer is not taken for a whole one.
+async fn carry(mut client: TcpStream, server: Option<TcpStream>) {
+    let Some(mut server) = server else { return drop(client.set_zero_linger()) };
+    _ = server.set_nodelay(true);
+    let carried =
+        tokio::io::copy_bidirectional_with_sizes(&mut client, &mut server, BUFFER_BYTES, BUFFER_BYTES);
+    if carried.await.is_err() {
+        _ = (client.set_zero_linger(), server.set_zero_linger());
+    }
+}
