@@ -178,6 +178,7 @@ impl Page {
     }
 
     async fn try_read_page(&mut self, request: Request, part: Option<&Element>) -> Result<Compared> {
+        self.memory.short_page = None;
         let document = self.document().await?;
         // An error with an empty body, for which Chromium shows a page of its own.
         if self.location().failure.is_some() {
@@ -208,6 +209,8 @@ impl Page {
         self.read_frames(&mut tree.nodes, request).await?;
         if request.remember {
             self.renew_baseline(navigations, &tree.nodes, before.as_deref_mut().unwrap_or_default());
+            let is_short = request.limit.is_some() && !tree.partial && !reading.narrowed;
+            self.memory.short_page = is_short.then(|| tree.clone());
         }
         Ok(Compared { tree, before, narrowed: reading.narrowed })
     }

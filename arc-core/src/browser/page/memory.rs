@@ -10,7 +10,7 @@ use crate::browser::devtools::{Document, Route};
 use crate::browser::secrets::Secrets;
 use crate::browser::source_map::SourceMaps;
 use crate::browser::tree::node::NodeId;
-use crate::browser::tree::{Node, Ref};
+use crate::browser::tree::{Node, Ref, Tree};
 
 /// A reader: the script in an isolated world of one document.
 #[derive(Debug, Clone)]
@@ -99,6 +99,8 @@ pub(super) struct Memory {
     pub frames: HashMap<NodeId, Vec<Node>>,
     /// The nodes that have been acted on since.
     pub located: Vec<NodeId>,
+    /// The latest reading, if that was all of a short page.
+    pub short_page: Option<Tree>,
 }
 
 #[derive(Debug, Default)]
