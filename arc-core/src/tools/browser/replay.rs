@@ -1,4 +1,4 @@
-//! Doing a flow's steps. An agent that is refused looks again and repeats itself; here that is patience.
+//! Doing a flow's steps. No agent is there to try a refused step again, so each is retried until a timeout.
 
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
@@ -53,11 +53,17 @@ impl<'a> Replay<'a> {
         Self { call, run: steps::Run::default() }
     }
 
-    /// `expected` is the SHA-256 that a screenshot had in the last passing run.
-    pub(in crate::tools) async fn step(&mut self, step: &Value, expected: Option<&str>) -> Result<Replayed> {
+    /// Starts the browser, if this is the step that needs one.
+    pub(in crate::tools) async fn prepare(&mut self, step: &Value) -> Result<()> {
         if self.run.page.is_none() && matches!(step["action"].as_str(), Some("open" | "set")) {
             self.start_browser().await?;
         }
+        Ok(())
+    }
+
+    /// `expected` is the SHA-256 that a screenshot had in the last passing run.
+    pub(in crate::tools) async fn step(&mut self, step: &Value, expected: Option<&str>) -> Result<Replayed> {
+        self.prepare(step).await?;
         self.finish_loading().await?;
         let (began, mut was_busy) = (Instant::now(), !self.run.last.pending.is_empty());
         loop {

@@ -65,14 +65,17 @@ impl<'a> Attempt<'a> {
         let mut run = Run::new(run_id, flow.name.clone(), created_at, steps.len());
         (run.commit, run.uncommitted_changes) = commit;
         run.mocked = steps.iter().any(|step| step["mocks"].is_array());
-        run.error = self
-            .start_targets(&mut run.reused_targets)
-            .await
-            .err()
-            .map(|error| self.verdict(error))
-            .transpose()?;
-        if run.error.is_none() {
-            self.replay(&mut run, baseline).await?;
+
+        // The profile must be fresh, even if an agent has gone by this name.
+        self.inner.room.sessions.close(self.inner.agent()).await;
+        let call = self.inner.clone();
+        let mut replay = Replay::new(&call);
+        // The browser starts beside the targets. If it fails to, the first step tries again and says why.
+        let first = steps.first().unwrap_or(&Value::Null);
+        let (started, _) = tokio::join!(self.start_targets(&mut run.reused_targets), replay.prepare(first));
+        match started {
+            Ok(()) => self.replay(replay, &mut run, baseline).await?,
+            Err(error) => run.error = Some(self.verdict(error)?),
         }
         (run.passed, run.ms) = (run.failure().is_none(), millis(began));
         Ok(Record {
@@ -113,10 +116,7 @@ impl<'a> Attempt<'a> {
         Ok(())
     }
 
-    async fn replay(&self, run: &mut Run, mut baseline: Baseline) -> Result<()> {
-        // The profile must be fresh, even if an agent has gone by this name.
-        self.inner.room.sessions.close(self.inner.agent()).await;
-        let mut replay = Replay::new(&self.inner);
+    async fn replay(&self, mut replay: Replay<'_>, run: &mut Run, mut baseline: Baseline) -> Result<()> {
         for (step, number) in self.job.steps.iter().zip(1..) {
             let action = step["action"].as_str().unwrap_or_default();
             self.say(&format!("step {number} of {}, {action}", run.total_steps));
