@@ -149,7 +149,7 @@ impl Run {
     }
 
     /// How many of its screenshots differ from those of the last passing run.
-    pub fn changed_screenshots(&self) -> usize {
+    pub(super) fn changed_screenshots(&self) -> usize {
         self.steps.iter().filter(|step| step.changed_pixels().is_some_and(|pixels| pixels > 0)).count()
     }
 

@@ -70,11 +70,6 @@ impl Page {
         self.connection.state().viewport()
     }
 
-    /// Resizes every tab, without a reload.
-    pub fn set_viewport(&mut self, viewport: Viewport) {
-        self.connection.state().resize(viewport);
-    }
-
     /// The console messages and the failed and blocked requests since this was last called.
     pub fn take_diagnostics(&mut self) -> Diagnostics {
         let mut diagnostics = std::mem::take(&mut self.connection.state().recorder.diagnostics);
