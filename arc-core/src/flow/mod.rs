@@ -38,5 +38,5 @@ pub use junit::junit;
 pub(crate) use printing::step_line;
 pub use report::Report;
 pub(crate) use run::Record;
-pub use run::{FlowStatus, Run, RunStep, TargetLog};
+pub use run::{FlowStatus, Run, RunStep, ServerLog};
 pub(crate) use staleness::{Scan, Scanner};

@@ -53,7 +53,7 @@ pub struct Run {
     pub failed_requests: Vec<FailedRequest>,
     /// After a step has failed, the newest lines of the targets.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub server_logs: Vec<TargetLog>,
+    pub server_logs: Vec<ServerLog>,
 }
 
 /// One step of a [`Run`].
@@ -85,10 +85,10 @@ pub struct RunStep {
     pub comparison: Option<Comparison>,
 }
 
-/// The newest lines of a target's stdout and stderr.
+/// The newest lines of a preview target's stdout and stderr, given to explain a failure.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct TargetLog {
+pub struct ServerLog {
     /// The target's name.
     pub target: String,
     /// Oldest first.

@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::browser::{Diagnostics, EarlierPage, address};
 use crate::budget;
+use crate::flow::ServerLog;
 use crate::text;
 use crate::tools::Call;
 
@@ -25,16 +25,6 @@ const KEPT_FRAMES: usize = 8;
 const MAX_LOG_LINE_CHARS: usize = 300;
 /// Many servers log an error just after they have answered with it.
 const LOG_LAG: Duration = Duration::from_millis(50);
-
-/// The newest log lines of a preview target to which a request failed.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct ServerLog {
-    /// The target's name.
-    pub target: String,
-    /// Its stdout and stderr, oldest first.
-    pub lines: Vec<String>,
-}
 
 /// Writes as much as fits, with no secret of the room's targets, and returns that.
 pub(super) async fn write(

@@ -23,7 +23,6 @@ mod view;
 
 pub use actions::*;
 pub use close::{CloseBrowser, ClosedBrowser};
-pub use diagnostics::ServerLog;
 pub use inspect::*;
 pub use open::OpenPage;
 pub use reply::WebPage;
@@ -36,6 +35,7 @@ pub use view::View;
 
 use super::entry::Entry;
 pub use crate::browser::{Button, ConsoleEntry, ConsoleMessage, Dialog, EarlierPage, FailedRequest, Request};
+pub use crate::flow::ServerLog;
 
 /// The tools that are listed after `arc_browser_act`.
 pub(super) const ENTRIES: &[Entry] = &[

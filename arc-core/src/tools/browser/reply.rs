@@ -3,13 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use super::content::{Content, Written};
-use super::diagnostics::{self, ServerLog};
+use super::diagnostics;
 use super::head::{self, Head};
 use crate::browser::{
     Conditions, ConsoleMessage, Diagnostics, Dialog, EarlierPage, FailedRequest, Outcome, Staging,
 };
 use crate::budget;
 use crate::error::{Error, Remedy, Result};
+use crate::flow::ServerLog;
 use crate::room::sessions::PageGuard;
 use crate::text::counted;
 use crate::tools::arguments::length_within;

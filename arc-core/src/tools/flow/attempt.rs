@@ -11,7 +11,7 @@ use crate::browser::Diagnostics;
 use crate::compare::{self, Comparison};
 use crate::error::{Code, Error, Result};
 use crate::event;
-use crate::flow::{Flow, Record, Run, RunStep, TargetLog, step_line};
+use crate::flow::{Flow, Record, Run, RunStep, ServerLog, step_line};
 use crate::preview::Masker;
 use crate::text;
 use crate::tools::browser::replay::{Aftermath, Replay, Replayed};
@@ -186,7 +186,7 @@ impl<'a> Attempt<'a> {
         }
         ports.extend(self.job.flow.targets.iter().map(|target| target.port));
         let logs = ports.iter().filter_map(|&port| self.inner.room.previews.newest_logs(port, MAX_LINES));
-        let log = |(target, lines): (String, Vec<String>)| TargetLog {
+        let log = |(target, lines): (String, Vec<String>)| ServerLog {
             target,
             lines: lines.iter().map(|line| self.masked(line, MAX_LINE_CHARS)).collect(),
         };
