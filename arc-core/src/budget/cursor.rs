@@ -36,6 +36,14 @@ pub(crate) fn decode<P: DeserializeOwned>(call: &impl Serialize, cursor: &str) -
     })
 }
 
+/// [`decode`] for a tool's optional `cursor` argument.
+pub(crate) fn decode_optional<P: DeserializeOwned>(
+    call: &impl Serialize,
+    cursor: Option<&str>,
+) -> Result<Option<P>> {
+    cursor.map(|cursor| decode(call, cursor)).transpose()
+}
+
 fn check(call: &impl Serialize, position: &[u8]) -> [u8; CHECK_BYTES] {
     let digest = Sha256::new()
         .chain_update(serde_json::to_vec(call).unwrap_or_default())

@@ -70,7 +70,7 @@ impl ListFiles {
             (Lookup::new(call)?, self.sort.unwrap_or_default(), self.headings != Some(false));
         let narrowing = Narrowing::new(&lookup, &self.path, [&self.paths, &self.glob, &self.conditions])?;
         let key = (Self::SPEC.name, narrowing.key(), sort, with_headings);
-        let from = self.cursor.as_ref().map(|given| cursor::decode::<Position>(&key, given)).transpose()?;
+        let from = cursor::decode_optional::<Position>(&key, self.cursor.as_deref())?;
         let selected = lookup.workspace()?.select(&narrowing.filter)?;
         if selected.is_empty() && selected.skipped().is_empty() {
             return Ok(Reply::new("", FileList::default())

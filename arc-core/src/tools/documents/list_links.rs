@@ -121,8 +121,7 @@ impl ListLinks {
     fn page(&self, call: &Call, path: &str, links: impl Iterator<Item = Link>) -> Result<Reply<LinkList>> {
         // A position is how many links were shown, and a hash of those.
         let key = (Self::SPEC.name, self.direction, path);
-        let from: Option<(usize, u32)> =
-            self.cursor.as_ref().map(|given| cursor::decode(&key, given)).transpose()?;
+        let from: Option<(usize, u32)> = cursor::decode_optional(&key, self.cursor.as_deref())?;
         let (mut links, mut hasher, earlier) =
             (links.peekable(), DefaultHasher::new(), from.unwrap_or_default().0);
         let mark =

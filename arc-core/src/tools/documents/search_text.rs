@@ -159,7 +159,7 @@ impl SearchText {
         let (pattern, lookup) = (pattern.build().map_err(bad_pattern)?, Lookup::new(call)?);
         let narrowing = Narrowing::new(&lookup, &self.path, [&self.paths, &self.glob, &self.conditions])?;
         let key = (Self::SPEC.name, &self.text, narrowing.key(), options, sort);
-        let from = self.cursor.as_ref().map(|given| cursor::decode::<Position>(&key, given)).transpose()?;
+        let from = cursor::decode_optional::<Position>(&key, self.cursor.as_deref())?;
 
         let mut found = pattern.search(lookup.workspace()?, &narrowing.filter)?;
         sort.apply(&mut found.documents, |(document, _)| document);

@@ -139,7 +139,7 @@ impl ListArtifacts {
     fn list(self, call: &Call) -> Result<Reply<Artifacts>> {
         let (store, room) = (&call.room.services.store, &call.room.id);
         let this_call = (SPEC.name, room);
-        let before = self.cursor.map(|given| cursor::decode(&this_call, &given)).transpose()?;
+        let before = cursor::decode_optional(&this_call, self.cursor.as_deref())?;
         let (fetched, total) = (store.newest(room, before, FETCHED_FOR_A_PAGE)?, store.count(room)?);
 
         let mut page = call.page();

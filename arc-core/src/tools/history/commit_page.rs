@@ -105,8 +105,7 @@ pub(super) fn list<S: Commits>(
     let filters = arguments.filters();
     let mut identity = vec![serde_json::json!(identity), text::nfc(selection.as_str()).into()];
     identity.extend(filters.clone());
-    let from: Option<Cursor> =
-        arguments.cursor.as_ref().map(|given| cursor::decode(&identity, given)).transpose()?;
+    let from: Option<Cursor> = cursor::decode_optional(&identity, arguments.cursor.as_deref())?;
 
     let repository = open::at(call, selection.as_str())?;
     let log = arguments.narrow(repository.log().path(selection.as_str()))?;

@@ -112,11 +112,10 @@ impl GitBlame {
             Range { start_line: self.start_line, end_line: self.end_line, cursor: self.cursor.as_deref() };
         let (first, last) = range.bounds(total_lines)?;
         let identity = (Self::SPEC.name, path);
-        let first =
-            match range.cursor.map(|given| cursor::decode::<(usize, u32)>(&identity, given)).transpose()? {
-                Some((_, seen)) if seen != fingerprint(content) => return Err(cursor::changed()),
-                resumed => resumed.map_or(first, |(line, _)| line),
-            };
+        let first = match cursor::decode_optional::<(usize, u32)>(&identity, range.cursor)? {
+            Some((_, seen)) if seen != fingerprint(content) => return Err(cursor::changed()),
+            resumed => resumed.map_or(first, |(line, _)| line),
+        };
 
         let committed_path = work_folder::committed_path(call, &repository, path, content)?;
         let (mut page, mut ranges, mut named) = (paging::page(call), Vec::new(), HashSet::new());

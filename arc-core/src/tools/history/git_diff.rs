@@ -104,8 +104,7 @@ impl GitDiff {
         let [from, to] =
             [&self.from, &self.to].map(|given| given.as_deref().filter(|given| !given.is_empty()));
         let identity = (Self::SPEC.name, from, to, text::nfc(path), &self.glob, detail);
-        let resumed: Option<Cursor> =
-            self.cursor.as_ref().map(|given| cursor::decode(&identity, given)).transpose()?;
+        let resumed: Option<Cursor> = cursor::decode_optional(&identity, self.cursor.as_deref())?;
         let (from_pin, to_pin) =
             resumed.as_ref().map_or((None, None), |at| (at.0.as_deref(), at.1.as_deref()));
 

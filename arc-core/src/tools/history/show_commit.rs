@@ -96,8 +96,8 @@ impl ShowCommit {
         let glob = Glob::new(patterns)?;
         let identity =
             [&[Self::SPEC.name.into(), self.commit.clone(), text::nfc(path).into()], patterns].concat();
-        let from = self.cursor.as_deref().map(|given| cursor::decode::<(String, Start)>(&identity, given));
-        let (pin, start) = from.transpose()?.unzip();
+        let from = cursor::decode_optional::<(String, Start)>(&identity, self.cursor.as_deref())?;
+        let (pin, start) = from.unzip();
         let start = start.unwrap_or(Start::Message(0));
         let (repository, id) = open::at_commit(call, path, &self.commit, pin.as_deref())?;
 

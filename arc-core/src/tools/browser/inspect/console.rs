@@ -52,7 +52,7 @@ impl Tool for ListConsole {
 
     async fn run(self, call: Call) -> Result<Reply<ConsoleMessages>> {
         let (filter, key) = (Filter::new(self.find.as_ref())?, ("console", &self.find));
-        let position = self.cursor.as_deref().map(|given| cursor::decode(&key, given)).transpose()?;
+        let position = cursor::decode_optional(&key, self.cursor.as_deref())?;
         let (first, offset): (u64, usize) = position.unwrap_or_default();
         let mut tab = call.room.sessions.page(call.agent()).await?;
         let ConsoleLog { mut entries, dropped } = tab.console().await?;

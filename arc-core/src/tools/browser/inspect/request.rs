@@ -65,7 +65,7 @@ impl Tool for InspectRequest {
     async fn run(self, call: Call) -> Result<Reply<InspectedRequest>> {
         let key = ("request", self.id);
         // A part, an offset in it, and the fingerprint of what lies before that.
-        let position = self.cursor.as_deref().map(|given| cursor::decode(&key, given)).transpose()?;
+        let position = cursor::decode_optional(&key, self.cursor.as_deref())?;
         let (first, offset, before): (usize, usize, u32) =
             position.unwrap_or((0, 0, cursor::fingerprint("")));
         let tab = call.room.sessions.page(call.agent()).await?;

@@ -54,8 +54,7 @@ impl Tool for ListRequests {
 
     async fn run(self, call: Call) -> Result<Reply<RequestList>> {
         let (filter, key) = (Filter::new(self.find.as_ref())?, ("requests", &self.find));
-        let first: u64 =
-            self.cursor.as_deref().map(|given| cursor::decode(&key, given)).transpose()?.unwrap_or(0);
+        let first: u64 = cursor::decode_optional(&key, self.cursor.as_deref())?.unwrap_or(0);
         let tab = call.room.sessions.page(call.agent()).await?;
         let RequestLog { mut requests, dropped } = tab.requests().await?;
         let (location, staged, kept) = (tab.location(), staging_note(&tab), requests.len());
