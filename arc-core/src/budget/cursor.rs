@@ -53,7 +53,12 @@ fn check(call: &impl Serialize, position: &[u8]) -> [u8; CHECK_BYTES] {
 }
 
 pub(crate) fn changed() -> Error {
-    Error::new(Code::StaleCursor, "the file has changed since that cursor was given")
+    stale("the file has changed")
+}
+
+/// The error for a cursor into something that is no longer the same. `change` says what happened to it.
+pub(crate) fn stale(change: &str) -> Error {
+    Error::new(Code::StaleCursor, format!("{change} since that cursor was given"))
         .with_hint("start again without the cursor")
 }
 

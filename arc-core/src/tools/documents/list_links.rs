@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::lookup::Lookup;
 use super::wording::{self, shown};
 use crate::budget::cursor;
-use crate::error::{Code, Error, Result};
+use crate::error::Result;
 use crate::policy::Scope;
 use crate::text;
 use crate::tools::{Call, Effect, Needs, Note, Reply, Spec, Tool, setters};
@@ -129,8 +129,7 @@ impl ListLinks {
         links.by_ref().take(earlier).for_each(|link| mark(&mut hasher, &link));
         if from.is_some_and(|(_, seen)| seen != hasher.finish() as u32) {
             call.cancel.check()?;
-            let changed = Error::new(Code::StaleCursor, "the links have changed since that cursor was given");
-            return Err(changed.with_hint("start again without the cursor"));
+            return Err(cursor::stale("the links have changed"));
         }
 
         let (mut page, mut list, mut unshown) = (call.page(), LinkList::default(), 0);

@@ -6,6 +6,7 @@ use crate::budget::cursor::fingerprint;
 use crate::budget::{MAX_REPLY_TOKENS, Page};
 use crate::error::{Code, Error, Remedy, Result};
 use crate::history::{self, Change, Gaps};
+use crate::room::budget_exhausted;
 use crate::tools::{Call, Note};
 
 /// As many tokens as the longest closing note has.
@@ -87,9 +88,7 @@ pub(super) fn finish(page: Page, mut remarks: Vec<Note>, closing: Option<Note>) 
 /// For a page on which not even the start of one item fits.
 pub(super) fn no_room(page: &Page) -> Error {
     if page.limit() < MAX_REPLY_TOKENS {
-        Error::new(Code::BudgetExhausted, "too few of this turn's tokens are left for the next item")
-            .with_remedy(Remedy::advice("answer with what you have"))
-            .with_remedy(Remedy::operator("start the next turn", "arc room new-turn"))
+        budget_exhausted("too few of this turn's tokens are left for the next item")
     } else {
         Error::new(Code::TooLarge, "a path in this commit is too long for a reply")
             .with_remedy(Remedy::repeat("narrow the call", "path", ()))

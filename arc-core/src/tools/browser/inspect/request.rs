@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use super::{paging, requests};
 use crate::browser::{Body, Exchange, Headers, Request};
 use crate::budget::cursor;
-use crate::error::{Code, Error, Result};
+use crate::error::Result;
 use crate::tools::browser::reply::staging_note;
 use crate::tools::{Call, Note, Reply, Spec, Tool, setters};
 
@@ -80,11 +80,7 @@ impl Tool for InspectRequest {
         (texts[0], texts[2]) = (header_lines(&request_headers), header_lines(&response_headers));
         let order = if texts[1].len() > MAX_LEADING_BODY_BYTES { [0, 2, 3, 1] } else { [0, 1, 2, 3] };
         if texts.get(first).and_then(|text| text.get(..offset)).map(cursor::fingerprint) != Some(before) {
-            return Err(Error::new(
-                Code::StaleCursor,
-                "the body has changed or was dropped since that cursor was given",
-            )
-            .with_hint("start again without the cursor"));
+            return Err(cursor::stale("the body has changed or was dropped"));
         }
 
         let mut page = call.page();
