@@ -165,6 +165,11 @@ pub(crate) fn words(text: &str) -> usize {
     quarters.div_ceil(4)
 }
 
+/// Whether a character is a line or paragraph separator, or changes the direction of the text after it.
+pub(crate) fn is_layout_control(c: char) -> bool {
+    matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// A caller's or a file's words, made fit to stand inside one line of Arc's: at most `max`
 /// characters, with control characters and direction overrides escaped.
 pub(crate) fn inline(text: &str, max: usize) -> String {
@@ -173,7 +178,7 @@ pub(crate) fn inline(text: &str, max: usize) -> String {
         if index == max {
             shown.push('…');
             break;
-        } else if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+        } else if c.is_control() || is_layout_control(c) {
             shown.extend(c.escape_default());
         } else {
             shown.push(c);

@@ -65,8 +65,7 @@ fn starts_with_ref(text: &str) -> bool {
 
 /// Controls, line separators, overrides of direction, and the tag characters that no font draws.
 fn is_deceptive(c: char) -> bool {
-    c.is_control()
-        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}')
+    c.is_control() || text::is_layout_control(c) || matches!(c, '\u{e0000}'..='\u{e007f}')
 }
 
 #[cfg(test)]

@@ -1,5 +1,7 @@
 //! Keeping a page's text as text, in HTML, XML and Markdown.
 
+use crate::text::is_layout_control;
+
 /// For an element's content or a quoted attribute, in HTML and in XML 1.0.
 pub(super) fn escaped(text: &str) -> String {
     let mut markup = String::with_capacity(text.len());
@@ -37,9 +39,8 @@ fn longest_backticks(text: &str) -> usize {
 fn visible(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
-        let reorders =
-            matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}');
-        if reorders || (c.is_control() && !matches!(c, '\n' | '\t')) {
+        let is_unsafe = is_layout_control(c) || matches!(c, '\u{fffe}' | '\u{ffff}');
+        if is_unsafe || (c.is_control() && !matches!(c, '\n' | '\t')) {
             shown.extend(c.escape_default());
         } else {
             shown.push(c);
