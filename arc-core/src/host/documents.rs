@@ -4,8 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Room;
+use crate::blocking;
 use crate::cancel::Cancel;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::tools::{Context, Reply, StartingContext};
 
 const WALK_TIMEOUT: Duration = Duration::from_secs(60);
@@ -43,7 +44,7 @@ impl Room {
         let (room, cancel) = (Arc::clone(&self.state), Cancel::after(WALK_TIMEOUT));
         let _stop = cancel.raise_on_drop();
         let walk = move || Ok(room.workspace()?.with_cancel(cancel).paths()?);
-        tokio::task::spawn_blocking(walk).await.map_err(Error::internal)?
+        blocking::run(walk).await
     }
 
     /// What to put before a model together with a question. It is charged to that agent's budget.

@@ -34,7 +34,7 @@ impl Guard {
     pub(super) fn new(preload: bool) -> io::Result<Self> {
         let mut random = [0; protocol::TOKEN_BYTES / 2];
         getrandom::fill(&mut random).map_err(|error| io::Error::other(error.to_string()))?;
-        let secret = random.iter().map(|byte| format!("{byte:02x}")).collect();
+        let secret = crate::text::hex(&random);
         Ok(Self { secret, preloaded: preload && !LIBRARY.is_empty() })
     }
 
