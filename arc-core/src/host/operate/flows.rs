@@ -1,4 +1,4 @@
-//! The operations on flows, reports and secrets.
+//! The operations on flows and reports.
 
 use std::path::PathBuf;
 
@@ -44,27 +44,4 @@ pub(super) async fn report(mut fields: Fields<'_>) -> Outcome {
         Ok(Reply::new(report.tally(), json!(report)))
     })
     .await
-}
-
-pub(super) async fn set_secret(mut fields: Fields<'_>) -> Outcome {
-    let name: String = fields.required("name")?;
-    // Serde would repeat a value of the wrong type in its complaint.
-    let value =
-        fields.read("value", |value| value.as_str().map(str::to_owned).ok_or("it must be a string"))?;
-    fields.room().await?.set_secret(&name, &value.unwrap_or_default())?;
-    Ok(Reply::new(format!("set the secret {name}, which is kept in memory only"), json!({ "name": name })))
-}
-
-pub(super) async fn list_secrets(fields: Fields<'_>) -> Outcome {
-    let names = fields.room().await?.secrets();
-    Ok(Reply::new(
-        if names.is_empty() { "no secrets".into() } else { names.join("\n") },
-        json!({ "secrets": names }),
-    ))
-}
-
-pub(super) async fn remove_secret(mut fields: Fields<'_>) -> Outcome {
-    let name: String = fields.required("name")?;
-    fields.room().await?.remove_secret(&name)?;
-    Ok(Reply::new(format!("removed the secret {name}"), Value::Null))
 }

@@ -5,6 +5,8 @@ mod fields;
 mod flows;
 mod resources;
 mod rooms;
+#[cfg(feature = "browser")]
+mod secrets;
 
 use std::panic::AssertUnwindSafe;
 
@@ -66,11 +68,11 @@ operations! {
     #[cfg(feature = "browser")]
     "report" => flows::report,
     #[cfg(feature = "browser")]
-    "secret.set" => flows::set_secret,
+    "secret.set" => secrets::set,
     #[cfg(feature = "browser")]
-    "secret.list" => flows::list_secrets,
+    "secret.list" => secrets::list,
     #[cfg(feature = "browser")]
-    "secret.remove" => flows::remove_secret,
+    "secret.remove" => secrets::remove,
 }
 
 impl Host {

@@ -1,8 +1,8 @@
 //! `arc_flow`: one tool for a model, and a typed request for each of its actions.
 
 mod attempt;
-mod look;
 mod passwords;
+mod read;
 mod run;
 mod runner;
 mod save;
@@ -11,7 +11,7 @@ mod steps;
 mod targets;
 mod wording;
 
-pub use look::{FlowList, GetFlow, ListFlows};
+pub use read::{FlowList, GetFlow, ListFlows};
 pub use run::{RunFlow, Runs};
 pub use save::SaveFlow;
 
