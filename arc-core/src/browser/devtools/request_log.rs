@@ -43,7 +43,7 @@ pub(super) enum Extra {
 }
 
 #[derive(Debug)]
-pub(in crate::browser) struct Record {
+pub(in crate::browser) struct RequestRecord {
     request: Request,
     /// DevTools' name for it, which the steps of a redirect share.
     pub key: String,
@@ -60,7 +60,7 @@ pub(in crate::browser) struct Record {
     size: usize,
 }
 
-impl Record {
+impl RequestRecord {
     pub(in crate::browser) fn request(&self) -> Request {
         let ms = if self.is_pending() { self.began.elapsed().as_millis() as u64 } else { self.request.ms };
         Request { ms, ..self.request.clone() }
@@ -98,14 +98,14 @@ impl Record {
 pub(in crate::browser) struct RequestLog {
     /// Nothing is recorded.
     pub is_off: bool,
-    records: VecDeque<Record>,
+    records: VecDeque<RequestRecord>,
     early: HashMap<String, Vec<Extra>>,
     dropped: u64,
     size: usize,
 }
 
 impl RequestLog {
-    pub(in crate::browser) fn records(&self) -> impl DoubleEndedIterator<Item = &Record> {
+    pub(in crate::browser) fn records(&self) -> impl DoubleEndedIterator<Item = &RequestRecord> {
         self.records.iter()
     }
 
@@ -117,7 +117,7 @@ impl RequestLog {
         self.dropped + self.records.len() as u64
     }
 
-    pub(in crate::browser) fn get(&mut self, id: u64) -> Option<&mut Record> {
+    pub(in crate::browser) fn get(&mut self, id: u64) -> Option<&mut RequestRecord> {
         self.records.get_mut(usize::try_from(id.checked_sub(self.dropped + 1)?).ok()?)
     }
 
@@ -132,7 +132,7 @@ impl RequestLog {
             .map(|request| (request.id, &*request.url))
     }
 
-    pub(super) fn latest(&mut self, key: &str) -> Option<&mut Record> {
+    pub(super) fn latest(&mut self, key: &str) -> Option<&mut RequestRecord> {
         self.records.iter_mut().rev().find(|record| record.key == key)
     }
 
@@ -153,7 +153,7 @@ impl RequestLog {
         let size = url.len()
             + size_of_headers(&request_headers)
             + if let Sent::Kept(bytes) = &sent { bytes.len() } else { 0 };
-        let mut record = Record {
+        let mut record = RequestRecord {
             request: Request {
                 id: self.last_id() + 1,
                 method,

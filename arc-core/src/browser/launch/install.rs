@@ -14,7 +14,7 @@ use crate::platform::user::may_execute;
 
 const VERSION_TIMEOUT: Duration = Duration::from_secs(20);
 
-struct Wanted {
+struct ProgramSearch {
     what: &'static str,
     variable: &'static str,
     /// In order of preference. An absolute one is a place of its own.
@@ -22,7 +22,7 @@ struct Wanted {
 }
 
 /// The headless shell comes first, since it starts faster and in half the memory.
-const CHROME: Wanted = Wanted {
+const CHROME: ProgramSearch = ProgramSearch {
     what: "Chromium",
     variable: "ARC_CHROME",
     names: &[
@@ -38,7 +38,7 @@ const CHROME: Wanted = Wanted {
     ],
 };
 
-const CHROMEDRIVER: Wanted = Wanted {
+const CHROMEDRIVER: ProgramSearch = ProgramSearch {
     what: "chromedriver",
     variable: "ARC_CHROMEDRIVER",
     names: &["chromedriver", "chromium.chromedriver", "/usr/lib/chromium-browser/chromedriver"],
@@ -102,7 +102,7 @@ impl Programs {
     }
 }
 
-impl Wanted {
+impl ProgramSearch {
     fn find(&self, configured: Option<&Path>, environment: &Environment) -> Result<PathBuf> {
         let path = environment.get("PATH").unwrap_or_default();
         // A relative entry would let the work folder choose the program.

@@ -50,7 +50,7 @@ impl Aimed {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Shot<'a> {
+struct AimRequest<'a> {
     clicks: bool,
     looks: bool,
     offset: Option<Point>,
@@ -129,11 +129,12 @@ impl Page {
         option: Option<&str>,
     ) -> Result<Aimed> {
         let (clicks, looks) = (purpose == Purpose::Click, purpose == Purpose::Hover);
-        let mut shot = Shot { clicks, looks, offset, option, pointer: None, may_wheel: true };
+        let mut request = AimRequest { clicks, looks, offset, option, pointer: None, may_wheel: true };
         let mut pointer = None;
         for attempt in 0..MAX_AIMS {
-            shot.may_wheel = attempt < MAX_WHEEL_TURNS;
-            let aim = self.call_reader("aim", json!([element, shot]), std::slice::from_ref(element)).await?;
+            request.may_wheel = attempt < MAX_WHEEL_TURNS;
+            let aim =
+                self.call_reader("aim", json!([element, request]), std::slice::from_ref(element)).await?;
             let (Aim::Found { point: inner, .. } | Aim::Beyond { point: inner, .. }) = aim;
             let Some(Outer { point, scrolled: shifted }) =
                 self.in_top_viewport(element, inner, Crossing::POINTER).await?
@@ -146,8 +147,8 @@ impl Page {
                 Aim::Found { scrolled: true, .. } => {}
                 Aim::Beyond { wheel, .. } => self.send(document, mouse::wheel(point, wheel)).await?,
                 Aim::Found { origin, steady, blurs, outside, .. } => {
-                    let has_moved = pointer.replace(point) != Some(point) || shot.pointer != Some(inner);
-                    shot.pointer = Some(inner);
+                    let has_moved = pointer.replace(point) != Some(point) || request.pointer != Some(inner);
+                    request.pointer = Some(inner);
                     if has_moved {
                         self.send(document, [mouse::move_to(point)]).await?;
                     }

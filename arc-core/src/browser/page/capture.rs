@@ -20,7 +20,7 @@ const MAX_PIXELS: f64 = 64e6;
 /// Drawing a tall page takes seconds, and the page has just shown that it is not busy.
 const CAPTURE_TIMEOUT: Duration = Duration::from_secs(30);
 /// How long a page is scrolled through, so that it loads what it loads only when that is seen.
-const TOUR_LIMIT: Duration = Duration::from_secs(10);
+const SCROLL_THROUGH_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// What a screenshot shows.
 #[derive(Debug, Clone, PartialEq)]
@@ -120,7 +120,7 @@ impl Page {
             let measures = self.frame_element(document, element).await?;
             (part, visible, scroller) = (Some(measures.part), measures.share, measures.scroller);
         } else if *area == Area::FullPage {
-            self.tour(document).await?;
+            self.scroll_through(document).await?;
             scroller = self.call_reader("measureScrollers", json!([]), &[]).await?;
         }
         let PageMeasures { title, page, viewport, overflows } =
@@ -172,13 +172,13 @@ impl Page {
     }
 
     /// Scrolls through the page as it is now, and ends at its top, where a sticky header belongs.
-    async fn tour(&mut self, document: &Document) -> Result<()> {
+    async fn scroll_through(&mut self, document: &Document) -> Result<()> {
         self.call_reader::<()>("beginCapture", json!([]), &[]).await?;
         self.begin_look(document);
         self.call_reader::<()>("drawSkippedContent", json!([]), &[]).await?;
         let PageMeasures { page, viewport, .. } = self.call_reader("measurePage", json!([]), &[]).await?;
         let screens = (page.height.min(MAX_SIDE) / viewport.height.max(200.0)).ceil() as u32;
-        let limit = Instant::now() + TOUR_LIMIT;
+        let limit = Instant::now() + SCROLL_THROUGH_TIMEOUT;
         for screen in (0..screens).take_while(|_| screens > 1 && Instant::now() < limit) {
             self.call_reader::<()>("movePage", json!([f64::from(screen) * viewport.height]), &[]).await?;
             self.deadline = Instant::now() + SETTLE_LIMIT;

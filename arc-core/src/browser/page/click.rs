@@ -6,7 +6,7 @@ use serde_json::json;
 use super::aim::{Aimed, Purpose};
 use super::keys::Modifiers;
 use super::memory::Element;
-use super::mouse::{Button, Held};
+use super::mouse::{Button, HeldInput};
 use super::outcome::{Outcome, Remark};
 use super::state::Page;
 use super::target::{IntoLocator, Point, Position};
@@ -107,7 +107,7 @@ impl Page {
     ) -> Result<Option<Remark>> {
         let (Aimed { document, element, point, blurs, .. }, ClickOptions { button, count, keys }) =
             (aimed, options);
-        let mut held = Held::new(&self.connection, &document.route);
+        let mut held = HeldInput::new(&self.connection, &document.route);
         held.keys = keys;
         self.send(document, keys.presses()).await?;
         if self.has_touch() && options == ClickOptions::default() {

@@ -33,12 +33,12 @@ impl Page {
     /// ```
     pub async fn set_conditions(&mut self, change: Conditions) -> Result<Outcome> {
         let conditions = self.conditions().changed(&change)?;
-        self.put_in_force(conditions, change.now.is_some(), false).await
+        self.apply_conditions(conditions, change.now.is_some(), false).await
     }
 
     /// The same, and lifts every other condition. The viewport gets its usual size, unless they give one.
     pub async fn replace_conditions(&mut self, conditions: Conditions) -> Result<Outcome> {
-        self.put_in_force(Conditions::new().changed(&conditions)?, conditions.now.is_some(), true).await
+        self.apply_conditions(Conditions::new().changed(&conditions)?, conditions.now.is_some(), true).await
     }
 
     /// The conditions that are in force.
@@ -56,7 +56,7 @@ impl Page {
         self.connection.state().choose_size(width, height);
     }
 
-    async fn put_in_force(
+    async fn apply_conditions(
         &mut self,
         conditions: Conditions,
         restart_clock: bool,

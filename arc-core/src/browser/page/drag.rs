@@ -6,7 +6,7 @@ use super::aim::Purpose;
 use super::crossing::Crossing;
 use super::keys::Modifiers;
 use super::memory::Element;
-use super::mouse::{Button, Held};
+use super::mouse::{Button, HeldInput};
 use super::outcome::Outcome;
 use super::state::Page;
 use super::target::{IntoLocator, Point, Position};
@@ -65,7 +65,7 @@ impl Page {
         stops.extend(self.drop_point(target.as_ref(), false).await?);
 
         let document = &aimed.document;
-        let mut held = Held::new(&self.connection, &document.route);
+        let mut held = HeldInput::new(&self.connection, &document.route);
         held.button = Some((Button::Left, aimed.point));
         self.send(document, [Button::Left.press(aimed.point, 1, Modifiers::default())]).await?;
         if stops.is_empty() {
@@ -102,7 +102,13 @@ impl Page {
     }
 
     /// Moves the held button in a straight line, unless the page goes away.
-    async fn glide(&mut self, document: &Document, held: &mut Held, to: Point, moves: usize) -> Result<()> {
+    async fn glide(
+        &mut self,
+        document: &Document,
+        held: &mut HeldInput,
+        to: Point,
+        moves: usize,
+    ) -> Result<()> {
         let Some((button, from)) = held.button else { return Ok(()) };
         for share in (1..=moves).map(|done| done as f64 / moves as f64) {
             if !self.is_at(document) {

@@ -118,7 +118,7 @@ impl Page {
     }
 
     fn field(&mut self, index: usize, on: impl IntoLocator, text: FieldText) -> Result<Field> {
-        let (text, is_secret) = self.spell_out(text)?;
+        let (text, is_secret) = self.resolve_text(text)?;
         Ok(Field { is_secret, index, ..Field::new(on, vec![text])? })
     }
 

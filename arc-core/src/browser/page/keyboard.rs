@@ -64,7 +64,7 @@ impl Page {
 
     /// Types at the focus, and replaces nothing but what is selected.
     pub async fn type_at_focus(&mut self, text: impl Into<FieldText>) -> Result<Outcome> {
-        let (text, is_secret) = self.spell_out(text.into())?;
+        let (text, is_secret) = self.resolve_text(text.into())?;
         self.begin_action().await?;
         self.check_password(None, 0, is_secret).await?;
         let document = self.document().await?;

@@ -59,14 +59,14 @@ pub(super) fn wheel(at: Point, by: Point) -> [MouseEvent; 2] {
 }
 
 /// Lets go of what is held when it is dropped, so that a call that fails or is cancelled leaves nothing down.
-pub(super) struct Held {
+pub(super) struct HeldInput {
     connection: Arc<Connection>,
     route: Route,
     pub button: Option<(Button, Point)>,
     pub keys: Modifiers,
 }
 
-impl Held {
+impl HeldInput {
     pub(super) fn new(connection: &Arc<Connection>, route: &Route) -> Self {
         Self {
             connection: Arc::clone(connection),
@@ -77,7 +77,7 @@ impl Held {
     }
 }
 
-impl Drop for Held {
+impl Drop for HeldInput {
     fn drop(&mut self) {
         if let Some((button, at)) = self.button {
             self.connection.send(&self.route, CancelDragging {});

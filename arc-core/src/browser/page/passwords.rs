@@ -56,7 +56,7 @@ impl Page {
     }
 
     /// The characters to enter, and whether they are a secret's.
-    pub(super) fn spell_out(&mut self, text: FieldText) -> Result<(String, bool)> {
+    pub(super) fn resolve_text(&mut self, text: FieldText) -> Result<(String, bool)> {
         self.memory.passwords.entered.clear();
         Ok(match text {
             FieldText::Plain(text) => (text, false),

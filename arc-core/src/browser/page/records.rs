@@ -26,10 +26,10 @@ pub(super) struct Request {
 pub(super) struct Reading {
     pub title: String,
     pub first_key: u64,
-    pub nodes: Vec<Record>,
-    pub outline: Vec<Record>,
+    pub nodes: Vec<NodeRecord>,
+    pub outline: Vec<NodeRecord>,
     /// The baseline, if it can be compared.
-    pub before: Option<Vec<Record>>,
+    pub before: Option<Vec<NodeRecord>>,
     /// Both `nodes` and `before` lack the long stretches in which they agree.
     pub narrowed: bool,
     pub partial: bool,
@@ -47,7 +47,7 @@ pub(super) struct Reading {
 /// One node, without its children, which are the records after it with a greater depth.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Record {
+pub(super) struct NodeRecord {
     depth: usize,
     id: u64,
     role: Role,
@@ -100,7 +100,7 @@ impl Details {
 }
 
 /// The nodes that a reader's records stand for. Their keys count from `first_key`.
-pub(super) fn nodes(records: Vec<Record>, world: u64, first_key: u64, mask: &Mask) -> Vec<Node> {
+pub(super) fn nodes(records: Vec<NodeRecord>, world: u64, first_key: u64, mask: &Mask) -> Vec<Node> {
     // The outermost nodes, and then the children so far of each node that is still open.
     let mut levels: Vec<Vec<Node>> = vec![Vec::new()];
     let close_to = |levels: &mut Vec<Vec<Node>>, depth: usize| {
@@ -119,7 +119,7 @@ pub(super) fn nodes(records: Vec<Record>, world: u64, first_key: u64, mask: &Mas
     levels.pop().unwrap_or_default()
 }
 
-fn node(record: Record, world: u64, key: u64, mask: &Mask) -> Node {
+fn node(record: NodeRecord, world: u64, key: u64, mask: &Mask) -> Node {
     let masked = |text: Option<String>| text.map(|text| mask.apply(text));
     let has = |flag| record.flags.contains(flag);
     let source = Source {

@@ -26,7 +26,7 @@ pub struct TreeQuery {
     find: Option<String>,
     within: Option<Locator>,
     boxes: bool,
-    glance: bool,
+    keep_baseline: bool,
 }
 
 impl TreeQuery {
@@ -60,10 +60,10 @@ impl TreeQuery {
         Self { boxes, ..self }
     }
 
-    /// The next [`Page::changes`] does not count from this reading.
+    /// Leaves the baseline as it is, so the next [`Page::changes`] does not count from this reading.
     #[must_use]
-    pub fn glance(self) -> Self {
-        Self { glance: true, ..self }
+    pub fn keep_baseline(self) -> Self {
+        Self { keep_baseline: true, ..self }
     }
 }
 
@@ -99,7 +99,7 @@ impl Page {
     /// Reads a part of the page, or all of it without refs and rows, which take the longest. For the lines that
     /// need them, call [`prepare`](Self::prepare) and then [`assign_ref`](Self::assign_ref).
     pub async fn read(&mut self, query: TreeQuery) -> Result<Tree> {
-        let TreeQuery { limit, find, within, boxes, glance } = query;
+        let TreeQuery { limit, find, within, boxes, keep_baseline } = query;
         let part = match &within {
             Some(locator) => Some(self.find_element(locator).await?),
             None => None,
@@ -108,7 +108,7 @@ impl Page {
         let mut request = Request { boxes, ..self.snapshot_request() };
         request.fresh &= part.is_none();
         request.limit = limit.filter(|_| whole_page);
-        request.remember = whole_page && !boxes && !glance;
+        request.remember = whole_page && !boxes && !keep_baseline;
         let mut tree = self.read_page(request, part).await?.tree;
         if let Some(text) = find {
             self.keep_matches(&mut tree, &text).await?;

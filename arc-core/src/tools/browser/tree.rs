@@ -112,7 +112,7 @@ pub(super) async fn resume(tab: &mut PageGuard, (id, offset): Position) -> Resul
     seen.retain(|tree| tab.is_current(tree));
     let mut listing = seen.take(id).ok_or(Error::StaleCursor)?;
     if is_unfinished(&listing.tree) {
-        listing.tree = match tab.read(TreeQuery::new().glance().boxes(listing.boxes)).await {
+        listing.tree = match tab.read(TreeQuery::new().keep_baseline().boxes(listing.boxes)).await {
             Ok(tree) => tree,
             Err(error) => {
                 seen.keep(listing);
@@ -154,7 +154,7 @@ pub(super) async fn go_on(
 
 /// The viewport's lines, or as many as fit in `tokens`, without refs. It is for an error that shows the page.
 pub(super) async fn excerpt(tab: &mut Page, tokens: usize) -> Result<String> {
-    let lines = in_viewport(&tab.read(TreeQuery::new().limit(tokens).glance()).await?.lines());
+    let lines = in_viewport(&tab.read(TreeQuery::new().limit(tokens).keep_baseline()).await?.lines());
     // A token has at least one byte, and most have three or more.
     let mut room = 3 * tokens;
     let fits = |line: &String| room.checked_sub(line.len() + 1).map(|left| room = left).is_some();

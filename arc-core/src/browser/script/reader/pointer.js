@@ -7,7 +7,7 @@ import { drawnOption } from "./widgets.js";
 
 /**
  * @typedef {import("./aim.js").Point} Point
- * @typedef {import("./aim.js").Approach & { option: string | null, mayWheel: boolean }} Shot
+ * @typedef {import("./aim.js").Approach & { option: string | null, mayWheel: boolean }} AimRequest
  * @typedef {object} Guard
  * @property {HTMLElement} el
  * @property {string} box Where the element was when it was aimed at.
@@ -32,22 +32,22 @@ function placeKey(el) {
 /**
  * Finds where the pointer must go. The host asks again once it is there, since hovering may move the element.
  * @param {number} handle
- * @param {Shot} shot
+ * @param {AimRequest} request
  */
-export function aim(handle, shot) {
+export function aim(handle, request) {
   disarm();
   // Hovering may change a name, as from "Following" to "Unfollow".
-  const owner = shot.pointer || shot.option !== null ? attached(handle).el : unchanged(handle);
-  const el = shot.option === null ? owner : drawnOption(owner, shot.option);
-  if (shot.clicks && is(el, "input") && el.type === "file") throw new Refusal("upload");
+  const owner = request.pointer || request.option !== null ? attached(handle).el : unchanged(handle);
+  const el = request.option === null ? owner : drawnOption(owner, request.option);
+  if (request.clicks && is(el, "input") && el.type === "file") throw new Refusal("upload");
   if (is(el, "option") && el.getClientRects().length === 0 && el.closest("select"))
     throw new Refusal("in_menu");
   try {
-    const { point, takes, scrolled, outside } = reach(el, shot);
-    const arrived = shot.pointer?.x === point.x && shot.pointer.y === point.y;
+    const { point, takes, scrolled, outside } = reach(el, request);
+    const arrived = request.pointer?.x === point.x && request.pointer.y === point.y;
     const steady = arrived && lastBox === placeKey(el);
     lastBox = placeKey(el);
-    if (arrived && shot.clicks) arm(el, point, takes);
+    if (arrived && request.clicks) arm(el, point, takes);
     const holder = /** @type {HTMLElement | null} */ (focused());
     const isField = !!holder && (matches(holder, "input, textarea, select") || holder.isContentEditable);
     return {
@@ -59,7 +59,7 @@ export function aim(handle, shot) {
       blurs: window === top && isField && !contains(el, holder),
     };
   } catch (thrown) {
-    if (thrown instanceof Clipped && thrown.turn && shot.mayWheel) return thrown.turn;
+    if (thrown instanceof Clipped && thrown.turn && request.mayWheel) return thrown.turn;
     throw thrown;
   }
 }
