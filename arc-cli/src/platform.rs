@@ -77,7 +77,7 @@ pub fn detach() {
 }
 
 /// Resolves at SIGTERM or SIGINT.
-pub async fn asked_to_end() {
+pub async fn shutdown_signal() {
     let signalled = async |kind| match signal(kind) {
         Ok(mut signal) => drop(signal.recv().await),
         Err(_) => std::future::pending().await,
@@ -134,7 +134,7 @@ fn with_address<T>(socket: &Path, use_address: impl FnOnce(&Path) -> io::Result<
 }
 
 /// Asks for a line at the terminal, which does not show what is typed.
-pub fn ask_unseen(prompt: &str) -> io::Result<String> {
+pub fn prompt_hidden(prompt: &str) -> io::Result<String> {
     use rustix::termios::{LocalModes, OptionalActions, tcgetattr, tcsetattr};
     let (stdin, mut line) = (io::stdin(), String::new());
     let usual = tcgetattr(&stdin)?;

@@ -178,7 +178,7 @@ impl Secret {
 
 fn password() -> Result<String> {
     let text = if std::io::stdin().is_terminal() {
-        platform::ask_unseen("password: ")
+        platform::prompt_hidden("password: ")
             .map_err(|error| Error::new(Code::Unreadable, format!("cannot read stdin: {error}")))?
     } else {
         input::stdin_text()?

@@ -36,7 +36,7 @@ pub async fn serve(home: Home) -> Result<()> {
         () = accept(&daemon, &listener, &connections) => {}
         () = daemon.stop.cancelled() => {}
         () = unneeded(&daemon, &socket, &connections) => {}
-        () = platform::asked_to_end() => {}
+        () = platform::shutdown_signal() => {}
     }
     if !socket.is_replaced().await {
         let _ = std::fs::remove_file(daemon.home.socket());

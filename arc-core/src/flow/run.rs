@@ -174,7 +174,7 @@ impl Run {
     }
 
     /// The start of its commit's hash, and the words that follow that unless the commit is all of the code.
-    pub(crate) fn code(&self) -> Option<(&str, &'static str)> {
+    pub(crate) fn short_commit(&self) -> Option<(&str, &'static str)> {
         let more = match self.uncommitted_changes {
             Some(false) => "",
             Some(true) => " with uncommitted changes",

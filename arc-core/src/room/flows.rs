@@ -49,7 +49,7 @@ impl RoomState {
 
     /// Every flow with its latest run, by name.
     pub(crate) fn flow_statuses(&self, cancel: &Cancel) -> Result<Vec<FlowStatus>> {
-        let (store, mut judge) = (&self.services.store, Judge::new(self, cancel));
+        let (store, mut staleness) = (&self.services.store, StalenessCheck::new(self, cancel));
         let status = |(name, saved): (String, bool)| {
             let Some(json) = store.runs(&self.id, &name, 1)?.pop() else {
                 return Ok(FlowStatus { name, saved, last_run: None });
@@ -57,7 +57,7 @@ impl RoomState {
             let record: Record = read(&json)?;
             // A file may have the name of a saved flow and other steps, and then says nothing of that one.
             let is_of_another = saved && !record.saved && self.flow(&name)?.digest() != record.flow_digest;
-            let run = judge.run(record)?;
+            let run = staleness.evaluate(record)?;
             let last_run = Some(Run { stale: run.stale || is_of_another, ..run });
             Ok(FlowStatus { name, saved, last_run })
         };
@@ -66,12 +66,12 @@ impl RoomState {
 
     /// The runs that are kept of one flow, newest first.
     pub(crate) fn runs(&self, name: &str, cancel: &Cancel) -> Result<Vec<Run>> {
-        let (saved, mut judge) =
-            (self.services.store.runs(&self.id, name, u32::MAX)?, Judge::new(self, cancel));
+        let (saved, mut staleness) =
+            (self.services.store.runs(&self.id, name, u32::MAX)?, StalenessCheck::new(self, cancel));
         if saved.is_empty() {
             self.flow(name)?;
         }
-        saved.iter().map(|json| judge.run(read(json)?)).collect()
+        saved.iter().map(|json| staleness.evaluate(read(json)?)).collect()
     }
 
     /// Its `stale` is not worked out.
@@ -85,18 +85,18 @@ impl RoomState {
 }
 
 /// Says of runs whether they are stale, after at most one look at the work folder.
-pub(crate) struct Judge<'a> {
+pub(crate) struct StalenessCheck<'a> {
     room: &'a RoomState,
     cancel: &'a Cancel,
     scan: Option<Scan<'a>>,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> StalenessCheck<'a> {
     pub(crate) fn new(room: &'a RoomState, cancel: &'a Cancel) -> Self {
         Self { room, cancel, scan: None }
     }
 
-    pub(crate) fn run(&mut self, record: Record) -> Result<Run> {
+    pub(crate) fn evaluate(&mut self, record: Record) -> Result<Run> {
         let stale = !self.has_same_flow(&record)? || !self.scan()?.is_as(&record.folder)?;
         Ok(Run { stale, ..record.run })
     }

@@ -8,13 +8,13 @@ use tokio::task::JoinHandle;
 
 use crate::history::Cache;
 
-const IDLE_LIMIT: Duration = Duration::from_secs(10 * 60);
+const IDLE_TIMEOUT: Duration = Duration::from_secs(10 * 60);
 
 #[derive(Debug, Default)]
-pub(crate) struct History(Arc<Mutex<Option<Held>>>);
+pub(crate) struct History(Arc<Mutex<Option<Cached>>>);
 
 #[derive(Debug)]
-struct Held {
+struct Cached {
     cache: Cache,
     expires: Instant,
     timer: Option<JoinHandle<()>>,
@@ -23,35 +23,35 @@ struct Held {
 impl History {
     /// The cache, which is kept for a while from now on.
     pub(crate) fn cache(&self) -> Cache {
-        self.cache_for(IDLE_LIMIT)
+        self.cache_for(IDLE_TIMEOUT)
     }
 
     /// Lets go of the cache. A call that is still using it frees it when it ends.
     pub(crate) fn release(&self) {
-        let held = self.0.lock().take();
-        held.and_then(|held| held.timer).inspect(|timer| timer.abort());
+        let cached = self.0.lock().take();
+        cached.and_then(|cached| cached.timer).inspect(|timer| timer.abort());
     }
 
     fn cache_for(&self, idle_limit: Duration) -> Cache {
-        let (mut held, expires) = (self.0.lock(), Instant::now() + idle_limit);
-        let held = held.get_or_insert_with(|| Held { cache: Cache::default(), expires, timer: None });
-        held.expires = expires;
+        let (mut cached, expires) = (self.0.lock(), Instant::now() + idle_limit);
+        let cached = cached.get_or_insert_with(|| Cached { cache: Cache::default(), expires, timer: None });
+        cached.expires = expires;
         // A task ends with its runtime, and the next call may come on another.
-        if held.timer.as_ref().is_none_or(JoinHandle::is_finished) {
+        if cached.timer.as_ref().is_none_or(JoinHandle::is_finished) {
             let runtime = tokio::runtime::Handle::try_current().ok();
-            held.timer = runtime.map(|runtime| runtime.spawn(expire(Arc::downgrade(&self.0), expires)));
+            cached.timer = runtime.map(|runtime| runtime.spawn(expire(Arc::downgrade(&self.0), expires)));
         }
-        held.cache.clone()
+        cached.cache.clone()
     }
 }
 
-async fn expire(held: Weak<Mutex<Option<Held>>>, mut expires: Instant) {
+async fn expire(cached: Weak<Mutex<Option<Cached>>>, mut expires: Instant) {
     loop {
         tokio::time::sleep_until(expires.into()).await;
-        let Some(held) = held.upgrade() else { return };
-        let mut held = held.lock();
-        held.take_if(|held| held.expires <= expires);
-        let Some(renewed) = &*held else { return };
+        let Some(cached) = cached.upgrade() else { return };
+        let mut cached = cached.lock();
+        cached.take_if(|cached| cached.expires <= expires);
+        let Some(renewed) = &*cached else { return };
         expires = renewed.expires;
     }
 }

@@ -44,8 +44,9 @@ impl Report {
     }
 
     fn section(&self, run: &Run) -> String {
-        let commit =
-            run.code().map(|(commit, more)| format!(", on commit <code>{}</code>{more}", escaped(commit)));
+        let commit = run
+            .short_commit()
+            .map(|(commit, more)| format!(", on commit <code>{}</code>{more}", escaped(commit)));
         let mut remarks =
             if run.stale { format!("<p class=\"notice\">{STALE}</p>\n") } else { String::new() };
         remarks.extend(
@@ -132,7 +133,7 @@ fn overview(flows: &[FlowStatus]) -> String {
             run.steps.iter().filter(|step| step.ok).count(),
             run.total_steps,
             screenshots(run),
-            run.code()
+            run.short_commit()
                 .map_or("none".into(), |(commit, more)| format!("<code>{}</code>{more}", escaped(commit))),
         ),
     };

@@ -34,7 +34,8 @@ struct Writer<'a> {
 impl Writer<'_> {
     fn run(&mut self, run: &Run) -> Result<()> {
         self.blocks.push(format!("### {} {}", code_span(&run.name), run.verdict()));
-        let commit = run.code().map(|(commit, more)| format!(", on commit {}{more}", code_span(commit)));
+        let commit =
+            run.short_commit().map(|(commit, more)| format!(", on commit {}{more}", code_span(commit)));
         self.blocks.push(format!(
             "It took {}, at {}{}.",
             run.seconds(),
@@ -146,7 +147,7 @@ fn overview(flows: &[FlowStatus]) -> String {
             run.verdict(),
             if run.stale { "⚠️ stale" } else { "fresh" },
             screenshots(run),
-            run.code().map_or("none".into(), |(commit, more)| code_span(commit) + more),
+            run.short_commit().map_or("none".into(), |(commit, more)| code_span(commit) + more),
         ),
     };
     format!(

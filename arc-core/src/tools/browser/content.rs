@@ -111,7 +111,7 @@ impl Content {
         let (tree, style) = match self {
             Self::Nothing => return Ok(None),
             Self::More(listing, offset) => {
-                return Ok(Some((tree::go_on(tab, page, listing, offset).await?, false)));
+                return Ok(Some((tree::write_from(tab, page, listing, offset).await?, false)));
             }
             Self::Tree(tree, style) => (tree, style),
             Self::Changes(lines, tree, style) => {

@@ -9,11 +9,11 @@ use crate::tools::Call;
 
 /// A step that is about to be done. If it is refused, drop this.
 #[must_use]
-pub(super) struct Noted(Done);
+pub(super) struct PendingStep(Done);
 
 /// Describes the step's refs, which must come before the step ends them.
-pub(super) async fn before(tab: &mut Page, step: Step) -> Noted {
-    let Noted(mut done) = on_any_page(step);
+pub(super) async fn before(tab: &mut Page, step: Step) -> PendingStep {
+    let PendingStep(mut done) = on_any_page(step);
     done.opening = Some(opening(tab));
     for element in elements(&mut done.step) {
         // A ref that is left is reported if the flow is saved. The step says what else is wrong.
@@ -23,15 +23,15 @@ pub(super) async fn before(tab: &mut Page, step: Step) -> Noted {
             *element = description.to_string().into();
         }
     }
-    Noted(done)
+    PendingStep(done)
 }
 
 /// For a step that names no element, and needs no page to be open.
-pub(super) fn on_any_page(Step(step): Step) -> Noted {
-    Noted(Done { step, ..Done::default() })
+pub(super) fn on_any_page(Step(step): Step) -> PendingStep {
+    PendingStep(Done { step, ..Done::default() })
 }
 
-impl Noted {
+impl PendingStep {
     pub(super) fn done(self, call: &Call, tab: Option<&mut Page>) {
         let (passwords, ports) =
             tab.map(|tab| (tab.take_password_fields(), tab.take_ports())).unwrap_or_default();

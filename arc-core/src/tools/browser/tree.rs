@@ -126,7 +126,7 @@ pub(super) async fn resume(tab: &mut PageGuard, (id, offset): Position) -> Resul
 }
 
 /// Writes a listing from a line on.
-pub(super) async fn go_on(
+pub(super) async fn write_from(
     tab: &mut PageGuard,
     page: &mut budget::Page,
     mut listing: Listing,

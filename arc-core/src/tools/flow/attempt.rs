@@ -26,7 +26,7 @@ const MAX_ERROR_CHARS: usize = 10_000;
 type Baseline = HashMap<String, VecDeque<Option<Receipt>>>;
 
 /// A flow whose steps have been checked.
-pub(super) struct Job {
+pub(super) struct CheckedFlow {
     pub flow: Flow,
     pub steps: Vec<Value>,
     /// Whether it is the room's own of that name.
@@ -38,14 +38,14 @@ pub(super) struct Attempt<'a> {
     outer: &'a Call,
     /// The same under a name of the flow's, which gives it a browser of its own.
     inner: Call,
-    job: &'a Job,
+    job: &'a CheckedFlow,
     started: Vec<String>,
     /// Knows the passwords that a flow file has as text, once they have been entered.
     typed: Masker,
 }
 
 impl<'a> Attempt<'a> {
-    pub(super) fn new(outer: &'a Call, job: &'a Job) -> Self {
+    pub(super) fn new(outer: &'a Call, job: &'a CheckedFlow) -> Self {
         let mut inner = outer.clone();
         (inner.caller.name, inner.caller.progress) =
             (text::shorten(&format!("flow:{}", job.flow.name), 63).into(), None);
@@ -54,7 +54,8 @@ impl<'a> Attempt<'a> {
 
     /// Fails only if there is no verdict on the flow.
     pub(super) async fn run(&mut self, run_id: String) -> Result<Record> {
-        let (Job { flow, steps, saved }, began, created_at) = (self.job, Instant::now(), event::now());
+        let (CheckedFlow { flow, steps, saved }, began, created_at) =
+            (self.job, Instant::now(), event::now());
         self.say("noting the state of the work folder");
         let name = flow.name.clone();
         let look = move |call: &Call| {

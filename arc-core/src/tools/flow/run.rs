@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
-use super::attempt::Job;
+use super::attempt::CheckedFlow;
 use super::{runner, spec, steps, wording};
 use crate::error::{Code, Error, Result};
 use crate::flow::{Flow, Part, Run};
@@ -67,7 +67,7 @@ impl RunFlow {
     }
 
     /// No flow runs unless the steps of all are valid.
-    fn jobs(self, call: &Call) -> Result<Vec<Job>> {
+    fn jobs(self, call: &Call) -> Result<Vec<CheckedFlow>> {
         let find = |chosen| match chosen {
             Chosen::Saved(name) => call.room.flow(&name).map(|flow| (flow, true)),
             Chosen::Given(flow) => Ok((flow, false)),
@@ -91,7 +91,7 @@ impl RunFlow {
         }
         let job =
             |(flow, saved): (Flow, bool)| match steps::checked(call, &flow)? {
-                (steps, unused) if unused.is_empty() => Ok(Job { flow, steps, saved }),
+                (steps, unused) if unused.is_empty() => Ok(CheckedFlow { flow, steps, saved }),
                 // Whoever wrote it believes that something is done or checked which is not.
                 (_, unused) => Err(flow
                     .mistake(Part::Step(unused[0].0), Error::new(Code::InvalidArgument, &unused[0].1.text))),

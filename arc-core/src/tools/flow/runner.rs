@@ -9,31 +9,31 @@ use serde_json::json;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use super::attempt::{Attempt, Job};
+use super::attempt::{Attempt, CheckedFlow};
 use crate::error::{Code, Error, Result};
 use crate::event::EventKind;
 use crate::flow::{Record, Run};
 use crate::policy::FullAccess;
-use crate::room::flows::Judge;
+use crate::room::flows::StalenessCheck;
 use crate::store::EndedRun;
 use crate::text;
 use crate::tools::Call;
 
-pub(super) async fn run(call: &Call, job: Job, deadline: Instant) -> Result<Run> {
+pub(super) async fn run(call: &Call, job: CheckedFlow, deadline: Instant) -> Result<Run> {
     let abandoned = CancellationToken::new();
     let _on_drop = abandoned.clone().drop_guard();
-    let limits = Limits { abandoned, deadline, permit: call.full_access()? };
-    tokio::spawn(take_turn(call.clone(), job, limits)).await.map_err(Error::internal)?
+    let stop = StopConditions { abandoned, deadline, permit: call.full_access()? };
+    tokio::spawn(take_turn(call.clone(), job, stop)).await.map_err(Error::internal)?
 }
 
 /// What ends a run early.
-struct Limits {
+struct StopConditions {
     abandoned: CancellationToken,
     deadline: Instant,
     permit: FullAccess,
 }
 
-impl Limits {
+impl StopConditions {
     async fn around<T>(&self, name: &str, work: impl Future<Output = Result<T>>) -> Result<T> {
         tokio::select! {
             biased;
@@ -48,10 +48,10 @@ impl Limits {
     }
 }
 
-async fn take_turn(call: Call, job: Job, limits: Limits) -> Result<Run> {
+async fn take_turn(call: Call, job: CheckedFlow, stop: StopConditions) -> Result<Run> {
     let (room, name, agent) = (&call.room, job.flow.name.clone(), call.agent().to_owned());
     call.progress(&format!("{name}: waiting for the room's other run to end"));
-    let _turn = limits.around(&name, Arc::clone(&room.flows.turn).lock_owned().map(Ok)).await?;
+    let _turn = stop.around(&name, Arc::clone(&room.flows.turn).lock_owned().map(Ok)).await?;
     let mut random = [0; 6];
     getrandom::fill(&mut random).map_err(Error::internal)?;
     let run_id = format!("r{}", text::hex(&random));
@@ -61,10 +61,10 @@ async fn take_turn(call: Call, job: Job, limits: Limits) -> Result<Run> {
     );
 
     let mut attempt = Attempt::new(&call, &job);
-    let outcome = limits.around(&name, attempt.run(run_id.clone())).await;
+    let outcome = stop.around(&name, attempt.run(run_id.clone())).await;
     attempt.clean_up().await;
     let outcome = match outcome {
-        Ok(record) => call.clone().blocking(move |call| keep(call, record, &limits.permit)).await,
+        Ok(record) => call.clone().blocking(move |call| keep(call, record, &stop.permit)).await,
         Err(error) => Err(error),
     };
     let (passed, detail) = match &outcome {
@@ -84,7 +84,7 @@ fn keep(call: &Call, record: Record, permit: &FullAccess) -> Result<Run> {
         json: json!(record).to_string(),
         artifact_ids: run.steps.iter().filter_map(|step| step.artifact_id.clone()).collect(),
     };
-    let run = Judge::new(room, &call.cancel).run(record)?;
+    let run = StalenessCheck::new(room, &call.cancel).evaluate(record)?;
     // A step that failed because the room took its browser away says nothing of the flow.
     let wanted = || {
         room.ensure_open().and_then(|()| call.cancel.check())?;

@@ -10,7 +10,7 @@ pub(super) fn status(FlowStatus { name, saved, last_run }: &FlowStatus) -> Strin
     let origin = if *saved { "" } else { " (from a file)" };
     let Some(run) = last_run else { return format!("{name}: never run") };
     let minute = run.created_at.get(..16).unwrap_or_default();
-    let commit = run.code().map(|(commit, more)| format!(" on {commit}{more}")).unwrap_or_default();
+    let commit = run.short_commit().map(|(commit, more)| format!(" on {commit}{more}")).unwrap_or_default();
     format!(
         "{name}{origin}: {}, {}, at {minute}Z{commit}",
         run.verdict(),
