@@ -16,10 +16,10 @@ const MAX_MOCKS: usize = 50;
 const MAX_BODY_BYTES: usize = 1 << 20;
 const MAX_DELAY: Duration = Duration::from_secs(600);
 
-/// The conditions that a page has been under since it loaded. See [`Page::staging`](super::Page::staging).
+/// The conditions that a page has been under since it loaded. See [`Page::overrides`](super::Page::overrides).
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Staging {
+pub struct Overrides {
     /// Those that are in force, without the bodies of mocks.
     pub conditions: Conditions,
     /// The names of those that have been lifted. What the page made of them may still show.

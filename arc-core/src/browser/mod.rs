@@ -55,7 +55,7 @@ mod source_map;
 mod tree;
 mod url_pattern;
 
-pub use conditions::Staging;
+pub use conditions::Overrides;
 pub use contrast::Contrast;
 pub(crate) use diagnostics::OFFLINE;
 pub use diagnostics::{

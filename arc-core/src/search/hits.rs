@@ -85,11 +85,6 @@ impl<'a> Hits<'a> {
         lines.map(|(index, line)| (hit.lines.start() + index, line)).collect()
     }
 
-    /// Whether the query has no word at all, as `???` has none.
-    pub fn is_wordless(&self) -> bool {
-        self.query.terms.is_empty() && self.query.unknown.is_empty()
-    }
-
     /// The words of the query that no document has, as the query has them.
     pub fn unknown_words(&self) -> Vec<String> {
         self.query.unknown.iter().map(|word| word.written.clone()).collect()

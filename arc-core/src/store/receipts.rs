@@ -261,3 +261,16 @@ fn page(row: &Row) -> rusqlite::Result<Option<CapturedPage>> {
     let page = json.map(|json| serde_json::from_str(&json)).transpose();
     page.map_err(|error| FromSqlError::Other(error.into()).into())
 }
+
+impl CapturedPage {
+    /// What of the page its image does not show, in words.
+    pub(crate) fn omissions(&self) -> impl Iterator<Item = String> {
+        let omissions = [
+            self.overflows_horizontally.then(|| "overflows horizontally".to_owned()),
+            self.cut_at.map(|pixels| format!("too tall, so cut at {pixels} px")),
+            self.visible_percent.map(|percent| format!("only {percent}% of the element shows")),
+            self.scrolled_out.map(|pixels| format!("leaves out {pixels} px of a part that scrolls")),
+        ];
+        omissions.into_iter().flatten()
+    }
+}

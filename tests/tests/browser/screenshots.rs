@@ -142,4 +142,7 @@ async fn a_full_page_has_what_loads_lazily_and_tells_of_an_inner_scroller() {
     let shell = tab.ok(Screenshot::new("All").full_page(true)).await;
     assert_eq!(shell.page.as_ref().unwrap().scrolled_out, Some(2500));
     assert!(shell.text.contains("main scrolls on its own"), "{}", shell.text);
+    tab.room.report().await.unwrap().write_html(tab.folder.join("report.html")).unwrap();
+    let report = std::fs::read_to_string(tab.folder.join("report.html")).unwrap();
+    assert!(report.contains("leaves out 2500 px of a part that scrolls"));
 }

@@ -12,7 +12,7 @@ use super::protocol::commands::{
     MediaFeature, RemoveScript, SetEmulatedMedia, SetLocale, SetTimezone, SetTouchEmulation, SetUserAgent,
 };
 use super::state::BrowserState;
-use crate::browser::conditions::Staging;
+use crate::browser::conditions::Overrides;
 use crate::browser::script;
 use crate::conditions::{Conditions, Mock, Viewport};
 
@@ -21,7 +21,7 @@ impl BrowserState {
         &self.emulation.conditions
     }
 
-    pub(in crate::browser) fn staging(&self) -> Staging {
+    pub(in crate::browser) fn overrides(&self) -> Overrides {
         let in_force = self.conditions();
         let bare = |mock: &Mock| Mock { body: None, ..mock.clone() };
         let conditions = Conditions {
@@ -34,7 +34,7 @@ impl BrowserState {
         let is_lifted = |name: &&&str| in_force.emulated().all(|(own, _)| own != **name);
         let lifted =
             used.iter().flat_map(|used| &used.conditions).filter(is_lifted).map(|&name| name.to_owned());
-        Staging {
+        Overrides {
             conditions,
             lifted: lifted.collect(),
             mocked_requests: used.map_or(0, |used| used.mocked_requests),

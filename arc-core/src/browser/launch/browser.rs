@@ -49,7 +49,16 @@ impl Browser {
         self.is_private
     }
 
-    /// The blank page, for setting its viewport first or for keeping the browser when a URL fails to load.
+    /// The blank page, for setting its conditions first or for keeping the browser when a URL fails to load.
+    ///
+    /// ```no_run
+    /// # async fn example(browser: arc_core::browser::Browser) -> Result<(), arc_core::browser::Error> {
+    /// let mut page = browser.into_page();
+    /// if page.goto("localhost:5173").await.is_err() {
+    ///     page.goto("localhost:3000").await?;
+    /// }
+    /// # Ok(()) }
+    /// ```
     pub fn into_page(self) -> Page {
         self.page
     }

@@ -7,7 +7,7 @@ use tokio::time::Instant;
 use super::outcome::Outcome;
 use super::state::Page;
 use super::target::Point;
-use crate::browser::conditions::Staging;
+use crate::browser::conditions::Overrides;
 use crate::browser::devtools::commands::{
     CaptureScreenshot, Evaluate, Screenshot, SetTouchEmulation, TouchEvent, TouchPoint,
 };
@@ -47,8 +47,8 @@ impl Page {
     }
 
     /// What evidence of the current page must disclose: the conditions that it has been under since it loaded.
-    pub fn staging(&self) -> Staging {
-        self.connection.state().staging()
+    pub fn overrides(&self) -> Overrides {
+        self.connection.state().overrides()
     }
 
     /// Sizes the viewport for the next page. A side that is not given is as the conditions say, or the usual one.

@@ -90,9 +90,7 @@ fn caveats(receipt: &Receipt) -> Vec<String> {
     ];
     let mut caveats: Vec<_> =
         counts.iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(*count, noun)).collect();
-    caveats.extend(page.overflows_horizontally.then(|| "overflows horizontally".into()));
-    caveats.extend(page.cut_at.map(|pixels| format!("cut at {pixels} px")));
-    caveats.extend(page.visible_percent.map(|percent| format!("{percent}% of the element shows")));
+    caveats.extend(page.omissions());
     let mocked = page.mocked_requests.unwrap_or(0);
     caveats.extend(page.conditions.as_ref().and_then(|set| staged(set, &page.lifted_conditions, mocked)));
     caveats

@@ -37,7 +37,7 @@ pub(super) async fn with_page(call: &Call, tab: &mut PageGuard, error: browser::
     let problems: String =
         errors.chain(problems.first_failures.iter().map(|failure| format!("{failure}\n"))).collect();
     let page = tree::excerpt(tab, PAGE_TOKENS).await.ok();
-    let staged = reply::staging_note(tab).map(|note| format!("\n{note}")).unwrap_or_default();
+    let staged = reply::overrides_note(tab).map(|note| format!("\n{note}")).unwrap_or_default();
     let address = browser::address(&tab.location().url, 300);
     with_detail(
         call,

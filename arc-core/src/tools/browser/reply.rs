@@ -6,7 +6,7 @@ use super::content::{Content, Written};
 use super::diagnostics;
 use super::head::{self, Head};
 use crate::browser::{
-    Conditions, ConsoleMessage, Diagnostics, Dialog, EarlierPage, FailedRequest, Outcome, Staging,
+    Conditions, ConsoleMessage, Diagnostics, Dialog, EarlierPage, FailedRequest, Outcome, Overrides,
 };
 use crate::budget;
 use crate::error::{Error, Remedy, Result};
@@ -131,8 +131,8 @@ pub(super) async fn compose_all(
     let Head { url, title, status, pending, dialog, notes: own_notes } =
         head::write(call, tab, outcome, content.is_brief(), &mut page);
     let mut notes = [extras.notes, own_notes].concat();
-    let Staging { conditions, lifted: lifted_conditions, mocked_requests } = tab.staging();
-    notes.extend(staging_note(tab));
+    let Overrides { conditions, lifted: lifted_conditions, mocked_requests } = tab.overrides();
+    notes.extend(overrides_note(tab));
     notes.extend(write_receipts(call, &extras.receipts, &mut page));
     page.set_aside(&notes.iter().map(|note| format!("{note}\n")).collect::<String>());
 
@@ -182,7 +182,7 @@ fn write_receipts(call: &Call, receipts: &[Receipt], page: &mut budget::Page) ->
 }
 
 /// What every reply about a staged page says, so that it cannot pass for a real one.
-pub(super) fn staging_note(tab: &crate::browser::Page) -> Option<Note> {
-    let Staging { conditions, lifted, mocked_requests } = tab.staging();
+pub(super) fn overrides_note(tab: &crate::browser::Page) -> Option<Note> {
+    let Overrides { conditions, lifted, mocked_requests } = tab.overrides();
     crate::conditions::staged(&conditions, &lifted, mocked_requests).map(Note::new)
 }

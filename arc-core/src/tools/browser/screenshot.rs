@@ -5,7 +5,7 @@ use serde_json::json;
 use super::actions::Target;
 use super::step::step_from;
 use super::{failure, journal};
-use crate::browser::{Area, Capture, Page, Staging, address};
+use crate::browser::{Area, Capture, Overrides, Page, address};
 use crate::error::{Error, Remedy, Result};
 use crate::store::MAX_IMAGE_BYTES;
 use crate::tools::evidence::{Evidence, replay, save};
@@ -117,7 +117,7 @@ impl Shot {
     pub(super) async fn keep(self, call: &Call, tab: &mut Page, capture: Capture) -> Result<Reply<Receipt>> {
         let Capture { png, cut_at, overflows_horizontally, visible, scroller } = capture;
         let (location, problems, masker) = (tab.location(), tab.problems(), call.room.previews.masker());
-        let Staging { conditions, lifted, mocked_requests } = tab.staging();
+        let Overrides { conditions, lifted, mocked_requests } = tab.overrides();
         let page = CapturedPage {
             url: masker.mask(&location.url).into_owned(),
             title: masker.mask(&location.title).into_owned(),

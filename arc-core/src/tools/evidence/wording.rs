@@ -56,10 +56,7 @@ fn findings(page: &CapturedPage) -> String {
     notes.extend(
         page.failed_requests.filter(|&count| count > 0).map(|count| counted(count, "failed request")),
     );
-    notes.extend(page.overflows_horizontally.then(|| "overflows horizontally".to_owned()));
-    notes.extend(page.cut_at.map(|pixels| format!("too tall, so cut at {pixels} px")));
-    notes.extend(page.visible_percent.map(|percent| format!("only {percent}% of the element shows")));
-    notes.extend(page.scrolled_out.map(|pixels| format!("leaves out {pixels} px of a part that scrolls")));
+    notes.extend(page.omissions());
     staging(page).into_iter().fold(notes.join(", "), |notes, staged| format!("{notes}; {staged}"))
 }
 

@@ -6,7 +6,7 @@ use crate::browser::{ConsoleEntry, ConsoleLog, address};
 use crate::budget::cursor;
 use crate::error::Result;
 use crate::text::counted;
-use crate::tools::browser::reply::staging_note;
+use crate::tools::browser::reply::overrides_note;
 use crate::tools::{Call, Note, Reply, Spec, Tool, setters};
 
 /// `arc_browser_inspect` `console`: the session's latest console messages, whole, and with their stack frames in
@@ -56,7 +56,7 @@ impl Tool for ListConsole {
         let (first, offset): (u64, usize) = position.unwrap_or_default();
         let mut tab = call.room.sessions.page(call.agent()).await?;
         let ConsoleLog { mut entries, dropped } = tab.console().await?;
-        let (staged, kept) = (staging_note(&tab), entries.len());
+        let (staged, kept) = (overrides_note(&tab), entries.len());
         entries.retain(|ConsoleEntry { id, level, text, source, .. }| {
             *id >= first && [level, text].into_iter().chain(source).any(|text| filter.keeps(text))
         });

@@ -7,7 +7,7 @@ use crate::browser::{Bounds, ElementReport, Locator, address};
 use crate::error::{Remedy, Result};
 use crate::text::{self, counted};
 use crate::tools::browser::failure;
-use crate::tools::browser::reply::staging_note;
+use crate::tools::browser::reply::overrides_note;
 use crate::tools::{Call, Note, Reply, Spec, Tool};
 
 /// A style's value may hold a whole image.
@@ -76,7 +76,7 @@ impl Tool for InspectElement {
         let report = tab.inspect(on, &names).await.map_err(|error| failure::explained(&call, error))?;
 
         let mut page = call.page();
-        let staged = staging_note(&tab);
+        let staged = overrides_note(&tab);
         page.set_aside(&staged.iter().map(ToString::to_string).collect::<String>());
         page.push(&summary(&report));
         let ElementReport { selector, bounds, visible, in_viewport, clipped_by, contrast, styles, .. } =

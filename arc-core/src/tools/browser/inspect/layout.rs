@@ -5,7 +5,7 @@ use crate::browser::{FaultKind, LayoutFault, LayoutReport};
 use crate::error::{Remedy, Result};
 use crate::text::counted;
 use crate::tools::browser::failure;
-use crate::tools::browser::reply::staging_note;
+use crate::tools::browser::reply::overrides_note;
 use crate::tools::{Call, Note, Reply, Spec, Tool};
 
 /// What a sweep of any page may cost, unless its widths were chosen.
@@ -98,7 +98,7 @@ impl Tool for InspectLayout {
         let mut tab = call.room.sessions.page(call.agent()).await?;
         call.progress("trying the page's widths");
         let report = tab.sweep_at(&asked).await.map_err(|error| failure::explained(&call, error))?;
-        let mut notes: Vec<_> = staging_note(&tab).into_iter().chain(notes_on(&report)).collect();
+        let mut notes: Vec<_> = overrides_note(&tab).into_iter().chain(notes_on(&report)).collect();
         let LayoutReport { faults, widths, partial, disturbed, .. } = report;
 
         let limit = if asked.is_empty() { SWEEP_TOKENS.min(call.allowance()) } else { call.allowance() };

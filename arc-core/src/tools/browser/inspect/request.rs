@@ -5,7 +5,7 @@ use super::{paging, requests};
 use crate::browser::{Body, Exchange, Headers, Request};
 use crate::budget::cursor;
 use crate::error::Result;
-use crate::tools::browser::reply::staging_note;
+use crate::tools::browser::reply::overrides_note;
 use crate::tools::{Call, Note, Reply, Spec, Tool, setters};
 
 const SHOWN_URL_CHARS: usize = 1000;
@@ -71,7 +71,7 @@ impl Tool for InspectRequest {
         let tab = call.room.sessions.page(call.agent()).await?;
         let Exchange { request, request_headers, request_body, response_headers, response_body } =
             tab.request(self.id).await?;
-        let staged = staging_note(&tab);
+        let staged = overrides_note(&tab);
         drop(tab);
 
         let bodies = [None, request_body, None, response_body];

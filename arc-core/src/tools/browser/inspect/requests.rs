@@ -6,7 +6,7 @@ use crate::browser::{Request, RequestLog, address, quoted};
 use crate::budget::cursor;
 use crate::error::{Remedy, Result};
 use crate::text::counted;
-use crate::tools::browser::reply::staging_note;
+use crate::tools::browser::reply::overrides_note;
 use crate::tools::{Call, Note, Reply, Spec, Tool, setters};
 
 const SHOWN_URL_CHARS: usize = 200;
@@ -57,7 +57,7 @@ impl Tool for ListRequests {
         let first: u64 = cursor::decode_optional(&key, self.cursor.as_deref())?.unwrap_or(0);
         let tab = call.room.sessions.page(call.agent()).await?;
         let RequestLog { mut requests, dropped } = tab.requests().await?;
-        let (location, staged, kept) = (tab.location(), staging_note(&tab), requests.len());
+        let (location, staged, kept) = (tab.location(), overrides_note(&tab), requests.len());
         requests.retain(|request| {
             let Request { id, method, url, kind, .. } = request;
             *id >= first && filter.keeps(&format!("{method} {url} {} {kind}", outcome(request)))
