@@ -6,6 +6,7 @@ mod clients;
 mod custom_tools;
 mod door;
 mod examples;
+mod manual;
 mod moves;
 mod operate;
 mod reference;
