@@ -115,7 +115,7 @@ pub enum Ui {
     #[command(alias = "open_rail_tab")]
     OpenRailTab {
         /// The tab
-        #[arg(value_parser = ["people", "work", "receipts", "files"])]
+        #[arg(value_parser = ["people", "work", "receipts", "files", "flows"])]
         tab: String,
     },
 }

@@ -113,7 +113,10 @@ async fn carry_out(plan: Plan, globals: &Globals, output: &Output) -> Result<()>
             streams::logs(&home, Ask::Logs { room: room()?, name, tail }, output).await
         }
         Plan::Events { calls } => streams::events(&home, Ask::Events { room: room()?, calls }, output).await,
-        Plan::Desk { open } => streams::desk(&home, room()?, open, output).await,
+        Plan::Desk { open } => {
+            let ask = Ask::Desk { room: room()?, named: globals.directory.is_some() };
+            streams::desk(&home, ask, open, output).await
+        }
         Plan::Mcp { images, groups } => mcp::serve(home, globals, images, &groups, output).await,
         Plan::Daemon(Daemon::Run) => daemon::serve(home).await,
         Plan::Daemon(command) => {

@@ -9,7 +9,6 @@ use crate::daemon::{Ask, Client, Update};
 use crate::home::Home;
 use crate::output::{self, Output};
 use crate::platform;
-use crate::request::RoomName;
 
 pub async fn events(home: &Home, ask: Ask, output: &Output) -> Result<()> {
     output::exit_when_stdout_closes();
@@ -24,25 +23,33 @@ pub async fn logs(home: &Home, ask: Ask, output: &Output) -> Result<()> {
     stream(home, ask, output, print).await
 }
 
-pub async fn desk(home: &Home, room: RoomName, open: bool, output: &Output) -> Result<()> {
+pub async fn desk(home: &Home, ask: Ask, open: bool, output: &Output) -> Result<()> {
     let announce = |url: Value| {
-        let url = url.as_str().unwrap_or_default();
-        output::line(url);
-        if open && !open_in_browser(url) {
-            output.note("no browser could be started; open that address in yours");
-        }
+        let (url, output) = (url.as_str().unwrap_or_default().to_owned(), *output);
+        output::line(&url);
         output.note("the desk is served until you press Ctrl-C");
+        if open {
+            // A browser that was not running yet returns only when it is closed.
+            std::thread::spawn(move || {
+                if let Err(why) = open_in_browser(&url) {
+                    output.note(&format!("no browser could be started ({why}); open that address in yours"));
+                }
+            });
+        }
     };
-    stream(home, Ask::Desk { room }, output, announce).await
+    stream(home, ask, output, announce).await
 }
 
-fn open_in_browser(url: &str) -> bool {
+fn open_in_browser(url: &str) -> Result<(), String> {
     platform::withhold_descriptors();
-    let mut opener = Command::new(
-        std::env::var_os("BROWSER").filter(|name| !name.is_empty()).unwrap_or(platform::OPENER.into()),
-    );
-    let started = opener.arg(url).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
-    started.map(|mut opener| std::thread::spawn(move || opener.wait())).is_ok()
+    let program =
+        std::env::var_os("BROWSER").filter(|name| !name.is_empty()).unwrap_or(platform::OPENER.into());
+    let mut opener = Command::new(&program);
+    match opener.arg(url).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status() {
+        Ok(status) if status.success() => Ok(()),
+        Ok(status) => Err(format!("{}: {status}", program.display())),
+        Err(error) => Err(format!("{}: {error}", program.display())),
+    }
 }
 
 async fn stream(home: &Home, ask: Ask, output: &Output, mut on_item: impl FnMut(Value)) -> Result<()> {

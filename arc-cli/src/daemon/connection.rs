@@ -1,5 +1,6 @@
 //! One client's request, from the daemon's side.
 
+use std::ffi::OsString;
 use std::io;
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,7 +14,7 @@ use tokio::net::unix::{ReadHalf, WriteHalf};
 use super::protocol::{self, Ask, Frame, Hello, VERSION};
 use super::socket;
 use super::state::Daemon;
-use crate::desk::Desk;
+use crate::desk::{self, Desk};
 use crate::other_homes;
 use crate::request::{Request, RoomName, blocking};
 
@@ -86,7 +87,7 @@ impl Connection<'_> {
             Ask::Once(request) => while_connected(reader, self.once(request)).await,
             Ask::Events { room, calls } => while_connected(reader, self.events(&room, calls)).await,
             Ask::Logs { room, name, tail } => while_connected(reader, self.logs(&room, &name, tail)).await,
-            Ask::Desk { room } => while_connected(reader, self.desk(&room)).await,
+            Ask::Desk { room, named } => while_connected(reader, self.desk(room, named)).await,
             Ask::Attach { room, agent } => {
                 let room = room.open(&daemon.host).await?;
                 daemon.attachments.attach(room.id(), &agent);
@@ -151,8 +152,13 @@ impl Connection<'_> {
     }
 
     /// All `arc desk` commands share one desk, which ends with the last of them.
-    async fn desk(&mut self, room: &RoomName) -> Result<Envelope> {
-        let room = room.open(&self.daemon.host).await?;
+    async fn desk(&mut self, room: RoomName, named: bool) -> Result<Envelope> {
+        let host = Arc::clone(&self.daemon.host);
+        let room = blocking(move || match room {
+            RoomName::Folder(folder) if !named => desk::room_around(&host, OsString::from(folder).as_ref()),
+            room => room.open_blocking(&host).map(Some),
+        });
+        let room = room.await??;
         let mut shared = self.daemon.desk.lock().await;
         let desk = match shared.upgrade() {
             Some(desk) => desk,
@@ -162,7 +168,7 @@ impl Connection<'_> {
         };
         *shared = Arc::downgrade(&desk);
         drop(shared);
-        self.send(Frame::Item(desk.url(room.id()).into())).await?;
+        self.send(Frame::Item(desk.url(room.as_ref()).into())).await?;
         self.daemon.stopped.cancelled().await;
         ended("the daemon has stopped")
     }

@@ -52,6 +52,8 @@ pub enum Ask {
     /// Keeps the desk served, and streams its URL.
     Desk {
         room: RoomName,
+        /// Whether the user named the room, and did not merely happen to be in its folder.
+        named: bool,
     },
 }
 

@@ -1,8 +1,11 @@
-//! What the page asks for, and the four things that it can do. None of them widens access.
+//! What the page asks for, and the things that it can do. None of them widens access.
 
 use std::convert::Infallible;
 use std::sync::Arc;
+use std::time::Duration;
 
+use arc_core::event::EventKind;
+use arc_core::tools::RestartTarget;
 use arc_core::{Access, Code, Error, Host, Room};
 use axum::extract::{FromRequestParts, Path, Query, State};
 use axum::http::request::Parts;
@@ -15,7 +18,12 @@ use futures_util::{StreamExt, stream};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::request::blocking;
+
 const LOG_LINES: usize = 200;
+/// How long slow work is watched for a refusal. A browser has six connections to the desk, so no
+/// request may last as long as a start or a run. Their outcomes are events.
+const REFUSAL_WAIT: Duration = Duration::from_secs(1);
 
 pub(super) fn routes(host: Arc<Host>) -> Router {
     let in_room = Router::new()
@@ -27,6 +35,12 @@ pub(super) fn routes(host: Arc<Host>) -> Router {
         .route("/image", get(image))
         .route("/documents", get(documents))
         .route("/file", get(file))
+        .route("/calls", get(calls))
+        .route("/flows", get(flows))
+        .route("/runs", get(runs))
+        .route("/report", get(report))
+        .route("/run-flow", post(run_flow))
+        .route("/restart-target", post(restart_target))
         .route("/stop-target", post(stop_target))
         .route("/close-session", post(close_session))
         .route("/make-safe", post(make_safe))
@@ -72,13 +86,13 @@ impl FromRequestParts<Arc<Host>> for InRoom {
     }
 }
 
-/// A target, an agent, an artifact or a file.
+/// A target, an agent, an artifact, a file or a flow.
 #[derive(Deserialize)]
 struct Named {
     name: String,
 }
 
-/// The page is a listener for exactly as long as this response lasts.
+/// The browser is a listener for exactly as long as this response lasts.
 async fn events(State(host): State<Arc<Host>>) -> impl IntoResponse {
     let events = stream::unfold(host.events(), async |events| {
         let data = json!(events.next().await?).to_string();
@@ -91,14 +105,18 @@ async fn events(State(host): State<Arc<Host>>) -> impl IntoResponse {
 
 async fn rooms(State(host): State<Arc<Host>>) -> Json<Value> {
     let home = std::env::home_dir().filter(|home| home.parent().is_some());
+    let short = |path: &std::path::Path| match home.as_ref().and_then(|home| path.strip_prefix(home).ok()) {
+        Some(rest) => format!("~/{}", rest.display()),
+        None => path.display().to_string(),
+    };
     let describe = |room: &Room| {
         let (folder, settings) = (room.workspace(), room.settings());
-        let at_home = home.as_ref().and_then(|home| folder.strip_prefix(home).ok());
         json!({
             "id": room.id(),
             "name": folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy(),
-            "workspace": at_home.map_or(folder.display().to_string(), |rest| format!("~/{}", rest.display())),
+            "workspace": short(folder),
             "access": settings.access,
+            "stopping": room.is_stopping(),
             "auto_preview": settings.auto_preview,
             "folder": settings.folder,
             "budget": settings.budget,
@@ -111,8 +129,33 @@ async fn activity(InRoom(room): InRoom) -> Json<Value> {
     Json(json!({"agents": room.agents(), "sessions": room.sessions(), "targets": room.targets()}))
 }
 
+/// An artifact's message comes with its `receipt`, which is null once it has been removed.
 async fn timeline(InRoom(room): InRoom) -> Json<Value> {
-    Json(json!(room.timeline()))
+    let mut messages = Vec::new();
+    for event in room.timeline() {
+        let mut message = json!(event);
+        if let EventKind::ArtifactSaved { artifact_id, .. } = &event.kind {
+            match room.artifact(artifact_id).await {
+                Ok(receipt) => message["receipt"] = json!(receipt),
+                Err(error) if error.code() == Code::NotFound => message["receipt"] = Value::Null,
+                // Its image gives the reason, and the other messages are still worth showing.
+                Err(_) => {}
+            }
+        }
+        messages.push(message);
+    }
+    Json(messages.into())
+}
+
+#[derive(Deserialize)]
+struct Since {
+    /// The `at` of a call.
+    #[serde(default)]
+    since: String,
+}
+
+async fn calls(InRoom(room): InRoom, Query(Since { since }): Query<Since>) -> Json<Value> {
+    Json(room.calls().iter().filter(|call| call.at >= since).map(|call| json!(call)).collect())
 }
 
 async fn logs(InRoom(room): InRoom, Query(target): Query<Named>) -> Answer {
@@ -125,10 +168,7 @@ struct Newest {
 }
 
 async fn receipts(InRoom(room): InRoom, Query(Newest { limit }): Query<Newest>) -> Answer {
-    let mut receipts = room.artifacts().await?;
-    let total = receipts.len();
-    receipts.truncate(limit);
-    Ok(Json(json!({"newest": receipts, "total": total})))
+    Ok(Json(json!({"newest": room.newest_artifacts(limit).await?, "total": room.artifact_count().await?})))
 }
 
 async fn receipt(InRoom(room): InRoom, Query(artifact): Query<Named>) -> Answer {
@@ -146,6 +186,35 @@ async fn documents(InRoom(room): InRoom) -> Answer {
 
 async fn file(InRoom(room): InRoom, Query(file): Query<Named>) -> Answer {
     Ok(Json(json!(room.text_file(&file.name).await?)))
+}
+
+async fn flows(InRoom(room): InRoom) -> Answer {
+    Ok(Json(json!(room.flows().await?)))
+}
+
+async fn runs(InRoom(room): InRoom, Query(flow): Query<Named>) -> Answer {
+    Ok(Json(json!(room.runs(&flow.name).await?)))
+}
+
+/// A download, so that it never runs as a page of the desk's origin.
+async fn report(InRoom(room): InRoom) -> Answer<impl IntoResponse> {
+    let report = room.report().await?;
+    let headers =
+        [(header::CONTENT_TYPE, "text/html; charset=utf-8"), (header::CONTENT_DISPOSITION, "attachment")];
+    Ok((headers, blocking(move || report.to_html()).await?))
+}
+
+async fn run_flow(InRoom(room): InRoom, Json(flow): Json<Named>) -> Answer<()> {
+    let run = tokio::spawn(async move { room.run_flow(&flow.name).await });
+    match tokio::time::timeout(REFUSAL_WAIT, run).await {
+        Ok(Ok(Err(refusal))) => Err(refusal.into()),
+        _ => Ok(()),
+    }
+}
+
+async fn restart_target(InRoom(room): InRoom, Json(target): Json<Named>) -> Answer<()> {
+    room.agent_without_budget("operator").call(RestartTarget::new(target.name).wait(REFUSAL_WAIT)).await?;
+    Ok(())
 }
 
 async fn stop_target(InRoom(room): InRoom, Json(target): Json<Named>) -> Answer<()> {

@@ -9,9 +9,10 @@ mod guard;
 
 use std::io;
 use std::net::Ipv4Addr;
+use std::path::Path;
 use std::sync::Arc;
 
-use arc_core::Host;
+use arc_core::{Host, Room};
 use axum::{Router, middleware};
 use tokio::net::TcpListener;
 use tokio_util::sync::{CancellationToken, DropGuard};
@@ -48,7 +49,21 @@ impl Desk {
     }
 
     /// The address of the page, showing this room. It holds the token, so it is for the operator alone.
-    pub fn url(&self, room_id: &str) -> String {
-        format!("{}#{room_id}", self.guard.url())
+    pub fn url(&self, room: Option<&Room>) -> String {
+        room.map_or_else(|| self.guard.url(), |room| format!("{}#{}", self.guard.url(), room.id()))
     }
+}
+
+/// The room to show to someone who opens the desk from `folder`: the nearest that holds it. This blocks.
+///
+/// Looking makes no room, except the very first, and that never for the whole of the home folder.
+pub fn room_around(host: &Host, folder: &Path) -> arc_core::Result<Option<Room>> {
+    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let (folder, rooms) = (real(folder), host.rooms());
+    let holds_home = std::env::home_dir().is_some_and(|home| real(&home).starts_with(&folder));
+    if rooms.is_empty() && !holds_home {
+        return host.room(folder).map(Some);
+    }
+    let around = rooms.into_iter().filter(|room| folder.starts_with(room.workspace()));
+    Ok(around.max_by_key(|room| room.workspace().as_os_str().len()))
 }

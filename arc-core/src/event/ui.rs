@@ -105,4 +105,6 @@ pub enum RailTab {
     Receipts,
     /// Documents.
     Files,
+    /// Flows, with their latest runs.
+    Flows,
 }

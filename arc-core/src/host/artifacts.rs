@@ -16,6 +16,18 @@ impl Room {
         self.on_disk(|room| room.services.store.receipts(&room.id)).await
     }
 
+    /// The room's newest receipts, up to `most` of them, newest first. It reads no others.
+    pub async fn newest_artifacts(&self, most: usize) -> Result<Vec<Receipt>> {
+        let most = most.try_into().unwrap_or(u32::MAX);
+        let newest = self.on_disk(move |room| room.services.store.newest(&room.id, None, most)).await?;
+        Ok(newest.into_iter().map(|(_, receipt)| receipt).collect())
+    }
+
+    /// How many artifacts the room has.
+    pub async fn artifact_count(&self) -> Result<usize> {
+        self.on_disk(|room| room.services.store.count(&room.id)).await
+    }
+
     /// The receipt of one of this room's artifacts, or `not_found`.
     pub async fn artifact(&self, id: &str) -> Result<Receipt> {
         let id = id.to_owned();
@@ -46,6 +58,7 @@ impl Room {
 
     /// A text file for the operator's interface, by the rules of a Safe room whatever this one's access:
     /// up to 2 MB of UTF-8, and no dotfile, denied file, link or file outside the work folder.
+    /// A document may also be in any other encoding that agents can read.
     pub async fn text_file(&self, path: &str) -> Result<TextFile> {
         let path = path.to_owned();
         self.on_disk(move |room| read_text_file(room, Access::Safe, &path)).await

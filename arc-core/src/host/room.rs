@@ -129,6 +129,11 @@ impl Room {
         self.state.closed.is_cancelled()
     }
 
+    /// Whether processes that lost their access have yet to end. The settings change before they do.
+    pub fn is_stopping(&self) -> bool {
+        self.state.is_stopping()
+    }
+
     /// Gives every agent in the room its whole budget again.
     pub fn new_turn(&self) {
         self.state.roster.new_turn(None);

@@ -303,6 +303,10 @@ impl RoomState {
         }
     }
 
+    pub(crate) fn is_stopping(&self) -> bool {
+        self.leases.lock().draining.iter().any(|lease| !lease.is_released())
+    }
+
     /// Waits until everything that was started under a revoked lease has gone.
     pub(crate) async fn stopped(&self) -> Result<()> {
         let draining = self.leases.lock().draining.clone();

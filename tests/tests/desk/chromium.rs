@@ -61,6 +61,40 @@ impl Chromium {
         eventually(&format!("{name} could be clicked"), clicked).await;
     }
 
+    /// Rests the pointer on the middle of an element, and returns that point.
+    pub async fn point_at(&self, selector: &str) -> Value {
+        self.shows(selector, "").await;
+        let area =
+            self.value(&format!("document.querySelector({}).getBoundingClientRect()", json!(selector))).await;
+        let middle =
+            |start: &str, size: &str| area[start].as_f64().unwrap() + area[size].as_f64().unwrap() / 2.0;
+        let point = json!({"x": middle("x", "width"), "y": middle("y", "height")});
+        self.mouse("mouseMoved", &point, 0).await;
+        point
+    }
+
+    /// Clicks whatever is at the point. With a `count` of 2 it is the second half of a double click.
+    pub async fn click_at(&self, point: &Value, count: u8) {
+        self.mouse("mousePressed", point, count).await;
+        self.mouse("mouseReleased", point, count).await;
+    }
+
+    async fn mouse(&self, what: &str, point: &Value, count: u8) {
+        let button = if count == 0 { "none" } else { "left" };
+        let event =
+            json!({"type": what, "x": point["x"], "y": point["y"], "button": button, "clickCount": count});
+        self.devtools("Input.dispatchMouseEvent", event).await;
+    }
+
+    pub async fn devtools(&self, method: &str, params: Value) {
+        self.0.devtools(method, params).await;
+    }
+
+    pub async fn focus(&self, selector: &str) {
+        self.shows(selector, "").await;
+        self.value(&format!("document.querySelector({}).focus()", json!(selector))).await;
+    }
+
     pub async fn press(&self, keys: impl IntoIterator<Item = impl Into<char>>) {
         let strokes = keys
             .into_iter()

@@ -73,7 +73,7 @@ async fn the_other_verbs_bring_up_their_room_and_their_subject() {
     };
 
     visit_annex().await;
-    for tab in ["work", "receipts", "files", "people"] {
+    for tab in ["work", "flows", "receipts", "files", "people"] {
         served.ui(json!({"verb": "open_rail_tab", "tab": tab})).await;
         browser.shows(&format!("#tab-{tab}[aria-selected=true]"), "").await;
         browser.shows(&format!("#{tab} li"), "").await;

@@ -1,6 +1,6 @@
-//! Themes, a narrow window, empty states, and the notice when Arc is gone.
+//! Themes, a narrow window, and empty states.
 
-use arc_tests::{Folder, kill};
+use arc_tests::Folder;
 use serde_json::json;
 
 use crate::chromium::Chromium;
@@ -73,12 +73,13 @@ async fn at_900_pixels_everything_fits_however_long_the_words() {
 }
 
 #[tokio::test]
-async fn an_empty_list_says_what_would_fill_it() {
+async fn an_empty_list_says_what_would_fill_it_and_a_room_that_is_made_again_is_empty() {
     let served = Served::new(Folder::empty());
     let browser = Chromium::at(&served).await;
     browser.shows("#timeline", "arc mcp").await;
     for (tab, advice) in [
         ("Work", "--access full"),
+        ("Flows", "arc flow save"),
         ("Receipts", "arc artifact add"),
         ("Files", "Markdown"),
         ("People", "first tool call"),
@@ -86,17 +87,13 @@ async fn an_empty_list_says_what_would_fill_it() {
         browser.click(tab).await;
         browser.shows("#rail .empty", advice).await;
     }
+
+    served.add_artifact("From before");
+    browser.shows(".message", "From before").await;
     served.cli.text(&["room", "remove"]);
     browser.shows("#no-room", "No rooms yet").await;
-}
-
-#[tokio::test]
-async fn it_says_so_when_the_daemon_is_gone() {
-    let served = Served::new(Folder::empty());
-    served.add_artifact("Still on show");
-    let browser = Chromium::at(&served).await;
-    assert_eq!(browser.count("#gone[hidden]").await, 1);
-    kill(served.cli.daemon_pid().unwrap());
-    browser.shows("#gone", "arc desk").await;
-    browser.shows(".message", "Still on show").await;
+    served.cli.text(&["room", "show"]);
+    browser.shows("#timeline", "arc mcp").await;
+    browser.click("Receipts").await;
+    browser.shows("#receipts", "No evidence yet").await;
 }

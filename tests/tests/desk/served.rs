@@ -65,8 +65,12 @@ impl Served {
     }
 
     pub async fn serve(&self, argv: Vec<String>, port: u16) -> u16 {
+        self.serve_as("site", argv, port).await
+    }
+
+    pub async fn serve_as(&self, name: &str, argv: Vec<String>, port: u16) -> u16 {
         self.cli.text(&["room", "set", "--access", "full"]);
-        let target = json!({"action": "register", "name": "site", "cwd": self.folder.path(), "argv": argv, "port": port});
+        let target = json!({"action": "register", "name": name, "cwd": self.folder.path(), "argv": argv, "port": port});
         self.cli.ok("arc_preview_target", target).await;
         port
     }

@@ -107,6 +107,15 @@ fn nothing_on_it_widens_access() {
     assert_eq!(status(room("POST", "make-safe?access=full", r#"{"access": "full"}"#)), 200);
     assert_eq!(served.cli.data(&["room", "show"])["access"], "safe");
     served.cli.text(&["room", "set", "--access", "full"]);
+    served.cli.text(&["flow", "save", "home", "--steps", r#"[{"action": "wait", "seconds": 0.2}]"#]);
+    served.cli.text(&["room", "set", "--access", "safe"]);
+    for route in ["run-flow", "restart-target"] {
+        assert!(
+            answer(room("POST", route, r#"{"name": "home"}"#)).contains("full_access_required"),
+            "{route}"
+        );
+    }
+    served.cli.text(&["room", "set", "--access", "full"]);
     assert!(answer(room("GET", "file?name=.env", "")).contains("out_of_scope"));
 }
 

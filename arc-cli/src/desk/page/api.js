@@ -2,6 +2,30 @@
 
 const DEADLINE_MS = 60_000;
 
+/** Arc has answered, and the answer is no. */
+export class Refusal extends Error {
+  /** @param {{message: string, code?: string}} answer */
+  constructor({ message, code }) {
+    super(message);
+    this.code = code;
+  }
+
+  toJSON() {
+    return this.message;
+  }
+}
+
+/**
+ * A refusal is worth showing in place of the data. Silence still throws, so that the old data stays.
+ * @template Data
+ * @param {Promise<Data>} answer
+ */
+export const orRefusal = (answer) =>
+  answer.catch((error) => {
+    if (error instanceof Refusal) return error;
+    throw error;
+  });
+
 /** @type {(room: string, route: string, query?: Record<string, string>) => string} */
 const address = (room, route, query) =>
   `api/rooms/${encodeURIComponent(room)}/${route}?${new URLSearchParams(query)}`;
@@ -11,12 +35,14 @@ const address = (room, route, query) =>
  * @param {RequestInit} [options]
  */
 async function request(url, options) {
-  const response = await fetch(url, { ...options, signal: AbortSignal.timeout(DEADLINE_MS) }).catch(() => {
-    throw new Error("Arc did not answer.");
-  });
+  const response = await fetch(url, { ...options, signal: AbortSignal.timeout(DEADLINE_MS) }).catch(
+    (cause) => {
+      throw new Error("Arc did not answer.", { cause });
+    },
+  );
   if (response.ok) return response;
   const refusal = await response.json().catch(() => ({ message: `Arc answered ${response.status}.` }));
-  throw new Error(refusal.message);
+  throw new Refusal(refusal);
 }
 
 /** @returns {Promise<Room[]>} */
@@ -33,7 +59,7 @@ export const get = async (room, route, query) => (await request(address(room, ro
 
 /**
  * @param {string} room
- * @param {"stop-target" | "close-session" | "make-safe" | "post"} route
+ * @param {"stop-target" | "restart-target" | "run-flow" | "close-session" | "make-safe" | "post"} route
  * @param {Record<string, string>} [body]
  */
 export async function post(room, route, body = {}) {
@@ -48,3 +74,6 @@ export async function post(room, route, body = {}) {
 
 /** @type {(room: string, artifactId: string) => string} */
 export const imageAddress = (room, name) => address(room, "image", { name });
+
+/** @type {(room: string, route: "image" | "report", query?: Record<string, string>) => Promise<Blob>} */
+export const getFile = async (room, route, query) => (await request(address(room, route, query))).blob();

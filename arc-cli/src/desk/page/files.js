@@ -1,15 +1,16 @@
 // The documents that the room's agents can read.
 
 import { get } from "./api.js";
-import { button, byId, counted, emptyState, h, icon, sync } from "./dom.js";
-import { setPane, state } from "./state.js";
+import { notLoaded } from "./connection.js";
+import { button, byId, counted, emptyState, h, icon } from "./dom.js";
+import { sync } from "./lists.js";
+import { isCutOff, setPane, state } from "./state.js";
+import { filter } from "./typing.js";
 
 /** A folder may have tens of thousands. The filter reaches the rest. */
 const MAX_SHOWN = 300;
 
-const filter = /** @type {HTMLInputElement} */ (byId("filter"));
-
-/** @param {{room: string, path: string, open: boolean}} item */
+/** @param {{key: string, room: string, path: string, open: boolean}} item */
 function drawFile({ room, path, open }) {
   const show = async () => {
     const file = await get(room, "file", { name: path });
@@ -36,18 +37,18 @@ function whyEmpty(documents) {
 const folded = (text) => text.normalize().toLowerCase();
 
 export function drawFiles() {
-  const { id: room, documents } = state.view;
+  const { id: room, documents, pane } = state.view;
   const all = Array.isArray(documents) ? documents : [];
-  const wanted = folded(filter.value.trim());
+  const wanted = folded(state.view.filter.trim());
   const matching = wanted ? all.filter((path) => folded(path).includes(wanted)) : all;
-  const shown = state.panes.get(room)?.path;
-  const items = matching.slice(0, MAX_SHOWN).map((path) => ({ room, path, open: path === shown }));
-  sync(byId("files-list"), items, drawFile, documents && (() => whyEmpty(documents)));
+  const items = matching
+    .slice(0, MAX_SHOWN)
+    .map((path) => ({ key: `${room} ${path}`, room, path, open: path === pane?.path }));
+  sync(byId("files-list"), items, drawFile, documents ? () => whyEmpty(documents) : notLoaded);
   filter.hidden = all.length === 0;
   const total = counted(matching.length, "document");
   const summary =
     matching.length > MAX_SHOWN ? `The first ${MAX_SHOWN} of ${total}. Filter to find others.` : total;
-  byId("files-note").textContent = matching.length > 0 ? summary : documents ? "" : "Listing the folder…";
+  const waiting = documents || isCutOff() ? "" : "Listing the folder…";
+  byId("files-note").textContent = matching.length > 0 ? summary : waiting;
 }
-
-filter.addEventListener("input", drawFiles);

@@ -1,77 +1,82 @@
 // Connects the page to the host's events, and keeps it fresh.
 
-import { obey } from "./commands.js";
-import { byId, reporting } from "./dom.js";
+import "./saved.js";
+import "./typing.js";
 import "./rooms.js";
 import "./rail.js";
 import "./pane.js";
 import "./split.js";
+import { obey } from "./commands.js";
+import { listen } from "./connection.js";
+import { reporting } from "./dom.js";
 import {
   enterRoom,
+  forgetRoom,
   loadActivity,
+  loadCalls,
   loadDocuments,
   loadEverything,
+  loadFlows,
+  loadPane,
   loadReceipts,
   loadRooms,
   loadTimeline,
   redraw,
   state,
-  subscribe,
+  viewOf,
 } from "./state.js";
 
-/** Log lines, tool calls and new rooms are not events, so the page asks for them. */
+/** Log lines and new rooms are not events, so the page asks for them. A flood of calls would crowd events out. */
 const ACTIVITY_INTERVAL_MS = 1000;
-const DOCUMENTS_INTERVAL_MS = 5000;
+/** The list of documents and the staleness of runs each take a look at the work folder. */
+const FOLDER_INTERVAL_MS = 5000;
 
 /** Commands take effect in the order in which they were given. */
 let commands = Promise.resolve();
 
 /** @param {RoomEvent} event */
 function receive(event) {
-  if (event.type === "ui_command") {
+  const { type, room_id } = event;
+  if (type === "ui_command") {
     commands = commands.then(() => reporting(() => obey(event)));
     return;
   }
-  forget(event);
-  if (["lagged", "room_changed", "room_removed"].includes(event.type)) {
+  if (type === "room_removed") forgetRoom(room_id);
+  if (type === "artifact_removed") forgetArtifact(event);
+  if (type === "run_started") viewOf(room_id).running = event;
+
+  if (["lagged", "room_changed", "room_removed"].includes(type)) {
     loadEverything();
-  } else if (event.room_id === state.view.id) {
+  } else if (room_id === state.view.id) {
     loadTimeline();
-    if (event.type.startsWith("artifact_")) loadReceipts();
+    if (type.startsWith("artifact_")) loadReceipts();
+    else if (/^(flow|run)_/.test(type)) Promise.all([loadFlows(), loadPane()]);
     else loadActivity();
   } else if (event.message_id) {
-    state.unread.add(event.room_id);
+    viewOf(room_id).unread = true;
     loadRooms();
   }
 }
 
 /**
- * Drops the offers and panes that show something which has been removed.
+ * Drops the offers and the pane that show an artifact which has been removed.
  * @param {RoomEvent} event
  */
-function forget({ type, room_id, artifact_id }) {
-  if (type !== "room_removed" && type !== "artifact_removed") return;
-  /** @param {Preview | undefined} shown */
-  const isGone = (shown) => type === "room_removed" || shown?.artifact_id === artifact_id;
-  state.offers = state.offers.filter((offer) => offer.room_id !== room_id || !isGone(offer));
-  if (isGone(state.panes.get(room_id))) state.panes.delete(room_id);
-  if (room_id === state.view.id && isGone(state.view.pointedAt)) state.view.pointedAt = undefined;
+function forgetArtifact({ room_id, artifact_id = "" }) {
+  const view = viewOf(room_id);
+  state.offers = state.offers.filter(
+    (offer) => offer.room_id !== room_id || offer.artifact_id !== artifact_id,
+  );
+  if (view.pane?.artifact_id === artifact_id) view.pane = undefined;
+  if (view.pointedAt?.artifact_id === artifact_id) view.pointedAt = undefined;
+  if (view.receiptsById.delete(artifact_id)) loadPane();
   redraw();
 }
 
-function listen() {
-  const events = new EventSource("api/events");
-  events.onmessage = (message) => receive(JSON.parse(message.data));
-  events.onopen = () => {
-    state.connection = "live";
-    loadEverything();
-  };
-  events.onerror = () => {
-    state.connection = "gone";
-    redraw();
-  };
-  // A page kept for the back button must not count as a listener.
-  addEventListener("pagehide", () => events.close(), { once: true });
+function loadFromFolder() {
+  loadDocuments();
+  if (state.tab === "flows") loadFlows();
+  if (state.view.pane?.flow) loadPane();
 }
 
 /**
@@ -84,15 +89,7 @@ function poll(interval, ...loaders) {
   }, interval);
 }
 
-subscribe(() => {
-  const words = { connecting: "Connecting", live: "Live", gone: "Disconnected" }[state.connection];
-  if (byId("connection").textContent !== words) byId("connection").textContent = words;
-  document.body.dataset.connection = state.connection;
-  byId("gone").hidden = state.connection !== "gone";
-});
-
-listen();
-addEventListener("pageshow", (event) => event.persisted && listen());
+listen(receive);
 addEventListener("hashchange", () => enterRoom(location.hash.slice(1)));
-poll(ACTIVITY_INTERVAL_MS, loadRooms, loadActivity);
-poll(DOCUMENTS_INTERVAL_MS, loadDocuments);
+poll(ACTIVITY_INTERVAL_MS, loadRooms, loadActivity, loadCalls);
+poll(FOLDER_INTERVAL_MS, loadFromFolder);

@@ -1,54 +1,75 @@
 // The list of rooms, and the header of the one on show.
 
 import { post } from "./api.js";
-import { button, byId, counted, emptyState, h, icon, sync } from "./dom.js";
-import { currentRoom, enterRoom, state, subscribe } from "./state.js";
+import { badge, button, byId, counted, emptyState, h, icon } from "./dom.js";
+import { sync } from "./lists.js";
+import { currentRoom, enterRoom, loadRooms, state, subscribe, views } from "./state.js";
 
-/** @param {{room: Room, current: boolean, unread: boolean, namesake: boolean}} item */
+const ACCESS = {
+  safe: { tone: "good", name: "Safe", meaning: "Agents may read, and start nothing" },
+  sealed: {
+    tone: "accent",
+    name: "Sealed",
+    meaning: "Agents may start servers and use the browser, confined",
+  },
+  full: { tone: "warn", name: "Full Access", meaning: "Agents may start servers and use the browser" },
+  stopping: { tone: "warn", name: "Stopping", meaning: "Servers and browsers from before are still ending" },
+};
+
+/**
+ * A room is not called Safe or Sealed while anything that it started before still runs.
+ * @param {Room} room
+ */
+const accessOf = ({ access, stopping }) => ACCESS[stopping && access !== "full" ? "stopping" : access];
+
+/** @param {{key: string, room: Room, current: boolean, unread?: boolean, namesake: boolean}} item */
 function drawRoom({ room, current, unread, namesake }) {
   const parent = namesake && room.workspace.split("/").at(-2);
+  const access = accessOf(room);
   const entry = button(
     { class: "room", title: room.workspace, "aria-current": current ? "page" : "" },
     () => enterRoom(room.id),
     icon("folder"),
     h("span", "grow line", parent && h("span", "quiet", `${parent}/`), room.name),
     unread && h("span", { class: "unread", role: "img", "aria-label": "New messages" }),
-    room.access === "full" && h("span", "badge warn", "Full"),
+    access !== ACCESS.safe && badge(access.tone, access.name.replace(" Access", "")),
   );
   return h("li", "", entry);
 }
 
 /** @param {Room} room */
+function drawSeal({ reach, share }) {
+  const ports = reach.length > 0 ? `port${reach.length > 1 ? "s" : ""} ${reach.join(", ")}` : "no port";
+  const reads = share.length > 0 ? ` May also read ${share.join(", ")}.` : "";
+  const words = `Reaches ${ports} outside the room.${reads}`;
+  return h("div", { id: "seal", class: "row small quiet" }, icon("lock"), h("p", "", words));
+}
+
+/** @param {Room} room */
 function drawHeader(room) {
-  const full = room.access === "full";
-  const meaning = full
-    ? "Agents may start servers and use the browser"
-    : "Agents may read, and start nothing";
+  const { tone, name, meaning } = accessOf(room);
   const badges = h(
     "div",
     "badges",
-    h(
-      "span",
-      { id: "access", class: `badge ${full ? "warn" : "good"}`, title: meaning },
-      full ? "Full Access" : "Safe",
-    ),
-    room.auto_preview && h("span", "badge", "Auto-preview"),
-    !room.folder && h("span", "badge", "Folder off"),
-    room.budget !== null && h("span", "badge", `${counted(room.budget, "token")} a turn`),
+    h("span", { id: "access", class: `badge ${tone}`, title: meaning }, name),
+    room.auto_preview && badge("", "Auto-preview"),
+    !room.folder && badge("", "Folder off"),
+    room.budget !== null && badge("", `${counted(room.budget, "token")} a turn`),
   );
   const makeSafe = button(
     { class: "button acts", title: "Stops this room's targets and closes its browsers" },
-    () => post(room.id, "make-safe"),
+    () => post(room.id, "make-safe").then(loadRooms),
     icon("shield"),
     "Back to Safe",
   );
   const names = h(
     "div",
     "grow",
-    h("div", "row", h("h1", "line", room.name), badges),
+    h("div", "row wrap", h("h1", "line", room.name), badges),
     h("p", { class: "mono quiet line", title: `Room ${room.id}` }, room.workspace),
+    room.access === "sealed" && drawSeal(room),
   );
-  return h("div", "row", names, full && makeSafe);
+  return h("div", "row", names, room.access !== "safe" && makeSafe);
 }
 
 byId("no-room").append(
@@ -66,16 +87,17 @@ let scrolledTo;
 subscribe(() => {
   const [rooms, room] = [state.rooms ?? [], currentRoom()];
   const items = rooms.map((other, index) => ({
+    key: other.id,
     room: other,
     current: other === room,
-    unread: state.unread.has(other.id),
+    unread: views.get(other.id)?.unread,
     namesake: [rooms[index - 1]?.name, rooms[index + 1]?.name].includes(other.name),
   }));
   sync(byId("rooms"), items, drawRoom);
   if (room?.id !== scrolledTo)
     byId("rooms").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
   scrolledTo = room?.id;
-  sync(byId("room-header"), room ? [room] : [], drawHeader);
+  sync(byId("room-header"), room ? [{ ...room, key: room.id }] : [], drawHeader);
   byId("no-room").hidden = state.rooms?.length !== 0;
   byId("room").hidden = byId("rail").hidden = rooms.length === 0;
 });

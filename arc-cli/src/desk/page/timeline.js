@@ -1,9 +1,12 @@
 // The room's messages, oldest first, and the box in which the operator adds one.
 
 import { post } from "./api.js";
-import { byId, emptyState, flash, h, icon, reporting, sync, time } from "./dom.js";
-import { findings, thumbnail } from "./receipts.js";
-import { loadTimeline, state, subscribe } from "./state.js";
+import { notLoaded } from "./connection.js";
+import { button, byId, emptyState, flash, h, icon, reporting, time } from "./dom.js";
+import { sync } from "./lists.js";
+import { guardingPointer } from "./pointer.js";
+import { findings, knownReceipts, thumbnail } from "./receipts.js";
+import { loadTimeline, redraw, setPane, state, subscribe } from "./state.js";
 
 /** @type {Record<string, [icon: import("./dom.js").Icon, tone: string, words: string]>} */
 const KINDS = {
@@ -17,6 +20,7 @@ const KINDS = {
   page_opened: ["globe", "accent", "opened a page"],
   session_closed: ["close", "", "has no browser any more"],
   artifact_saved: ["image", "accent", "saved evidence"],
+  run_ended: ["flow", "bad", "ran a flow"],
   posted: ["note", "", "noted"],
 };
 
@@ -25,7 +29,7 @@ const ENDINGS = {
   closed: "is no longer browsing",
   idle: "left the browser idle, so it was closed",
   crashed: "lost the browser in a crash",
-  revoked: "lost the browser with Full Access",
+  revoked: "lost the browser when the room's access changed",
 };
 
 const [scroller, list] = [byId("timeline-scroller"), byId("timeline")];
@@ -35,9 +39,11 @@ let following = true;
 /** The room that is drawn. */
 let drawn = state.view;
 
-/** @param {{event: RoomEvent, receipt?: Receipt, removed: boolean}} item */
-function drawMessage({ event, receipt, removed }) {
+/** @param {RoomEvent} event */
+function drawMessage(event) {
   const [symbol, tone, words] = KINDS[event.type] ?? ["time", "", event.type.replaceAll("_", " ")];
+  const { receipt, name: flow, run_id } = event;
+  const removed = receipt === null;
   const who = h("strong", "", event.agent ?? event.name ?? "You");
   const heading = h("p", "grow", who, ` ${ENDINGS[event.reason ?? ""] ?? words}`);
   const showsUrl = event.type === "page_opened" || event.type === "target_healthy";
@@ -52,35 +58,33 @@ function drawMessage({ event, receipt, removed }) {
     removed && h("p", "quiet", "The artifact has been removed."),
     event.artifact_id && !removed && thumbnail(event.room_id, event.artifact_id, event.alt ?? ""),
     receipt && findings(receipt),
+    run_id && button("button", () => setPane({ flow, run_id }), "Show the run"),
   );
   const attributes = { class: "message", id: event.message_id ?? "", tabindex: "-1" };
-  return h("li", attributes, h("span", `marker ${tone}`, icon(symbol)), body);
+  return h("li", attributes, h("span", `marker ${event.passed ? "good" : tone}`, icon(symbol)), body);
 }
+
+/**
+ * The run's own message follows it, and says more.
+ * @param {RoomEvent} event
+ */
+const isEndOfRunsBrowser = ({ type, reason, agent }) =>
+  type === "session_closed" && reason === "closed" && agent?.startsWith("flow:");
 
 /** The timeline ends with the host and receipts do not, so they stand in for their lost messages. */
 function messages() {
-  const { id: room_id, timeline = [], receipts, pointedAt } = state.view;
-  const known = [...(receipts?.newest ?? []), ...(pointedAt ? [pointedAt] : [])];
-  const byMessage = new Map(known.map((receipt) => [receipt.message_id, receipt]));
+  const { id: room_id, timeline = [] } = state.view;
   const posted = new Set(timeline.map((event) => event.message_id));
   /** @type {RoomEvent[]} */
-  const restored = [...byMessage.values()]
+  const restored = knownReceipts()
     .filter((receipt) => !posted.has(receipt.message_id))
-    .map(({ created_at: at, message_id, agent, artifact_id, alt }) => {
-      return { type: "artifact_saved", room_id, at, message_id, agent, artifact_id, alt };
+    .map((receipt) => {
+      const { created_at: at, message_id, agent, artifact_id, alt } = receipt;
+      return { type: "artifact_saved", room_id, at, message_id, agent, artifact_id, alt, receipt };
     });
-  // A message that is newer than the list of receipts is not in it either.
-  const listed = receipts?.total === receipts?.newest.length ? state.view.listedMessages : new Set();
-  return [...restored, ...timeline]
+  return [...restored, ...timeline.filter((event) => !isEndOfRunsBrowser(event))]
     .sort((a, b) => Date.parse(a.at) - Date.parse(b.at))
-    .map((event) => {
-      const receipt = byMessage.get(event.message_id ?? "");
-      return {
-        event,
-        receipt,
-        removed: event.type === "artifact_saved" && !receipt && listed.has(event.message_id),
-      };
-    });
+    .map((event) => ({ ...event, key: `${room_id} ${event.message_id}` }));
 }
 
 /** @param {string} id */
@@ -91,30 +95,39 @@ export function focusMessage(id) {
   list.querySelector("[aria-current]")?.removeAttribute("aria-current");
   message.ariaCurrent = "true";
   following = false;
-  message.scrollIntoView({ block: "start" });
-  if (!(document.activeElement instanceof HTMLInputElement)) message.focus({ preventScroll: true });
+  guardingPointer(() => message.scrollIntoView({ block: "start" }));
+  if (document.activeElement === document.body) message.focus({ preventScroll: true });
   flash(message);
 }
 
+const size = () => `${scroller.clientHeight} of ${scroller.scrollHeight}`;
+let followedSize = "";
+
 function follow() {
   if (following) scroller.scrollTop = scroller.scrollHeight;
+  followedSize = size();
 }
 
 scroller.addEventListener("scroll", () => {
-  following = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 40;
+  const atEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 4;
+  // A change of size scrolls too, and that is not the operator leaving the end.
+  if (atEnd || size() === followedSize) following = atEnd;
 });
-new ResizeObserver(follow).observe(scroller);
+const resizes = new ResizeObserver(follow);
+for (const part of [scroller, list]) resizes.observe(part);
 
 byId("composer").addEventListener("submit", (event) => {
   event.preventDefault();
-  const note = /** @type {HTMLInputElement} */ (byId("note"));
-  const text = note.value.trim();
+  const { view } = state;
+  const text = view.draft.trim();
   if (!text) return;
-  note.value = "";
+  view.draft = "";
   following = true;
+  redraw();
   reporting(async () => {
-    await post(state.view.id, "post", { text }).catch((error) => {
-      note.value ||= text;
+    await post(view.id, "post", { text }).catch((error) => {
+      view.draft ||= text;
+      redraw();
       throw error;
     });
     await loadTimeline();
@@ -133,6 +146,6 @@ subscribe(() => {
   if (drawn !== state.view) following = true;
   drawn = state.view;
   const loaded = drawn.timeline && drawn.receipts;
-  sync(list, loaded ? messages() : [], drawMessage, loaded && nothingYet);
+  sync(list, loaded ? messages() : [], drawMessage, loaded ? nothingYet : notLoaded);
   follow();
 });

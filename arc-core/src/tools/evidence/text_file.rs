@@ -6,8 +6,9 @@ use std::io::{self, Read};
 use crate::error::{Code, Error, Remedy, Result};
 use crate::event::TextFile;
 use crate::platform::files;
+use crate::policy::Scope;
 use crate::room::{Access, RoomState};
-use crate::text::{inline, normalize};
+use crate::text::{decode, inline, normalize};
 
 const MAX_FILE_BYTES: u64 = 2_000_000;
 
@@ -23,12 +24,18 @@ pub(crate) fn read_text_file(room: &RoomState, access: Access, given: &str) -> R
         }
         outcome => outcome?,
     };
-    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0')).ok_or_else(|| {
+    // A document reads as it does for agents. Any other file may be binary, so its encoding is not guessed.
+    let text = if Scope::has_document_name(&path) {
+        decode(bytes).map(|decoded| decoded.text)
+    } else {
+        String::from_utf8(bytes).ok().filter(|text| !text.contains('\0')).map(normalize)
+    };
+    let text = text.ok_or_else(|| {
         Error::new(Code::Unreadable, format!("{} is not UTF-8 text", inline(given, 200))).with_remedy(
             Remedy::call("to show an image, first save it", "arc_artifact").with("action", "put"),
         )
     })?;
-    Ok(TextFile { path, text: normalize(text).into() })
+    Ok(TextFile { path, text: text.into() })
 }
 
 /// Any regular file, as Full Access allows. It is named by where it really is, so that the operator

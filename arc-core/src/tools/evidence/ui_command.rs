@@ -42,7 +42,7 @@ enum Verb {
 }
 
 fn tab_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
-    let tabs = [RailTab::People, RailTab::Work, RailTab::Receipts, RailTab::Files];
+    let tabs = [RailTab::People, RailTab::Work, RailTab::Receipts, RailTab::Files, RailTab::Flows];
     schemars::json_schema!({"type": "string", "enum": tabs})
 }
 
