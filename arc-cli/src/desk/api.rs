@@ -117,6 +117,8 @@ async fn rooms(State(host): State<Arc<Host>>) -> Json<Value> {
             "workspace": short(folder),
             "access": settings.access,
             "stopping": room.is_stopping(),
+            "reach": settings.reach,
+            "share": settings.share.iter().map(|path| short(path)).collect::<Vec<_>>(),
             "auto_preview": settings.auto_preview,
             "folder": settings.folder,
             "budget": settings.budget,

@@ -119,11 +119,16 @@ async fn arcs_own_layout_check_finds_no_fault() {
         (vec![click("tab #4"), click(r#"button "The shop" #1"#)], "Viewport"),
         (vec![click("tab #5"), click(r#"button "Open""#)], "# Plan"),
     ];
-    for (mut steps, text) in views {
+    let check = async |mut steps: Vec<Value>, text: &str| {
         steps.push(json!({"action": "expect", "text": text, "seconds": 60}));
         inspector.ok("arc_browser_steps", json!({"steps": steps, "view": "none"})).await;
         let sweep = json!({"what": "layout", "widths": [375, 680, 900, 1100, 1440]});
         let found = inspector.ok("arc_browser_inspect", sweep).await;
         assert_eq!(found.data["faults"], json!([]), "{text}: {}", found.text);
+    };
+    for (steps, text) in views {
+        check(steps, text).await;
     }
+    served.cli.text(&["room", "set", "--access", "sealed", "--share", "notes"]);
+    check(Vec::new(), "Reaches no port").await;
 }

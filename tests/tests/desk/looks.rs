@@ -78,7 +78,7 @@ async fn an_empty_list_says_what_would_fill_it_and_a_room_that_is_made_again_is_
     let browser = Chromium::at(&served).await;
     browser.shows("#timeline", "arc mcp").await;
     for (tab, advice) in [
-        ("Work", "--access full"),
+        ("Work", "--access sealed"),
         ("Flows", "arc flow save"),
         ("Receipts", "arc artifact add"),
         ("Files", "Markdown"),

@@ -9,6 +9,7 @@ mod isolation;
 mod long_lists;
 mod looks;
 mod outages;
+mod sealed;
 mod served;
 mod server;
 mod start;

@@ -10,7 +10,7 @@ const ACCESS = {
   sealed: {
     tone: "accent",
     name: "Sealed",
-    meaning: "Agents may start servers and use the browser, confined",
+    meaning: "Agents may start servers and use the browser, inside a seal",
   },
   full: { tone: "warn", name: "Full Access", meaning: "Agents may start servers and use the browser" },
   stopping: { tone: "warn", name: "Stopping", meaning: "Servers and browsers from before are still ending" },
@@ -37,12 +37,20 @@ function drawRoom({ room, current, unread, namesake }) {
   return h("li", "", entry);
 }
 
-/** @param {Room} room */
+/**
+ * What the seal lets through. Sealing shares every toolchain that it finds, so the paths are folded away.
+ * @param {Room} room
+ */
 function drawSeal({ reach, share }) {
   const ports = reach.length > 0 ? `port${reach.length > 1 ? "s" : ""} ${reach.join(", ")}` : "no port";
-  const reads = share.length > 0 ? ` May also read ${share.join(", ")}.` : "";
-  const words = `Reaches ${ports} outside the room.${reads}`;
-  return h("div", { id: "seal", class: "row small quiet" }, icon("lock"), h("p", "", words));
+  const paths = h("ul", "mono", ...share.map((path) => h("li", "", path)));
+  return h(
+    "div",
+    { id: "seal", class: "row wrap small" },
+    h("p", "row", icon("lock"), `Reaches ${ports} outside the room`),
+    share.length > 0 &&
+      h("details", "", h("summary", "", `Reads ${counted(share.length, "shared path")}`), paths),
+  );
 }
 
 /** @param {Room} room */
@@ -67,9 +75,9 @@ function drawHeader(room) {
     "grow",
     h("div", "row wrap", h("h1", "line", room.name), badges),
     h("p", { class: "mono quiet line", title: `Room ${room.id}` }, room.workspace),
-    room.access === "sealed" && drawSeal(room),
   );
-  return h("div", "row", names, room.access !== "safe" && makeSafe);
+  const top = h("div", "row", names, room.access !== "safe" && makeSafe);
+  return h("div", "", top, room.access === "sealed" && drawSeal(room));
 }
 
 byId("no-room").append(

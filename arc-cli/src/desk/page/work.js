@@ -68,7 +68,7 @@ function noTargets() {
         "server",
         "No servers running",
         `${advice} That takes more access:`,
-        "arc room set --access full",
+        "arc room set --access sealed",
       )
     : emptyState("server", "No servers running", advice);
 }
