@@ -27,7 +27,8 @@ pub(super) enum Target {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) struct Plan {
     pub target: Target,
-    /// Whether to also visit a merge that kept one side alone, and the side whose changes it discarded.
+    /// Whether to also visit a merge that kept one side alone, the side whose changes it discarded, and one that
+    /// came to the same result.
     pub with_discarded: bool,
 }
 
@@ -160,19 +161,23 @@ fn through_folder(
     folder: &str,
     with_discarded: bool,
 ) -> Result<(Difference, Parents)> {
-    let mut parents = reader.parents(node)?;
+    let parents = reader.parents(node)?;
     let difference = Difference::Trees(parents.first().map(|parent| parent.tree), node.tree);
     let differs =
         |reader: &mut Reader, old: &Node, new: &Node| reader.differs(Some(old.tree), new.tree, folder);
     for parent in parents.iter().filter(|_| parents.len() > 1) {
         if reader.attempt(|reader| differs(reader, parent, node))? == Some(false) {
-            let others =
-                if with_discarded { discarded(reader, parent, &parents, differs)? } else { Vec::new() };
-            if others.is_empty() {
-                return Ok((Difference::Nothing, vec![(parent.clone(), None)]));
-            }
-            parents = [vec![parent.clone()], others].concat();
-            break;
+            let Sides { discarded, alike } = if with_discarded {
+                other_sides(reader, parent, &parents, differs)?
+            } else {
+                Sides::default()
+            };
+            let followed =
+                [parent].into_iter().chain(&discarded).chain(&alike).map(|side| (side.clone(), None));
+            return Ok((
+                if discarded.is_empty() { Difference::Nothing } else { difference },
+                followed.collect(),
+            ));
         }
     }
     Ok((difference, parents.into_iter().map(|parent| (parent, None)).collect()))
@@ -194,36 +199,49 @@ fn through_file(
             Ok(new.is_some() && reader.version(old.tree, &file.path)? != new)
         };
         let all = reader.parents(node)?;
-        for other in discarded(reader, kept, &all, differs)? {
-            let version = reader.version(other.tree, &file.path)?;
-            parents.push((other, version));
+        let Sides { discarded, alike } = other_sides(reader, kept, &all, differs)?;
+        if !discarded.is_empty() {
             difference = Difference::Kept(file.clone().into());
+        }
+        for other in discarded.into_iter().chain(alike) {
+            let version = reader.version(other.tree, &file.path)?;
+            parents.extend(version.map(|version| (other, Some(version))));
         }
     }
     Ok((difference, parents))
 }
 
-/// Of the parents of a merge that equals `kept`, those that had changes of their own.
-fn discarded(
+/// The other parents of a merge that equals one of them.
+#[derive(Default)]
+struct Sides {
+    /// They had changes of their own.
+    discarded: Vec<Node>,
+    /// They equal it too, which they may have come to by commits of their own, as after a cherry-pick.
+    alike: Vec<Node>,
+}
+
+fn other_sides(
     reader: &mut Reader,
     kept: &Node,
     parents: &[Node],
     differs: impl Fn(&mut Reader, &Node, &Node) -> Result<bool>,
-) -> Result<Vec<Node>> {
-    let mut found = Vec::new();
+) -> Result<Sides> {
+    let mut sides = Sides::default();
     for other in parents.iter().filter(|other| other.id != kept.id) {
-        let had_changes = reader.attempt(|reader| {
-            let mut changed = differs(reader, kept, other)?;
-            for base in if changed { reader.merge_bases(other, kept)? } else { Vec::new() } {
-                changed &= differs(reader, &base, other)?;
+        reader.attempt(|reader| {
+            if !differs(reader, kept, other)? {
+                sides.alike.push(other.clone());
+                return Ok(());
             }
-            Ok(changed)
+            let mut had_changes = true;
+            for base in reader.merge_bases(other, kept)? {
+                had_changes &= differs(reader, &base, other)?;
+            }
+            sides.discarded.extend(had_changes.then(|| other.clone()));
+            Ok(())
         })?;
-        if had_changes == Some(true) {
-            found.push(other.clone());
-        }
     }
-    Ok(found)
+    Ok(sides)
 }
 
 impl Step {

@@ -52,6 +52,9 @@ async fn a_merge_is_found_only_for_what_it_did_itself() {
     }
     let discarded = merged("1", "0 1", "1 2", "0 1");
     assert_eq!(found(&discarded, "Fee 2").await, ["Merge -Fee 2", "Theirs +Fee 2"]);
+    let mut twice = found(&merged("1", "1 2", "1 2", "1 2"), "Fee 2").await;
+    twice.sort();
+    assert_eq!(twice, ["Ours +Fee 2", "Theirs +Fee 2"]);
 }
 
 #[tokio::test]
