@@ -43,6 +43,18 @@ fn supervisor_prints_a_url_and_leaves_no_server() {
     assert!(!listening(port));
 }
 
+#[test]
+fn engines_finds_a_passage_and_its_author_and_saves_a_picture() {
+    let (folder, port) = (project(), free_port());
+    std::fs::remove_file(folder.join("index.html")).unwrap();
+    let picture = folder.join("picture.png");
+    let printed =
+        succeed(&mut example("engines", &[&folder.path(), &"Mondays", &port.to_string(), &picture]));
+    assert!(printed.starts_with("notes/team.md:1 Team\n1..=3 by "), "{printed}");
+    assert!(printed.ends_with("\nDirectory listing for /notes/\n") && !listening(port), "{printed}");
+    assert_eq!(image::image_dimensions(picture).unwrap(), (1280, 720));
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn browser_prints_the_title_and_the_controls() {
     let folder = project();
