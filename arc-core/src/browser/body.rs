@@ -79,8 +79,8 @@ pub(super) fn excerpt(content_type: &str, text: &str) -> String {
         Regex::new(r"(?is)<style\b.*?(</style>|$)|<script\b.*?(</script>|$)|<[!/a-z][^>]*>")
             .expect("it is valid")
     });
-    let text =
-        if media_type(content_type) == "text/html" { MARKUP.replace_all(text, " ") } else { text.into() };
+    let without_tags = (media_type(content_type) == "text/html").then(|| MARKUP.replace_all(text, " "));
+    let text = without_tags.as_deref().map_or(text.into(), html_escape::decode_html_entities);
     let line = text.split_whitespace().take(EXCERPT_BYTES).collect::<Vec<_>>().join(" ");
     shorten(&line, line[..line.floor_char_boundary(EXCERPT_BYTES)].chars().count())
 }
@@ -101,7 +101,7 @@ mod tests {
 
     #[test]
     fn an_error_page_starts_with_its_words() {
-        let page = "<!DOCTYPE html><title>403</title><style>p { margin: 0 }</style>\n<p>CSRF failed: 1 < 2";
-        assert_eq!(excerpt("text/html; charset=utf-8", page), "403 CSRF failed: 1 < 2");
+        let page = "<!DOCTYPE html><title>403</title><style>p { margin: 0 }</style>\n<p>CSRF&nbsp;failed: 1 < &#39;2&#39;";
+        assert_eq!(excerpt("text/html; charset=utf-8", page), "403 CSRF failed: 1 < '2'");
     }
 }

@@ -236,6 +236,19 @@ async fn a_target_that_was_stopped_before_the_flow_is_saved_is_still_the_flows()
 }
 
 #[tokio::test]
+async fn a_failure_quotes_only_what_a_running_target_logged_during_the_run() {
+    let fixture = Fixture::new(Folder::with(&[("index.html", NOTES)])).full().await;
+    let (agent, port) = (&fixture.agent, free_port());
+    agent.call(RegisterTarget::new("web", fixture.folder.path(), static_server(port), port)).await.unwrap();
+    let open = |query: &str| OpenPage::new(format!("127.0.0.1:{port}/?{query}"));
+    agent.call(open("before")).await.unwrap();
+    let fails = Expect::new().text("Absent").at_most(std::time::Duration::from_millis(200));
+    agent.call(SaveFlow::new("fails").then(open("during")).then(fails)).await.unwrap();
+    let (_, text) = run(&fixture, "fails").await;
+    assert!(text.contains("GET /?during") && !text.contains("GET /?before"), "{text}");
+}
+
+#[tokio::test]
 async fn old_runs_go_with_their_screenshots_but_the_last_two_passes_stay() {
     let state = Folder::empty();
     let tab = Tab::on(Host::builder().state_dir(state.path()), Folder::empty()).await;

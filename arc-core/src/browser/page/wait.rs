@@ -131,7 +131,7 @@ impl Page {
             let counts = counts.map(|(count, noun)| counted(count, noun)).join(" and ");
             return unmet(
                 "a clean page".into(),
-                lines.fold(format!("it has had {counts}"), |text, line| text + "\n" + &line),
+                lines.fold(format!("since it loaded it has had {counts}"), |text, line| text + "\n" + &line),
             );
         }
         // Nothing is absent from a page that went away while it was read.

@@ -72,7 +72,13 @@ fn screenshots(run: &Run) -> String {
     let taken = run.steps.iter().filter(|step| step.alt.is_some());
     let new = taken.clone().filter(|step| step.comparison.is_none()).count();
     let changed = run.changed_screenshots();
-    let parts = [(changed, "changed"), (taken.count() - new - changed, "unchanged"), (new, "new")];
+    let of_failure = run.steps.iter().filter(|step| !step.ok && step.artifact_id.is_some()).count();
+    let parts = [
+        (changed, "changed"),
+        (taken.count() - new - changed, "unchanged"),
+        (new, "new"),
+        (of_failure, "of the failure"),
+    ];
     let parts: Vec<_> =
         parts.iter().filter(|(count, _)| *count > 0).map(|(count, word)| format!("{count} {word}")).collect();
     if parts.is_empty() { "none".into() } else { parts.join(", ") }

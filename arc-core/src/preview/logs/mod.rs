@@ -64,6 +64,21 @@ impl Logs {
         Tail { lines, earlier }
     }
 
+    /// How many bytes have ever been written.
+    #[cfg(feature = "browser")]
+    pub(crate) fn position(&self) -> u64 {
+        let buffer = self.0.buffer.lock();
+        buffer.dropped + buffer.bytes.len() as u64
+    }
+
+    /// How many lines have been begun or added to since that [position](Self::position).
+    #[cfg(feature = "browser")]
+    pub(crate) fn lines_since(&self, position: u64) -> usize {
+        let buffer = self.0.buffer.lock();
+        let new = buffer.bytes.get(position.saturating_sub(buffer.dropped) as usize..).unwrap_or_default();
+        new.split_inclusive(|&byte| byte == b'\n').count()
+    }
+
     /// The last `count` lines that hold `text`, in any letter case. What is masked cannot be found.
     pub fn find(&self, text: &str, count: usize) -> Tail {
         let (wanted, mut lines) = (text.to_lowercase(), self.tail(usize::MAX).lines);

@@ -93,10 +93,12 @@ pub enum QuoteStatus {
 impl Tool for CheckQuotes {
     type Output = CheckedQuotes;
 
-    const SPEC: Spec =
-        Spec::new("check_quotes", "Verify quotes before citing: each is exact, moved or missing.")
-            .needs(Needs::Folder)
-            .effect(Effect::ReadOnly);
+    const SPEC: Spec = Spec::new(
+        "check_quotes",
+        "Verify quotes of documents, with markup, before citing: each is exact, moved or missing.",
+    )
+    .needs(Needs::Folder)
+    .effect(Effect::ReadOnly);
 
     async fn run(self, call: Call) -> Result<Reply<CheckedQuotes>> {
         self.validate()?;

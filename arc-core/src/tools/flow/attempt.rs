@@ -40,6 +40,8 @@ pub(super) struct Attempt<'a> {
     inner: Call,
     job: &'a CheckedFlow,
     started: Vec<String>,
+    /// Where the log of each target that was running already ended when the run began.
+    log_positions: HashMap<String, u64>,
     /// Knows the passwords that a flow file has as text, once they have been entered.
     typed: Masker,
 }
@@ -49,7 +51,7 @@ impl<'a> Attempt<'a> {
         let mut inner = outer.clone();
         (inner.caller.name, inner.caller.progress) =
             (text::shorten(&format!("flow:{}", job.flow.name), 63).into(), None);
-        Self { outer, inner, job, started: Vec::new(), typed: Masker::new() }
+        Self { outer, inner, job, started: Vec::new(), log_positions: HashMap::new(), typed: Masker::new() }
     }
 
     /// Fails only if there is no verdict on the flow.
@@ -102,6 +104,10 @@ impl<'a> Attempt<'a> {
     }
 
     async fn start_targets(&mut self, reused: &mut Vec<String>) -> Result<()> {
+        let previews = &self.inner.room.previews;
+        for target in previews.targets() {
+            self.log_positions.extend(previews.logs(&target.name).map(|logs| (target.name, logs.position())));
+        }
         for target in &self.job.flow.targets {
             self.say(&format!(
                 "waiting for {} to answer on port {}",
@@ -187,9 +193,12 @@ impl<'a> Attempt<'a> {
         }
         ports.extend(self.job.flow.targets.iter().map(|target| target.port));
         let logs = ports.iter().filter_map(|&port| self.inner.room.previews.newest_logs(port, MAX_LINES));
-        let log = |(target, lines): (String, Vec<String>)| ServerLog {
-            target,
-            lines: lines.iter().map(|line| self.masked(line, MAX_LINE_CHARS)).collect(),
+        let log = |(target, lines): (String, Vec<String>)| {
+            let known = self.log_positions.get(&target).zip(self.inner.room.previews.logs(&target).ok());
+            // What a server said before the run may be about a fault that has been fixed since.
+            let new = known.map_or(MAX_LINES, |(&position, logs)| logs.lines_since(position));
+            let lines = lines[lines.len().saturating_sub(new)..].iter();
+            ServerLog { target, lines: lines.map(|line| self.masked(line, MAX_LINE_CHARS)).collect() }
         };
         (run.console, run.failed_requests, run.server_logs) =
             (console, failed_requests, logs.map(log).collect());

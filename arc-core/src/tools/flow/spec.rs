@@ -6,9 +6,9 @@ use crate::tools::{Effect, Needs, Spec};
 
 pub(super) const SPEC: Spec = Spec::new(
     "arc_flow",
-    "Replayable proof. save(name) keeps your browser steps since the last save, or steps, with the targets used; \
-     include an expect. run(name?) starts the targets, replays in a fresh browser and compares screenshots with the \
-     last pass: do it after each fix. list shows which runs are stale. get(name).",
+    "Replayable proof. save(name) keeps your good browser steps since the last save, with the targets used; after \
+     debugging, pass steps. Include an expect. run(name?) starts targets that are not running, replays in a fresh \
+     browser and compares screenshots with the last pass: do it after each fix. list shows stale runs. get(name).",
 )
 .starts_processes()
 .effect(Effect::Unbounded)

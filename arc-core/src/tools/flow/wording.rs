@@ -39,7 +39,8 @@ pub(super) fn runs(runs: &[Run]) -> (String, Vec<Note>) {
     let mut notes: Vec<_> =
         failed.iter().filter_map(|run| advice(&run.name, run.failure()?)).take(5).collect();
     notes.extend(runs.iter().find_map(Run::reuse).map(|reuse| {
-        Note::new(reuse).with_remedy(Remedy::advice("restart a server that does not reload its code"))
+        Note::new(reuse)
+            .with_remedy(Remedy::advice("restart a server that keeps its data or does not reload its code"))
     }));
     if runs.is_empty() {
         notes.push(
@@ -85,9 +86,11 @@ fn details(run: &Run) -> Vec<String> {
 
 fn advice(name: &str, error: &Error) -> Option<Note> {
     // What would repeat the call is about an argument of the target or the step, and not of this tool.
-    let remedies = error.remedies().iter().map(|remedy| match remedy {
-        Remedy::Repeat { .. } => Remedy::advice(format!("{remedy} in the flow")),
-        other => other.clone(),
+    let remedies = error.remedies().iter().cloned().map(|mut remedy| {
+        let Remedy::Repeat { arguments, .. } = &mut remedy else { return remedy };
+        // A run always waits for its targets.
+        arguments.shift_remove("wait_seconds");
+        Remedy::advice(format!("{remedy} in the flow"))
     });
     let plain = error.remedies().is_empty().then_some(Remedy::advice(error.hint()?));
     Some(remedies.chain(plain).fold(Note::new(format!("{name} failed")), Note::with_remedy))

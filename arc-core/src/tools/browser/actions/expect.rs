@@ -24,7 +24,7 @@ pub struct Expect {
     text: Option<String>,
     absent: Option<bool>,
     url: Option<String>,
-    /// No console error or failed request.
+    /// No console error or failed request since loading.
     clean: Option<bool>,
     #[schemars(range(min = 0.2))]
     seconds: Option<f64>,
