@@ -1,6 +1,4 @@
 use std::os::unix::fs::symlink;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use arc_core::tools::Context;
 use arc_core::{Agent, Code};
@@ -103,6 +101,9 @@ async fn denied_and_hidden_files_change_no_reply() {
 #[tokio::test]
 #[cfg(target_os = "linux")]
 async fn a_link_swapped_in_during_a_call_is_never_followed() {
+    use std::sync::Arc;
+    use std::sync::atomic::{AtomicBool, Ordering};
+
     use rustix::fs::{CWD, RenameFlags, renameat_with};
     let fx = fixture(&[("work/sub/a.md", "open"), ("work/b.md", "open"), ("outside/a.md", SECRET)]);
     let (work, stop) = (fx.folder.join("work"), Arc::new(AtomicBool::new(false)));

@@ -1,14 +1,10 @@
 //! Files as people save them.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
-
-use arc_core::Code;
-use arc_tests::{Calls, Fixture, Folder};
+use arc_tests::Calls;
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use crate::{fixture, holders};
+use crate::fixture;
 
 const CLEAN: &str = "---\ntitle: Menu\n---\n# Café\n\nIt’s on 3 March.\n\nPrices\n------\n\nLow.\n";
 
@@ -79,6 +75,14 @@ async fn a_name_is_found_in_any_plain_spelling() {
 #[tokio::test]
 #[cfg(target_os = "linux")]
 async fn what_is_not_text_is_skipped_and_fails_nothing_else() {
+    use std::ffi::OsStr;
+    use std::os::unix::ffi::OsStrExt;
+
+    use arc_core::Code;
+    use arc_tests::{Fixture, Folder};
+
+    use crate::holders;
+
     let folder = Folder::with(&[("good.md", "quokka"), ("folder.md/inner.md", "")]);
     folder.write("binary.md", b"quokka\0\x01\x02\0\0\0");
     std::fs::File::create(folder.join("huge.md")).unwrap().set_len((32 << 20) + 1).unwrap();
