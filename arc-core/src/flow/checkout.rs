@@ -9,7 +9,6 @@ use parking_lot::Mutex;
 use super::files::File;
 use crate::cancel::Cancel;
 use crate::history::{CommittedFiles, Repository};
-use crate::policy::Scope;
 use crate::workspace::parallel;
 
 #[derive(Debug)]
@@ -22,9 +21,8 @@ pub(super) struct Checkout {
 }
 
 impl Checkout {
-    /// `None` with no repository that Arc can read. `known` keeps the answer for as long as HEAD stays.
-    pub(super) fn of(scope: &Scope, known: &Mutex<Option<Arc<Self>>>, cancel: &Cancel) -> Option<Arc<Self>> {
-        let repository = Repository::open(scope.clone()).ok()?.with_cancel(cancel);
+    /// `None` before the first commit. `known` keeps the answer for as long as HEAD stays.
+    pub(super) fn of(repository: &Repository, known: &Mutex<Option<Arc<Self>>>) -> Option<Arc<Self>> {
         let (head, mut known) = (repository.head()?, known.lock());
         if known.as_ref().is_none_or(|known| known.commit != head.to_hex() || known.files.is_none()) {
             let files = repository.committed_files(head).ok();

@@ -1,5 +1,6 @@
 //! Listing the files of a work folder that Git does not ignore, of every kind and whatever the room denies.
 
+use std::collections::BTreeSet;
 use std::fs::Metadata;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -57,11 +58,12 @@ impl File {
     }
 }
 
-/// The files in byte order, without Arc's own `state`. No pattern applies to a file that is `committed`.
+/// The files in byte order, without Arc's own `state`. No pattern applies to a file in one of the
+/// `tracked` lists, which are in byte order too.
 pub(super) fn list(
     folder: &Path,
     state: &[PathBuf],
-    committed: &[Vec<u8>],
+    tracked: &[&[Vec<u8>]],
     cancel: &Cancel,
 ) -> Result<Vec<File>> {
     let in_repository = folder.ancestors().any(|above| above.join(".git").exists());
@@ -72,15 +74,18 @@ pub(super) fn list(
     }
     found.sort_unstable_by(|a, b| a.path.cmp(&b.path));
 
-    let mut walked = found.iter().map(|file| &file.path).peekable();
-    let missed = committed.iter().filter(|path| {
-        while walked.next_if(|other| other < path).is_some() {}
-        walked.peek() != Some(path)
-    });
+    let mut missed = BTreeSet::new();
+    for paths in tracked {
+        let mut walked = found.iter().map(|file| &file.path).peekable();
+        missed.extend(paths.iter().filter(|path| {
+            while walked.next_if(|other| other < path).is_some() {}
+            walked.peek() != Some(path)
+        }));
+    }
     let look = |path: &Vec<u8>| {
         File::new(path.clone(), folder.join(files::path_from_bytes(path.clone())).symlink_metadata().ok()?)
     };
-    let ignored: Vec<_> = missed.filter_map(look).collect();
+    let ignored: Vec<_> = missed.into_iter().filter_map(look).collect();
     if !ignored.is_empty() {
         found.extend(ignored);
         found.sort_by(|a, b| a.path.cmp(&b.path));

@@ -15,6 +15,8 @@ use super::checkout::Checkout;
 use super::files::{self, File};
 use crate::cancel::Cancel;
 use crate::error::Result;
+#[cfg(feature = "git")]
+use crate::history::{Repository, StagedFiles};
 use crate::platform::stat::Stat;
 use crate::policy::Scope;
 use crate::text;
@@ -42,6 +44,8 @@ pub(crate) struct Scanner {
     hashes: Mutex<HashMap<Vec<u8>, (Stat, Hash)>>,
     #[cfg(feature = "git")]
     checkout: Mutex<Option<Arc<Checkout>>>,
+    #[cfg(feature = "git")]
+    staged: StagedFiles,
 }
 
 /// The files of a work folder as they are now.
@@ -64,12 +68,17 @@ impl Scanner {
     pub(crate) fn scan(&self, scope: &Scope, state: &[PathBuf], cancel: &Cancel) -> Result<Scan<'_>> {
         let settled = jiff::Timestamp::now().as_second() - SETTLED_AFTER_SECONDS;
         #[cfg(feature = "git")]
-        let checkout = Checkout::of(scope, &self.checkout, cancel);
+        let (checkout, staged) = match Repository::open(scope.clone()).map(|found| found.with_cancel(cancel))
+        {
+            Ok(repository) => (Checkout::of(&repository, &self.checkout), self.staged.paths(&repository)),
+            Err(_) => (None, None),
+        };
         #[cfg(feature = "git")]
-        let committed = checkout.as_deref().map_or(&[][..], Checkout::paths);
+        let tracked =
+            [checkout.as_deref().map_or(&[][..], Checkout::paths), staged.as_deref().unwrap_or_default()];
         #[cfg(not(feature = "git"))]
-        let committed = &[];
-        let files = files::list(scope.folder(), state, committed, cancel)?;
+        let tracked = [];
+        let files = files::list(scope.folder(), state, &tracked, cancel)?;
         let (mut layout, mut times) = (Sha256::new(), Sha256::new());
         for File { path, kind, stat } in &files {
             layout.update(path);

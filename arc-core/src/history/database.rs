@@ -24,6 +24,8 @@ pub(super) struct Database {
     pub shallow: Arc<[ObjectId]>,
     /// The folder that holds `.git`.
     pub top: PathBuf,
+    /// The file that lists what is staged.
+    pub index: PathBuf,
     /// The way from `top` down to the work folder, if that lies in the repository.
     pub prefix: Vec<Vec<u8>>,
     /// The way from the work folder down to `top`, if the repository lies in the work folder.
@@ -96,6 +98,7 @@ impl Database {
             graph: repository.commit_graph_if_enabled().ok().flatten(),
             head: head.map(CommitId),
             shallow: shallow.into(),
+            index: repository.index_path(),
             prefix: folder
                 .iter()
                 .skip(top.iter().count())

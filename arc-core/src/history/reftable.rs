@@ -114,7 +114,7 @@ fn find_in_block(body: &[u8], wanted: &[u8], hash_bytes: usize) -> Option<(Order
 }
 
 /// Seven bits to a byte, where each byte that is continued also adds one.
-fn varint(rest: &mut &[u8]) -> Option<usize> {
+pub(super) fn varint(rest: &mut &[u8]) -> Option<usize> {
     let mut value = 0_usize;
     loop {
         let byte = *rest.split_off_first()?;

@@ -69,6 +69,13 @@ async fn any_edit_makes_it_stale_and_undoing_that_makes_it_fresh() {
     folder.commit("The same files");
     assert!(!is_stale(&fixture).await);
 
+    // Each version of the index lays its entries out in its own way. Version 3 is for an intent to add.
+    for (version, how) in [("2", "--verbose"), ("3", "--intent-to-add"), ("4", "--verbose")] {
+        folder.git(&["update-index", "--index-version", version]);
+        let add = || drop(folder.git(&["add", "--force", how, "build/out.js"]));
+        flips("an ignored file that is staged", &add, &|| drop(folder.git(&["reset", "--quiet"]))).await;
+    }
+
     for (content, changed) in [("one", false), ("two", true), ("one", false)] {
         folder.write("build/committed.js", content);
         assert_eq!(ran(&fixture).await.uncommitted_changes, Some(changed), "{content}");
