@@ -1,5 +1,6 @@
 //! The terms of a chunk. Documents and queries go through the same rules.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use bm25::{DefaultTokenizer, Tokenizer};
@@ -83,7 +84,7 @@ impl Analyzer {
     }
 
     fn word(&mut self, word: &str, role: Role, emit: &mut Emit) {
-        let lower = word.to_lowercase();
+        let lower = lowercase(word);
         let plain = unaccented(&lower);
         if lower.bytes().any(|byte| byte.is_ascii_digit()) {
             return emit(&plain, role);
@@ -114,6 +115,11 @@ impl Analyzer {
         }
         self.stem_of[id]
     }
+}
+
+fn lowercase(word: &str) -> Cow<'_, str> {
+    let is_lower = word.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
+    if is_lower { word.into() } else { word.to_lowercase().into() }
 }
 
 fn letters_and_pairs(run: &str, emit: &mut Emit) {
@@ -182,10 +188,7 @@ fn compounds(chunk: &str, atoms: &[Range<usize>], emit: &mut Emit) {
             || compound
                 .split('.')
                 .all(|part| part.len() == 1 && part.bytes().all(|b| b.is_ascii_alphabetic()));
-        emit(
-            &unaccented(&compound.to_lowercase()),
-            if is_prose { Role::Hyphenated } else { Role::Identifier },
-        );
+        emit(&unaccented(&lowercase(compound)), if is_prose { Role::Hyphenated } else { Role::Identifier });
     }
 }
 

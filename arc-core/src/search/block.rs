@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use super::analyzer::{Analyzer, Role};
+use super::bounds::KeptBounds;
 use super::dictionary::Dictionary;
 use super::interner::{Interner, span};
+use super::memo::Memo;
 use super::prose;
 
 /// A section's number within its block takes 16 bits, as does a count of sections.
@@ -13,9 +15,6 @@ pub(super) const MAX_SECTIONS: usize = u16::MAX as usize;
 pub(super) const ONCE: u8 = 2;
 /// Set in a count if the term is in a name of the section's document.
 pub(super) const IN_NAME: u8 = 0x80;
-/// A longer chunk is unlikely to come again.
-const MAX_MEMOIZED_BYTES: usize = 64;
-const MAX_MEMOIZED_CHUNKS: usize = 500_000;
 /// glibc keeps a smaller allocation for itself once it is freed. One this large goes back to the system,
 /// and until then only the pages that are written cost anything.
 const MAPPED_BYTES: usize = 32 << 20;
@@ -27,6 +26,7 @@ pub(super) struct Block {
     counts: Vec<u8>,
     pub rows: Vec<Row>,
     pub parts: Vec<Part>,
+    pub bounds: KeptBounds,
     has_deletions: bool,
 }
 
@@ -59,14 +59,24 @@ pub(super) struct Part {
 /// The sections of one block that have a term, and its weighted count in each.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Postings<'a> {
+    /// Where they are among all of the block's.
+    pub start: usize,
     pub sections: &'a [u16],
     pub counts: &'a [u8],
 }
 
 impl Block {
     pub(super) fn postings(&self, term: &str) -> Postings<'_> {
-        let span = self.terms.postings(term);
-        Postings { sections: &self.sections[span.clone()], counts: &self.counts[span] }
+        self.postings_at(self.terms.postings(term))
+    }
+
+    /// Those of each term, in order of their start.
+    pub(super) fn all_postings(&self) -> impl Iterator<Item = Postings<'_>> {
+        self.terms.all_postings().map(|span| self.postings_at(span))
+    }
+
+    fn postings_at(&self, span: Range<usize>) -> Postings<'_> {
+        Postings { start: span.start, sections: &self.sections[span.clone()], counts: &self.counts[span] }
     }
 
     pub(super) fn part_of(&self, section: u16) -> &Part {
@@ -100,18 +110,42 @@ pub(super) struct BlockBuilder {
     terms: Interner,
     rows: Vec<Row>,
     parts: Vec<Part>,
-    /// Chunks that were seen before. Chunk `n` has the terms in `span(&chunk_ends, n)` of `chunk_terms`.
-    chunks: Interner,
-    chunk_ends: Vec<u32>,
-    /// A term's number, and in the lowest bit whether it adds to the length.
-    chunk_terms: Vec<u32>,
-    /// The weighted count of each term in the current section, and the terms whose count is not 0.
-    counts: Vec<u8>,
-    present: Vec<u32>,
+    /// Of a term it keeps the number, and in the lowest bit whether it adds to the length.
+    memo: Memo,
+    section: Counts,
     /// Terms and their counts, section after section, and where each section's end. As pairs they would be padded.
     row_terms: Vec<u32>,
     row_counts: Vec<u8>,
     row_ends: Vec<u32>,
+}
+
+/// The weighted count of each term in one section.
+#[derive(Default)]
+struct Counts {
+    of_term: Vec<u8>,
+    /// The first `distinct` are the terms whose count is not 0. There is room for all, and one more.
+    terms: Vec<u32>,
+    distinct: usize,
+}
+
+impl Counts {
+    /// `change` does not give 0. Whether a term is new cannot be predicted, so there is no branch on that.
+    #[inline]
+    fn change(&mut self, term: u32, change: impl Fn(u8) -> u8) {
+        if term as usize >= self.of_term.len() {
+            self.grow(term);
+        }
+        let count = &mut self.of_term[term as usize];
+        self.terms[self.distinct] = term;
+        self.distinct += usize::from(*count == 0);
+        *count = change(*count);
+    }
+
+    #[cold]
+    fn grow(&mut self, term: u32) {
+        self.of_term.resize(term as usize + 1024, 0);
+        self.terms.resize(self.of_term.len() + 1, 0);
+    }
 }
 
 impl BlockBuilder {
@@ -123,9 +157,7 @@ impl BlockBuilder {
         let interner = || Interner::with_buffers(String::with_capacity(MAPPED_BYTES), mapped());
         Self {
             terms: interner(),
-            chunks: interner(),
-            chunk_ends: mapped(),
-            chunk_terms: mapped(),
+            memo: Memo::large(interner(), mapped(), mapped()),
             row_terms: mapped(),
             row_counts: mapped(),
             ..Self::default()
@@ -142,42 +174,19 @@ impl BlockBuilder {
 
     /// Adds `weight` to the current section's count of each term in the text. Returns its number of words.
     pub(super) fn add(&mut self, analyzer: &mut Analyzer, text: &str, weight: u8) -> u32 {
-        let mut words = 0;
-        prose::chunks(text, |chunk| {
-            let terms = self.terms_of(analyzer, chunk);
-            for &bits in &self.chunk_terms[terms] {
-                let count = &mut self.counts[(bits >> 1) as usize];
-                if *count == 0 {
-                    self.present.push(bits >> 1);
-                }
-                *count = (*count + weight).min(IN_NAME - 1);
-                words += bits & 1;
-            }
-        });
-        words
+        self.each_term(analyzer, text, |section, term| {
+            section.change(term, |count| (count + weight).min(IN_NAME - 1));
+        })
     }
 
     /// The numbers of the text's terms, and its number of words. It adds nothing to the section.
     pub(super) fn look_up(&mut self, analyzer: &mut Analyzer, text: &str, terms: &mut Vec<u32>) -> u32 {
-        let mut words = 0;
-        prose::chunks(text, |chunk| {
-            let found = self.terms_of(analyzer, chunk);
-            terms.extend(
-                self.chunk_terms[found].iter().inspect(|&&bits| words += bits & 1).map(|bits| bits >> 1),
-            );
-        });
-        words
+        self.each_term(analyzer, text, |_, term| terms.push(term))
     }
 
     /// Changes the current section's count of each of these terms. [`IN_NAME`] must be set last.
     pub(super) fn change_counts(&mut self, terms: &[u32], change: impl Fn(u8) -> u8) {
-        for &term in terms {
-            let count = &mut self.counts[term as usize];
-            if *count == 0 {
-                self.present.push(term);
-            }
-            *count = change(*count).max(1);
-        }
+        terms.iter().for_each(|&term| self.section.change(term, |count| change(count).max(1)));
     }
 
     /// Ends section `number` of the document in `slot`.
@@ -200,40 +209,39 @@ impl BlockBuilder {
             }),
         }
         rows.push(Row { length, length_factor: 0.0, part: (parts.len() - 1) as u16, body_words });
-        self.row_counts
-            .extend(self.present.iter().map(|&term| std::mem::take(&mut self.counts[term as usize])));
-        self.row_terms.append(&mut self.present);
+        let Counts { of_term, terms, distinct } = &mut self.section;
+        let terms = &terms[..std::mem::take(distinct)];
+        self.row_counts.extend(terms.iter().map(|&term| std::mem::take(&mut of_term[term as usize])));
+        self.row_terms.extend(terms);
         self.row_ends.push(self.row_terms.len() as u32);
     }
 
-    /// Where the chunk's terms are in `chunk_terms`.
-    #[inline]
-    fn terms_of(&mut self, analyzer: &mut Analyzer, chunk: &str) -> Range<usize> {
-        match self.chunks.find(chunk) {
-            Some(known) => span(&self.chunk_ends, known),
-            None => self.analyze(analyzer, chunk),
-        }
-    }
-
-    #[inline(never)]
-    fn analyze(&mut self, analyzer: &mut Analyzer, chunk: &str) -> Range<usize> {
-        let start = self.chunk_ends.last().map_or(0, |&end| end as usize);
-        self.chunk_terms.truncate(start);
-        analyzer.terms(chunk, &mut |term, role| {
-            self.chunk_terms.push(self.terms.intern(term) << 1 | u32::from(role == Role::Word));
+    /// Calls `each` with the number of every term in the text. Returns its number of words.
+    fn each_term(
+        &mut self,
+        analyzer: &mut Analyzer,
+        text: &str,
+        mut each: impl FnMut(&mut Counts, u32),
+    ) -> u32 {
+        let (Self { terms, memo, section, .. }, mut words) = (self, 0);
+        prose::chunks(text, |chunk| {
+            let analyze = |found: &mut Vec<u32>| {
+                analyzer.terms(chunk, &mut |term, role| {
+                    found.push(terms.intern(term) << 1 | u32::from(role == Role::Word))
+                });
+            };
+            for bits in memo.terms(text, chunk, analyze) {
+                each(section, bits >> 1);
+                words += bits & 1;
+            }
         });
-        self.counts.resize(self.terms.len(), 0);
-        if chunk.len() <= MAX_MEMOIZED_BYTES && self.chunks.len() < MAX_MEMOIZED_CHUNKS {
-            self.chunks.intern(chunk);
-            self.chunk_ends.push(self.chunk_terms.len() as u32);
-        }
-        start..self.chunk_terms.len()
+        words
     }
 
     /// Turns the rows of terms for each section into rows of sections for each term.
     pub(super) fn finish(mut self) -> Block {
         // Freed first, so that the postings can take their place.
-        drop((self.chunks, self.chunk_ends, self.chunk_terms));
+        drop((self.memo, self.section));
         let mut next = vec![0; self.terms.len()];
         self.row_terms.iter().for_each(|&term| next[term as usize] += 1);
         let terms = Dictionary::new(&self.terms, &mut next);
@@ -249,6 +257,7 @@ impl BlockBuilder {
         }
         self.rows.shrink_to_fit();
         self.parts.shrink_to_fit();
-        Block { terms, sections, counts, rows: self.rows, parts: self.parts, has_deletions: false }
+        let (rows, parts, bounds) = (self.rows, self.parts, KeptBounds::default());
+        Block { terms, sections, counts, rows, parts, bounds, has_deletions: false }
     }
 }

@@ -79,6 +79,14 @@ impl Dictionary {
         0..0
     }
 
+    pub(super) fn all_postings(&self) -> impl Iterator<Item = Range<usize>> {
+        self.entries.iter().scan(0, |end, entry| {
+            let start = *end;
+            *end += usize::from(entry.postings);
+            Some(start..*end)
+        })
+    }
+
     pub(super) fn terms(&self) -> impl Iterator<Item = &str> {
         self.entries.iter().scan(self.text.as_str(), |rest, entry| {
             let term;

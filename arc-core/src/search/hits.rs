@@ -100,12 +100,13 @@ impl<'a> Hits<'a> {
     /// Takes sections from the ranking until none that is left in it could beat the best candidate.
     fn fill(&mut self) {
         let (all_bonuses, mut scratch) = (self.query.greatest_bonus(), String::new());
-        while let Some(bound) = self.ranking.bound() {
-            let bound = bound + if self.phrase_checks_left > 0 { all_bonuses } else { 0.0 };
-            if self.candidates.peek().is_some_and(|(best, ..)| best.score > bound) {
+        loop {
+            let bonus = if self.phrase_checks_left > 0 { all_bonuses } else { 0.0 };
+            let best = self.candidates.peek().map_or(0.0, |(best, ..)| best.score);
+            let Some(mut next) = self.ranking.next_if(&self.query.terms, |score| score + bonus >= best)
+            else {
                 return;
-            }
-            let Some(mut next) = self.ranking.next(&self.query.terms) else { return };
+            };
             if self.phrase_checks_left > 0 {
                 self.phrase_checks_left -= 1;
                 next.score += self.query.bonus(next.text(), &mut scratch);

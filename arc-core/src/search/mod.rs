@@ -28,12 +28,14 @@
 
 mod analyzer;
 mod block;
+mod bounds;
 mod dictionary;
 mod error;
 mod hits;
 mod index;
 mod interner;
 mod literal;
+mod memo;
 mod near_miss;
 mod pattern;
 mod prose;

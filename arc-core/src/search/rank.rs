@@ -1,10 +1,11 @@
 //! Sections in order of score, worked out only as far as they are asked for.
 
 use std::cmp::{Ordering, Reverse};
-use std::collections::BinaryHeap;
+use std::collections::binary_heap::{BinaryHeap, PeekMut};
 
-use super::block::Block;
-use super::score::{self, PartScores, Scratch, Term};
+use super::block::{Block, Postings};
+use super::bounds;
+use super::score::{self, Term};
 use super::segment::Segment;
 use super::segments::Segments;
 use crate::workspace::{Document, Filter, Section};
@@ -59,70 +60,82 @@ enum Pending {
     Part(u32, u32),
 }
 
+/// A block that has some of the terms.
+#[derive(Debug)]
+struct Source<'a> {
+    segment: &'a Segment,
+    block: &'a Block,
+    /// For each term.
+    postings: Vec<Postings<'a>>,
+    /// For each part.
+    bounds: Vec<f32>,
+}
+
+/// Its methods take the terms that it was made with.
 #[derive(Debug)]
 pub(super) struct Ranking<'a> {
     filter: Filter,
-    blocks: Vec<(&'a Segment, &'a Block, PartScores)>,
-    /// With the bits of their best score, which are ordered as positive numbers are.
+    sources: Vec<Source<'a>>,
+    /// With the bits of their highest bound, which are ordered as positive numbers are.
     pending: BinaryHeap<(u32, Reverse<Pending>)>,
     sections: BinaryHeap<Scored<'a>>,
 }
 
 impl<'a> Ranking<'a> {
     pub(super) fn new(segments: &'a Segments, terms: &[Term], filter: Filter) -> Self {
-        let mut scratch = Scratch::default();
-        let score = |(segment, block)| Some((segment, block, score::parts(block, terms, &mut scratch)?));
-        let blocks: Vec<_> = segments.blocks().filter_map(score).collect();
-        let groups = (0..).zip(&blocks).flat_map(|(block, (.., scores))| {
-            (0..).zip(scores.best.chunks(GROUP)).filter_map(move |(group, best)| {
-                let best = best.iter().map(|score| score.to_bits()).max().filter(|&bits| bits > 0)?;
-                Some((best, Reverse(Pending::Group(block, group))))
+        let source = |(segment, block): (_, &'a Block)| {
+            let postings: Vec<_> = terms.iter().map(|term| block.postings(&term.text)).collect();
+            let has_any = postings.iter().any(|postings| !postings.sections.is_empty());
+            has_any.then(|| Source {
+                segment,
+                block,
+                bounds: bounds::of_parts(block, terms, &postings),
+                postings,
+            })
+        };
+        let sources: Vec<_> = segments.blocks().filter_map(source).collect();
+        let groups = (0..).zip(&sources).flat_map(|(block, source)| {
+            (0..).zip(source.bounds.chunks(GROUP)).filter_map(move |(group, bounds)| {
+                let highest = bounds.iter().map(|bound| bound.to_bits()).max().filter(|&bits| bits > 0)?;
+                Some((highest, Reverse(Pending::Group(block, group))))
             })
         });
-        Self { filter, pending: groups.collect(), blocks, sections: BinaryHeap::new() }
+        Self { filter, pending: groups.collect(), sources, sections: BinaryHeap::new() }
     }
 
-    /// No section that is still to come scores more.
-    pub(super) fn bound(&self) -> Option<f32> {
-        let pending = self.pending.peek().map(|(bits, _)| *bits);
-        pending.max(self.sections.peek().map(|section| section.score.to_bits())).map(f32::from_bits)
-    }
-
-    /// `terms` are those that it was made with.
-    pub(super) fn next(&mut self, terms: &[Term]) -> Option<Scored<'a>> {
+    /// Takes the next section, if its score is `wanted`, as any higher one must be.
+    pub(super) fn next_if(&mut self, terms: &[Term], wanted: impl Fn(f32) -> bool) -> Option<Scored<'a>> {
         while let Some(&(bits, Reverse(pending))) = self.pending.peek()
             && self.sections.peek().is_none_or(|section| section.score.to_bits() <= bits)
         {
+            if !wanted(f32::from_bits(bits)) {
+                return None;
+            }
             self.pending.pop();
             self.expand(pending, terms);
         }
-        self.sections.pop()
+        self.sections.peek_mut().filter(|section| wanted(section.score)).map(PeekMut::pop)
     }
 
     fn expand(&mut self, pending: Pending, terms: &[Term]) {
         match pending {
             Pending::Group(block, group) => {
-                let parts =
-                    (0..).zip(&self.blocks[block as usize].2.best).skip(group as usize * GROUP).take(GROUP);
-                let matching = parts.filter(|(_, best)| **best > 0.0);
+                let bounds = self.sources[block as usize].bounds.iter();
+                let parts = (group * GROUP as u32..).zip(bounds.skip(group as usize * GROUP).take(GROUP));
+                let matching = parts.filter(|(_, bound)| **bound > 0.0);
                 self.pending.extend(
-                    matching.map(|(part, best)| (best.to_bits(), Reverse(Pending::Part(block, part)))),
+                    matching.map(|(part, bound)| (bound.to_bits(), Reverse(Pending::Part(block, part)))),
                 );
             }
             Pending::Part(block, index) => {
-                let (segment, block, scores) = &self.blocks[block as usize];
-                let (part, own) = (&block.parts[index as usize], scores.own[index as usize]);
-                let Some(document) = segment.document(part).filter(|document| self.filter.matches(document))
-                else {
-                    return;
-                };
-                let sections = (part.first_section as usize..).zip(score::sections(block, part, terms));
-                let matching = sections.filter(|(_, score)| *score > 0.0);
-                self.sections.extend(matching.map(|(number, score)| Scored {
-                    score: score + own,
-                    document,
-                    number,
-                }));
+                let Source { segment, block, postings, .. } = &self.sources[block as usize];
+                let part = &block.parts[index as usize];
+                if let Some(document) =
+                    segment.document(part).filter(|document| self.filter.matches(document))
+                {
+                    let scores = score::sections(block, part, terms, postings);
+                    self.sections.extend(scores.map(|(number, score)| Scored { score, document, number }));
+                }
             }
         }
     }

@@ -2,7 +2,7 @@
 //!
 //! As in BM25F, a document's names are a field of their own, so a section's length does not weaken them.
 
-use super::block::{Block, IN_NAME, ONCE, Part, Row};
+use super::block::{Block, IN_NAME, ONCE, Part, Postings, Row};
 
 /// The usual parameters, fitted to no collection.
 pub(super) const K1: f32 = 1.2;
@@ -33,97 +33,78 @@ pub(super) fn heading_weight(body_words: u8) -> u8 {
     (f32::from(ONCE) * (0.5 + 2.5 * substance(body_words))).round() as u8
 }
 
+/// The average length of a section and of a document, in a whole index.
+pub(super) type Averages = [f32; 2];
+
+pub(super) fn set_length_factors(block: &mut Block, [of_sections, of_parts]: Averages) {
+    for row in &mut block.rows {
+        row.length_factor = length_factor(row.length as f32, of_sections, row.body_words);
+    }
+    for part in &mut block.parts {
+        part.length_factor = length_factor(part.length as f32, of_parts, part.body_words);
+    }
+}
+
 /// What a count is multiplied by, in a text of that length.
-pub(super) fn length_factor(length: f32, average: f32, body_words: u8) -> f32 {
+fn length_factor(length: f32, average: f32, body_words: u8) -> f32 {
     // A stub is taken for an ordinary section, even in a folder where stubs set the average.
     let ordinary = average.max(f32::from(ONCE) * ORDINARY_WORDS);
     let length = length + (1.0 - substance(body_words)) * (ordinary - length).max(0.0);
     1.0 / (f32::from(ONCE) * (1.0 - B + B * length / average))
 }
 
-impl Term {
-    /// Half of BM25's score for a normalised frequency.
+/// Half of BM25's score for a normalised frequency.
+#[inline]
+pub(super) fn half(weight: f32, frequency: f32) -> f32 {
+    weight * (0.5 * (K1 + 1.0)) * frequency / (frequency + K1)
+}
+
+/// A term's normalised frequency in a section. A word in a name counts from a half to twice.
+#[inline]
+pub(super) fn frequency(count: u8, row: &Row) -> f32 {
+    let in_name = f32::from(count / IN_NAME) * (0.5 + 1.5 * substance(row.body_words));
+    f32::from(count % IN_NAME) * row.length_factor + in_name
+}
+
+/// A term's counts in all the sections of one document.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Total {
+    count: u32,
+    in_name: bool,
+}
+
+impl Total {
     #[inline]
-    fn half(&self, frequency: f32) -> f32 {
-        self.weight * (0.5 * (K1 + 1.0)) * frequency / (frequency + K1)
+    pub(super) fn with(self, count: u8) -> Self {
+        Self { count: self.count + u32::from(count % IN_NAME), in_name: self.in_name | (count >= IN_NAME) }
     }
 
-    /// A word in a name counts from a half to twice.
+    /// The term's normalised frequency in the document.
     #[inline]
-    fn in_section(&self, count: u8, row: &Row) -> f32 {
-        let in_name = f32::from(count / IN_NAME) * (0.5 + 1.5 * substance(row.body_words));
-        self.floor + self.half(f32::from(count % IN_NAME) * row.length_factor + in_name)
+    pub(super) fn frequency(self, part: &Part) -> f32 {
+        self.count as f32 * part.length_factor + 2.0 * f32::from(self.in_name)
     }
 }
 
-/// The scores of one block's documents.
-#[derive(Debug, Default)]
-pub(super) struct PartScores {
-    /// What a document adds to each of its sections.
-    pub own: Vec<f32>,
-    /// The score of its best section, with that. 0 if it has none of the terms.
-    pub best: Vec<f32>,
-}
-
-/// Memory that scoring one block leaves for the next.
-#[derive(Debug, Default)]
-pub(super) struct Scratch {
-    sections: Vec<f32>,
-    /// For each part, the sum of a term's counts, and the bits that any of them has.
-    totals: Vec<(u32, u8)>,
-}
-
-/// `None` if no section has any of the terms.
-pub(super) fn parts(block: &Block, terms: &[Term], scratch: &mut Scratch) -> Option<PartScores> {
-    let (Scratch { sections, totals }, mut scores) = (scratch, None);
-    for term in terms {
-        let postings = block.postings(&term.text);
-        if postings.sections.is_empty() {
-            continue;
-        }
-        let PartScores { own, best } = scores.get_or_insert_with(|| {
-            sections.clear();
-            sections.resize(block.rows.len(), 0.0);
-            totals.resize(block.parts.len(), (0, 0));
-            PartScores { own: vec![0.0; block.parts.len()], best: vec![0.0; block.parts.len()] }
-        });
-        for (&section, &count) in postings.sections.iter().zip(postings.counts) {
-            let (row, score) = (&block.rows[usize::from(section)], &mut sections[usize::from(section)]);
-            *score += term.in_section(count, row);
-            let (best, total) = (&mut best[usize::from(row.part)], &mut totals[usize::from(row.part)]);
-            *best = if *score > *best { *score } else { *best };
-            *total = (total.0 + u32::from(count % IN_NAME), total.1 | count);
-        }
-        let mut settle = |index: usize| {
-            let (count, bits) = std::mem::take(&mut totals[index]);
-            own[index] +=
-                term.half(count as f32 * block.parts[index].length_factor + 2.0 * f32::from(bits / IN_NAME));
-        };
-        // Whichever is shorter. A part that is settled twice gains nothing the second time.
-        if postings.sections.len() < block.parts.len() {
-            postings
-                .sections
-                .iter()
-                .for_each(|&section| settle(block.rows[usize::from(section)].part.into()));
-        } else {
-            (0..block.parts.len()).for_each(settle);
-        }
-    }
-    let PartScores { own, best } = scores.as_mut()?;
-    best.iter_mut().zip(own).for_each(|(best, own)| *best += *own);
-    scores
-}
-
-/// What each of a part's sections scores by itself. The steps are those of [`parts`], so the sums are too.
-pub(super) fn sections(block: &Block, part: &Part, terms: &[Term]) -> Vec<f32> {
-    let mut scores = vec![0.0; part.rows.len()];
-    for term in terms {
-        let postings = block.postings(&term.text);
+/// The number and the score of each of a part's sections that has any of the terms.
+pub(super) fn sections(
+    block: &Block,
+    part: &Part,
+    terms: &[Term],
+    postings: &[Postings],
+) -> impl Iterator<Item = (usize, f32)> {
+    let (mut scores, mut of_document) = (vec![0.0; part.rows.len()], 0.0);
+    for (term, postings) in terms.iter().zip(postings) {
         let first = postings.sections.partition_point(|&section| u32::from(section) < part.rows.start);
         let rows = postings.sections[first..].iter().map(|&section| u32::from(section));
+        let mut total = Total::default();
         for (row, &count) in rows.take_while(|&row| row < part.rows.end).zip(&postings.counts[first..]) {
-            scores[(row - part.rows.start) as usize] += term.in_section(count, &block.rows[row as usize]);
+            scores[(row - part.rows.start) as usize] +=
+                term.floor + half(term.weight, frequency(count, &block.rows[row as usize]));
+            total = total.with(count);
         }
+        of_document += half(term.weight, total.frequency(part));
     }
-    scores
+    let matching = (part.first_section as usize..).zip(scores).filter(|(_, score)| *score > 0.0);
+    matching.map(move |(number, score)| (number, score + of_document))
 }

@@ -6,7 +6,7 @@ use foldhash::fast::RandomState;
 
 use super::analyzer::Analyzer;
 use super::block::Block;
-use super::score::length_factor;
+use super::bounds;
 use super::segment::{Segment, size};
 use crate::error::Result;
 use crate::policy::Language;
@@ -52,14 +52,8 @@ impl Segments {
             (parts + 1, sections + part.rows.len(), length + part.length)
         });
         let average = |count: usize| (length.max(1) as f64 / count.max(1) as f64) as f32;
-        let (of_sections, of_parts) = (average(sections), average(parts));
         for block in self.segments.iter_mut().flat_map(|segment| &mut segment.blocks) {
-            for row in &mut block.rows {
-                row.length_factor = length_factor(row.length as f32, of_sections, row.body_words);
-            }
-            for part in &mut block.parts {
-                part.length_factor = length_factor(part.length as f32, of_parts, part.body_words);
-            }
+            bounds::set_averages(block, [sections, parts].map(average));
         }
         self.section_count = sections;
     }

@@ -4,6 +4,7 @@
 //! `TICKET-0412`, `v2.4.1`, `C++`. An *atom* is a run of letters and digits within a chunk.
 
 use std::borrow::Cow;
+use std::num::NonZero;
 use std::ops::Range;
 
 use unicode_normalization::UnicodeNormalization;
@@ -11,18 +12,18 @@ use unicode_normalization::char::{decompose_canonical, is_combining_mark};
 
 use crate::text;
 
-const SEPARATOR: u8 = 0;
-const JOINER: u8 = 1;
-const LETTER: u8 = 2;
-const NON_ASCII: u8 = 4;
+/// The bytes that are classed at once. Each class has a lane of that many bits, one for each byte.
+const LANE: usize = 32;
+const SEPARATOR: u64 = 1;
+const LETTER: u64 = 1 << LANE;
+const JOINER: u64 = 0;
 
-const CLASSES: [u8; 256] = {
+static CLASSES: [u64; 256] = {
     let (mut classes, mut byte) = ([SEPARATOR; 256], 0);
     while byte < 256 {
         classes[byte] = match byte as u8 {
-            b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' => LETTER,
+            b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' | 0x80.. => LETTER,
             b'_' | b'-' | b'.' | b'+' | b'#' | b'\\' => JOINER,
-            0x80.. => NON_ASCII,
             _ => SEPARATOR,
         };
         byte += 1;
@@ -30,23 +31,35 @@ const CLASSES: [u8; 256] = {
     classes
 };
 
-/// Calls `each` with every chunk and its offset. Every byte of a folder passes through here.
+/// Calls `each` with every chunk and its offset.
 pub(super) fn chunks<'a>(text: &'a str, mut each: impl FnMut(usize, &'a str)) {
-    let (bytes, mut at) = (text.as_bytes(), 0);
-    while let Some(skipped) = bytes[at..].iter().position(|&byte| CLASSES[byte as usize] > JOINER) {
-        let (start, mut seen) = (at + skipped, 0);
-        let ends = |&byte: &u8| {
-            seen |= CLASSES[byte as usize];
-            CLASSES[byte as usize] == SEPARATOR
-        };
-        at = bytes[start..].iter().position(ends).map_or(bytes.len(), |length| start + length);
-        let run = &text[start..at];
-        if seen & NON_ASCII == 0 {
-            each(start, run);
-            continue;
+    let is_ascii = text.is_ascii();
+    runs(text.as_bytes(), |run| {
+        let (start, run) = (run.start, &text[run]);
+        if is_ascii || run.is_ascii() {
+            return each(start, run);
         }
         for chunk in run.split(|c: char| !c.is_ascii() && !is_in_chunk(c)).filter(|chunk| !chunk.is_empty()) {
             each(chunk.as_ptr().addr() - text.as_ptr().addr(), chunk);
+        }
+    });
+}
+
+/// Calls `each` with every run from a letter up to a separator. Every byte of a folder passes through here,
+/// and a loop over bytes would mispredict both ends of each word, so the ends are found in masks of bits.
+fn runs(bytes: &[u8], mut each: impl FnMut(Range<usize>)) {
+    let (blocks, rest) = bytes.as_chunks::<LANE>();
+    let (mut last, mut open) = ([b' '; LANE], None);
+    last[..rest.len()].copy_from_slice(rest);
+    for (block, offset) in blocks.iter().chain([&last]).zip((0..).step_by(LANE)) {
+        let classes = (0..LANE).fold(0, |classes, at| classes | CLASSES[usize::from(block[at])] << at);
+        let (mut letters, separators) = ((classes >> LANE) as u32, classes as u32);
+        while letters != 0 || open.is_some() {
+            let from = if open.is_some() { 0 } else { letters.trailing_zeros() };
+            let start = *open.get_or_insert(offset + from as usize);
+            let Some(ends) = NonZero::new(separators & u32::MAX << from) else { break };
+            (letters, open) = (letters & u32::MAX << ends.trailing_zeros(), None);
+            each(start..offset + ends.trailing_zeros() as usize);
         }
     }
 }
@@ -146,4 +159,21 @@ pub(super) fn unaccented(word: &str) -> Cow<'_, str> {
         }
     }
     Cow::Owned(plain)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn masks_find_the_runs_that_a_loop_over_bytes_does(text in "([ (._-]{0,3}[aZ7é._-]{0,40}){0,6}") {
+            let mut found = Vec::new();
+            runs(text.as_bytes(), |run| found.push(&text[run]));
+            let plain = text.split([' ', '(']).map(|run| run.trim_start_matches(['.', '_', '-']));
+            prop_assert_eq!(found, plain.filter(|run| !run.is_empty()).collect::<Vec<_>>());
+        }
+    }
 }

@@ -3,6 +3,7 @@
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::markdown::{Markdown, is_verbatim_html};
+use super::skim;
 use crate::cancel::Cancel;
 use crate::text;
 
@@ -11,6 +12,16 @@ const MAX_UNDERLINED_LINES: usize = 20;
 
 /// Calls `found` with the offset, the level and the text of each heading.
 pub(super) fn each(markdown: Markdown, cancel: &Cancel, mut found: impl FnMut(usize, u8, &str)) {
+    let body = Some(&markdown.text[markdown.start..]).filter(|_| !markdown.is_mdx);
+    let Some(lines) = body.and_then(skim::heading_lines) else { return parse(markdown, cancel, found) };
+    let text: String = lines.iter().flat_map(|(_, line)| [*line, "\n"]).collect();
+    let mut offsets = lines.iter().map(|(offset, _)| markdown.start + offset);
+    parse(Markdown { text: &text, start: 0, is_mdx: false }, cancel, |_, level, title| {
+        offsets.next().into_iter().for_each(|offset| found(offset, level, title));
+    });
+}
+
+fn parse(markdown: Markdown, cancel: &Cancel, mut found: impl FnMut(usize, u8, &str)) {
     let (mut title, mut math_end) = (None::<Title>, 0);
     markdown.parse(Options::ENABLE_TABLES, cancel, |event, range, source| {
         let written = || source.get(range.clone()).unwrap_or_default();
@@ -93,5 +104,43 @@ fn in_html(html: &str, mut found: impl FnMut(usize, u8, &str)) {
             }
             at = start + end;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::select;
+
+    use super::*;
+
+    const STARTS: &[&str] =
+        &["", "", "", "", "", "", "", "", " ", "   ", "    ", "\t", "> ", "- ", "1. ", "\u{c}"];
+    #[rustfmt::skip]
+    const LINES: &[&str] = &[
+        "", "", "", "", "a", "a", "# a", "# a", "## *b* #", "#", "#\tc", "#d", "####### e", "# [f]", "# `g", "# h\\",
+        "```", "```", "````", "``` x", "```\t", "``` `", "~~~", "---", "===", "-", "$$", "a | b", "-|-", "# a | b",
+        "<div>", "<b>", "<h2>i</h2>", "<!--", "-->", "<!-- j -->", "<pre>", "</pre>", "<?", "?>", "<!A", "<![CDATA[",
+        "]]>", "[f]: k", "[f]:", "[f]: k 'l", "m'", "[n", "o]: p",
+    ];
+
+    proptest! {
+        #![proptest_config(ProptestConfig::with_cases(4000))]
+
+        #[test]
+        fn skimming_finds_what_parsing_does(lines in prop::collection::vec((select(STARTS), select(LINES)), 0..8)) {
+            let text = lines.iter().map(|(start, line)| format!("{start}{line}")).collect::<Vec<_>>().join("\n");
+            let (markdown, cancel) = (Markdown { text: &text, start: 0, is_mdx: false }, Cancel::default());
+            let (mut skimmed, mut parsed) = (Vec::new(), Vec::new());
+            each(markdown, &cancel, |offset, level, title| skimmed.push((offset, level, title.to_owned())));
+            parse(markdown, &cancel, |offset, level, title| parsed.push((offset, level, title.to_owned())));
+            prop_assert_eq!(skimmed, parsed, "{:?}", text);
+        }
+    }
+
+    #[test]
+    fn an_ordinary_document_is_skimmed() {
+        let text = "# a\n\n- b\n\n<!-- c -->\n\n```sh\n# d\n```\n\n---\n\n## e";
+        assert_eq!(skim::heading_lines(text), Some(vec![(0, "# a"), (text.len() - 4, "## e")]));
     }
 }

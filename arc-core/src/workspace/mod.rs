@@ -42,6 +42,7 @@ mod outline;
 pub(crate) mod parallel;
 mod paths;
 mod references;
+mod skim;
 mod strings;
 mod tree;
 mod walk;

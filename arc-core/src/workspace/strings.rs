@@ -63,7 +63,10 @@ impl<'a> StringsBuilder<'a> {
         let as_slice = string.as_ptr().addr().checked_sub(text.as_ptr().addr()).filter(|&at| at < text.len());
         let nearby = || {
             let window = text.get(near..text.len().min(near + length + REACH))?;
-            Some(near + memmem::find(window, string.as_bytes())?)
+            // Making a searcher takes far longer than looking where the string nearly always is.
+            let is_at = |at: &usize| window[*at..].starts_with(string.as_bytes());
+            let first = memchr::memchr(*string.as_bytes().first()?, window).filter(is_at);
+            Some(near + first.or_else(|| memmem::find(window, string.as_bytes()))?)
         };
         if length == 0 {
             return Span::default();

@@ -106,3 +106,27 @@ async fn phrases_on_one_line_come_first() {
     let fx = crate::fixture(&[("a.md", "東京の\n会議は\n明日\n"), ("b.md", "東京の、会議は\n明日か\n")]);
     assert_eq!(crate::ranked(&fx.agent, "東京 会議").await, ["b.md", "a.md"]);
 }
+
+/// Documents are scored in order of a bound, so one that is too low would put a better hit after a worse.
+#[test]
+fn hits_are_in_order_of_score_however_the_average_length_has_moved() {
+    let words = ["river", "river", "river", "the", "the", "load_user", "user", "canoe"];
+    let (folder, mut random, mut index) = (Folder::empty(), fastrand::Rng::with_seed(3), Index::default());
+    let notes = workspace(&folder);
+    for number in 0..200 {
+        // No two sections are copies, and no document has so many that its hits are moved down.
+        let mut text =
+            |most| (0..random.usize(1..most)).map(|_| words[random.usize(..8)]).collect::<Vec<_>>();
+        let sections =
+            [1, 2, 3].map(|n| format!("## {}\n\n{} {number} {n}\n", text(2)[0], text(40).join(" ")));
+        notes.open_buffer(&format!("{} {number}.md", text(2)[0]), sections.concat()).unwrap();
+    }
+    for filler in [0, 200, 300, 20_000, 100] {
+        notes.open_buffer("other.md", "filler ".repeat(filler)).unwrap();
+        index.update(&notes).unwrap();
+        for query in ["river", "the", "canoe river", "load_user", "load_user river 7"] {
+            let scores: Vec<_> = index.search(query).map(|hit| hit.score).collect();
+            assert!(scores.len() > 300 && scores.is_sorted_by(|a, b| a >= b), "{query}, {filler}");
+        }
+    }
+}
