@@ -13,6 +13,8 @@ mod setup;
 pub mod shell;
 pub mod soak;
 
-pub use measure::{cpu_time, median, percentile, race, resident_bytes, run_quietly, timed};
+pub use measure::{
+    children_cpu_time, cpu_time, median, percentile, race, race_by, resident_bytes, run_quietly, timed,
+};
 pub use report::{Bound, Figure, Row, print_table};
 pub use setup::Setup;

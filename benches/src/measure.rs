@@ -13,6 +13,13 @@ pub fn cpu_time() -> Duration {
     clock_gettime(ClockId::ProcessCPUTime).try_into().unwrap()
 }
 
+/// The CPU time of the processes that this one has waited for, from Linux's /proc.
+pub fn children_cpu_time() -> Duration {
+    let fields = arc_tests::preview::stat(std::process::id()).unwrap();
+    let ticks: u32 = fields[13..15].iter().map(|ticks| ticks.parse::<u32>().unwrap()).sum();
+    Duration::from_secs(ticks.into()) / rustix::param::clock_ticks_per_second() as u32
+}
+
 pub fn percentile<T: Ord + Copy>(mut samples: Vec<T>, percent: usize) -> T {
     samples.sort();
     samples[(samples.len() * percent / 100).min(samples.len() - 1)]
@@ -24,12 +31,24 @@ pub fn median<T: Ord + Copy>(samples: Vec<T>) -> T {
 
 /// The median time of each contender. They take turns, after one unmeasured round, so that a busy
 /// moment or a cold cache favours none.
-pub fn race<const N: usize>(rounds: usize, mut contenders: [&mut dyn FnMut(); N]) -> [Duration; N] {
+pub fn race<const N: usize>(rounds: usize, contenders: [&mut dyn FnMut(); N]) -> [Duration; N] {
+    let start = Instant::now();
+    race_by(|| start.elapsed(), rounds, contenders)
+}
+
+/// The same by another clock.
+pub fn race_by<const N: usize>(
+    clock: impl Fn() -> Duration,
+    rounds: usize,
+    mut contenders: [&mut dyn FnMut(); N],
+) -> [Duration; N] {
     contenders.iter_mut().for_each(|run| run());
     let mut samples = [const { Vec::new() }; N];
     for _ in 0..rounds {
         for (run, samples) in contenders.iter_mut().zip(&mut samples) {
-            samples.push(timed(run).1);
+            let start = clock();
+            run();
+            samples.push(clock() - start);
         }
     }
     samples.map(median)

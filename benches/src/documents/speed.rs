@@ -12,7 +12,10 @@ use super::stopwatch::Stopwatch;
 use super::{Section, Subject, sections};
 use crate::Bound::AtMost;
 use crate::Figure::{Bytes, Time};
-use crate::{Bound, Row, Setup, cpu_time, median, percentile, race, resident_bytes, run_quietly, timed};
+use crate::{
+    Bound, Row, Setup, children_cpu_time, cpu_time, median, percentile, race, race_by, resident_bytes,
+    run_quietly, timed,
+};
 
 const QUERY: &str = "create a named pipe";
 const TEXT: &str = "CreateNamedPipe";
@@ -106,26 +109,29 @@ fn cpu_timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
 
 fn beside_ripgrep(setup: &Setup, subject: &Subject, folder: &Path) -> Vec<Row> {
     let (arc, home) = (setup.arc(), Folder::empty());
+    let mut rg = || drop(run_quietly(Command::new("rg").args(["-F", "-n", TEXT]).arg(folder)));
+    let command = |words: [&str; 2]| {
+        run_quietly(Command::new(&arc).args(words).current_dir(folder).env("ARC_HOME", home.path()))
+    };
     let [ripgrep, documents, text, any_case, process] = race(
         ROUNDS,
         [
-            &mut || drop(run_quietly(Command::new("rg").args(["-F", "-n", TEXT]).arg(folder))),
+            &mut rg,
             &mut || assert_eq!(subject.call(SearchDocuments::new(QUERY)).hits.len(), HITS),
             &mut || assert!(subject.call(SearchText::new(TEXT)).total > 0),
             &mut || assert!(subject.call(SearchText::new(TEXT).ignore_case(true)).total > 0),
-            &mut || {
-                drop(run_quietly(
-                    Command::new(&arc).args(["grep", TEXT]).current_dir(folder).env("ARC_HOME", home.path()),
-                ))
-            },
+            &mut || assert!(command(["grep", TEXT]).contains(TEXT)),
         ],
     );
+    let mut search = || assert!(command(["search", QUERY]).contains("pipe"));
+    let [ours, theirs] = race_by(children_cpu_time, 5, [&mut search, &mut rg]).map(Time);
     let row = |what, time, bound| Row::new(what, Time(time), "`rg -F`", Time(ripgrep), bound);
     vec![
         row("A warm `search_documents` call", documents, AtMost(0.05)),
         row("A warm `search_text` call", text, AtMost(0.2)),
         row("The same with `ignore_case`", any_case, Bound::None),
         row("`arc grep` with no daemon", process, AtMost(1.2)),
+        Row::new("CPU of `arc search` with no daemon", ours, "`rg -F`", theirs, AtMost(8.0)),
     ]
 }
 
