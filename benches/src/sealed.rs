@@ -66,7 +66,9 @@ fn project() -> Folder {
     let folder = Folder::with(&[(".npmrc", "update-notifier=false\n")]);
     let (template, packages) =
         (node_package("create-vite").join("template-react/."), repository_root().join("tests/node_modules"));
-    run_quietly(Command::new("cp").arg("-R").args([template, packages]).arg(folder.path()));
+    for source in [template, packages] {
+        run_quietly(Command::new("cp").arg("-R").arg(source).arg(folder.path()));
+    }
     fs::rename(folder.join("_gitignore"), folder.join(".gitignore")).unwrap();
     let main = fs::read_to_string(folder.join("src/main.jsx")).unwrap();
     folder.write("src/main.jsx", main + "document.title = performance.now();\n");

@@ -17,6 +17,7 @@ use super::shared::{Published, RestartRequest, Shared};
 use super::status::{Change, ServerState, ServerStatus};
 use crate::mask::Masker;
 use crate::policy::Hold;
+use crate::seal::Missing;
 
 const MAX_FAILURES: u32 = 5;
 /// Doubles with each failure in a row, so the longest is 4 s.
@@ -179,10 +180,12 @@ impl Lifecycle {
     /// Moves to a state in which no process answers.
     fn enter(&self, state: ServerState, change: Change) {
         let detail = match &change {
-            Change::Crashed(error) | Change::Failed(error) => Some(match error.missing().first() {
-                Some(missing) => format!("{error} ({})", missing.command()),
-                None => error.to_string(),
-            }),
+            Change::Crashed(error) | Change::Failed(error) => {
+                Some(match error.missing().first().and_then(Missing::command) {
+                    Some(command) => format!("{error} ({command})"),
+                    None => error.to_string(),
+                })
+            }
             Change::Stopped if self.lingering => Some(ErrorKind::Lingering.to_string()),
             _ => None,
         };

@@ -42,6 +42,14 @@ const NO_CONNECTION: [&str; 8] = [
     "unable to connect",
     "can't reach",
 ];
+const NO_INTERNET: [&str; 6] = [
+    "eai_again",
+    "enetunreach",
+    "network is unreachable",
+    "failure in name resolution",
+    "could not resolve host",
+    "couldn't resolve host",
+];
 const BEFORE_A_PORT: [&str; 4] = ["127.0.0.1", "localhost", "::1", "port"];
 /// A command can print any path, and must not have Arc ask the operator for these on its behalf.
 const NEVER_SUGGESTED: [&str; 8] =
@@ -55,6 +63,8 @@ pub enum Missing {
     Path(PathBuf),
     /// A port on loopback, which [`reach`](super::SealBuilder::reach) grants. `None` if nothing says which.
     Port(Option<u16>),
+    /// Another machine, which nothing grants.
+    Internet,
 }
 
 impl fmt::Display for Missing {
@@ -63,30 +73,36 @@ impl fmt::Display for Missing {
             Self::Path(path) => f.write_str(&inline(&path.to_string_lossy(), 200)),
             Self::Port(Some(port)) => write!(f, "port {port}"),
             Self::Port(None) => f.write_str("a port that it connects to"),
+            Self::Internet => f.write_str("the internet"),
         }
     }
 }
 
 impl Missing {
-    /// The operator's command that grants it.
-    pub(crate) fn command(&self) -> String {
-        match self {
+    /// The operator's command that grants it, if any does.
+    pub(crate) fn command(&self) -> Option<String> {
+        let flag = match self {
             Self::Path(_) => {
                 let path = self.to_string();
                 let is_plain = path.chars().all(|c| c.is_ascii_alphanumeric() || "/._-+@".contains(c));
                 let word = if is_plain { path } else { format!("'{}'", path.replace('\'', r"'\''")) };
-                format!("arc room set --share {word}")
+                format!("--share {word}")
             }
-            Self::Port(Some(port)) => format!("arc room set --reach {port}"),
-            Self::Port(None) => "arc room set --reach PORT".into(),
-        }
+            Self::Port(Some(port)) => format!("--reach {port}"),
+            Self::Port(None) => "--reach PORT".into(),
+            Self::Internet => return None,
+        };
+        Some(format!("arc room set {flag}"))
     }
 
     pub(crate) fn remedy(&self) -> Remedy {
-        Remedy::operator(
-            if matches!(self, Self::Path(_)) { "share it" } else { "let the room reach it" },
-            self.command(),
-        )
+        let goal = if matches!(self, Self::Path(_)) { "share it" } else { "let the room reach it" };
+        match self.command() {
+            Some(command) => Remedy::operator(goal, command),
+            None => Remedy::advice(
+                "no setting grants that, so what it downloads must be installed outside the room first",
+            ),
+        }
     }
 }
 
@@ -106,6 +122,9 @@ pub(crate) struct Failure<'a> {
 impl Seal {
     /// Likeliest first. It blocks.
     pub(crate) fn missing(&self, failure: &Failure<'_>) -> Vec<Missing> {
+        if lines_with(failure.output.unwrap_or_default(), &NO_INTERNET).next().is_some() {
+            return vec![Missing::Internet];
+        }
         let paths = missing_paths(&self.files(), &self.withheld(), failure).into_iter().map(Missing::Path);
         let mut guesses = Vec::new();
         for guess in self.missing_ports(failure).into_iter().map(Missing::Port).chain(paths) {
@@ -169,7 +188,9 @@ fn missing_paths(files: &Files, withheld: &[PathBuf], failure: &Failure<'_>) -> 
     let program = failure.argv[0].to_string_lossy();
     let words: Vec<&str> = match failure.output {
         Some(output) => lines_with(output, &NO_FILE).flat_map(|line| words(line)).collect(),
-        None => vec![&program],
+        None if failure.cwd.starts_with(folder) => vec![&program],
+        // The work folder has been renamed, which no share would fix.
+        None => return Vec::new(),
     };
 
     let mut found = Vec::new();

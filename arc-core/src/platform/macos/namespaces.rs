@@ -8,7 +8,8 @@ use cap_std::fs::Dir;
 
 use crate::platform::processes::Channel;
 
-pub(crate) const HOW_TO_ALLOW: &str = "run Arc on Linux, in a virtual machine if need be";
+pub(crate) const HOW_TO_ALLOW: &str =
+    "run Arc on Linux, in a virtual machine if need be, or use Full Access, which confines nothing";
 
 pub(crate) fn obstacle() -> Option<(&'static str, &'static str)> {
     Some(("it needs Linux's namespaces, which macOS lacks", HOW_TO_ALLOW))

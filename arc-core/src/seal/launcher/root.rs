@@ -27,8 +27,19 @@ const DEVICE_LINKS: [(&str, &str); 5] = [
     ("stderr", "/proc/self/fd/2"),
     ("ptmx", "pts/ptmx"),
 ];
-/// These tell of processes and keys outside.
-const EMPTIED_IN_PROC: [&str; 4] = ["keys", "key-users", "sched_debug", "timer_list"];
+/// These tell of processes, keys and memory outside, some of them only to root. Secrets are passed in `cmdline`.
+const EMPTIED_IN_PROC: [&str; 10] = [
+    "cmdline",
+    "keys",
+    "key-users",
+    "kpagecgroup",
+    "kpagecount",
+    "kpageflags",
+    "sched_debug",
+    "slabinfo",
+    "timer_list",
+    "vmallocinfo",
+];
 
 /// Moves to a root in which to build, and returns the store.
 pub(super) fn make_store() -> io::Result<File> {

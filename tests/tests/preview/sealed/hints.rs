@@ -76,3 +76,11 @@ async fn nothing_denied_and_no_credential_is_suggested() {
         );
     }
 }
+
+#[tokio::test]
+async fn a_download_is_said_to_be_impossible() {
+    // What npm prints when no name can be resolved.
+    let error = failure(&sealed(&[]).await, "exit('npm error code EAI_AGAIN')").await;
+    assert!(first_line(&error).contains("it probably needs the internet, which the seal lacks"), "{error}");
+    assert!(error.hint().unwrap().starts_with("no setting grants that"), "{:?}", error.hint());
+}

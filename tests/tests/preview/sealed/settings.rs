@@ -3,7 +3,7 @@
 use std::os::unix::fs::symlink;
 use std::os::unix::net::UnixListener;
 
-use arc_core::tools::{Call, Needs, Reply, Spec, Tool};
+use arc_core::tools::{Call, Needs, Reply, Spec, TargetState, Tool};
 use arc_core::{Access, Code, Commands, Host};
 use arc_tests::preview::{TOOL, Web};
 use arc_tests::probe::{self, ABSENT, Probe};
@@ -145,4 +145,16 @@ async fn a_sealed_room_is_saved_only_in_a_format_that_the_first_release_refuses(
     assert_eq!(format(), [0, 0, 0, 2]);
     let reader = Host::builder().settings_from(state.path()).build().unwrap();
     assert_eq!(reader.room(work.path()).unwrap().settings(), room.settings());
+}
+
+#[tokio::test]
+async fn a_renamed_folder_stays_sealed_and_its_targets_are_started_again() {
+    let (fixture, elsewhere) = (sealed(&[(".env", "dummy")]).await, Folder::empty());
+    Probe::start(&fixture, "web").await;
+    std::fs::rename(fixture.folder.path(), elsewhere.join("moved")).unwrap();
+    let room = fixture.host.room(elsewhere.join("moved")).unwrap();
+    let failed = fixture.until("it has failed", |target| target.state == TargetState::Failed).await;
+    assert!(failed.detail.as_ref().unwrap().ends_with("cannot be entered"), "{failed:?}");
+    room.stop_target("web").await.unwrap();
+    assert_eq!(Probe::start_in(&room).await.read(".env"), ABSENT);
 }
