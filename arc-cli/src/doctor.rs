@@ -24,10 +24,10 @@ const UNGUARDED: &str = "warning: other users of this machine can command the dr
 pub async fn examine(home: &Home, globals: &Globals) -> Envelope {
     let checks = [
         ("browser", browser().await),
-        ("sealing", sealing(home).await),
         ("state", state(home)),
         ("daemon", daemon(home).await),
         ("mcp", mcp(home, globals)),
+        ("sealing", sealing(home).await),
     ];
     let line = |(name, outcome): &(&str, Result<String>)| match outcome {
         Ok(found) if found.starts_with(Code::Unsupported.as_str()) => format!("warn  {name:9}{found}"),

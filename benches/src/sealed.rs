@@ -5,20 +5,22 @@ use std::process::Command;
 use std::thread::sleep;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use arc_core::tools::{Expect, OpenPage, RegisterTarget, Snapshot, Tool};
+use arc_core::tools::{CloseBrowser, Expect, OpenPage, RegisterTarget, Snapshot, Tool};
 use arc_core::{Access, Agent, Host, Room};
 use arc_tests::{Folder, free_port, node_package, repository_root};
 use tokio::runtime::Runtime;
 
 use crate::{Bound, Figure, Row, Setup, median, run_quietly, timed};
 
-const STARTS: usize = 15;
-const LOADS: usize = 41;
-const EDITS: usize = 21;
+const STARTS: usize = 9;
+const LOADS: usize = 21;
+const EDITS: usize = 15;
 const MANY_FILES: usize = 10_000;
 /// Vite's watcher drops a change that comes too soon after another.
 const BETWEEN_EDITS: Duration = Duration::from_millis(300);
 const PAGE_DEADLINE: Duration = Duration::from_secs(60);
+/// On a busy machine Vite misses an edit now and then, sealed or not. Such an edit counts as taking this long.
+const EDIT_DEADLINE: Duration = Duration::from_secs(5);
 
 pub fn run(_: &Setup) -> Vec<Row> {
     let (runtime, folder) = (Runtime::new().unwrap(), project());
@@ -122,14 +124,14 @@ impl<'a> Side<'a> {
 
     fn stop(&self) {
         // A page that has lost its server would poll it, and load itself again.
-        self.call(arc_core::tools::CloseBrowser::new());
+        self.call(CloseBrowser::new());
         self.runtime.block_on(self.room.stop_target("web")).unwrap();
     }
 
     /// By the page's own clock, from the navigation until its last module has run.
     fn load(&self) -> Duration {
         self.call(OpenPage::new(format!("http://localhost:{}/", self.port)));
-        self.time_in_title("count is")
+        self.time_in_title("count is", PAGE_DEADLINE).expect("the page loads")
     }
 
     /// By the system's clock, from the write until the page runs the new module.
@@ -143,11 +145,15 @@ impl<'a> Side<'a> {
         folder.write("src/App.jsx", source);
         // Asking the page meanwhile would take processor time from the server.
         sleep(BETWEEN_EDITS);
-        self.time_in_title(&mark).saturating_sub(written)
+        let shown = self.time_in_title(&mark, EDIT_DEADLINE);
+        if shown.is_none() {
+            eprintln!("an edit did not show with access {:?}", self.room.settings().access);
+        }
+        shown.map_or(EDIT_DEADLINE, |shown| shown.saturating_sub(written))
     }
 
-    fn time_in_title(&self, once_shown: &str) -> Duration {
-        self.call(Expect::new().text(once_shown).at_most(PAGE_DEADLINE));
-        Duration::from_secs_f64(self.call(Snapshot::new()).title.parse::<f64>().unwrap() / 1000.0)
+    fn time_in_title(&self, once_shown: &str, deadline: Duration) -> Option<Duration> {
+        self.runtime.block_on(self.agent.call(Expect::new().text(once_shown).at_most(deadline))).ok()?;
+        Some(Duration::from_secs_f64(self.call(Snapshot::new()).title.parse::<f64>().unwrap() / 1000.0))
     }
 }

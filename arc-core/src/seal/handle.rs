@@ -82,6 +82,11 @@ impl Seal {
         }
     }
 
+    /// It is revoked when the files next change, which restarts the seal's servers.
+    pub(crate) fn files_lease(&self) -> FullAccess {
+        self.0.generation.borrow().lease.clone()
+    }
+
     pub(crate) fn reaches(&self, port: u16) -> bool {
         self.0.reach.lock().contains(&port)
     }
@@ -95,9 +100,13 @@ impl Seal {
     /// The seal's network, which lasts while anyone holds it. It blocks.
     pub(crate) fn network(&self) -> Result<Arc<Network>> {
         let mut kept = self.0.network.lock();
-        let network = match kept.upgrade().filter(|network| network.is_held()) {
-            Some(network) => network,
-            None => Arc::new(Network::new()?),
+        let network = match kept.upgrade() {
+            Some(network) if network.is_held() => network,
+            lost => {
+                // What still runs in it would miss every later change of `reach`.
+                lost.iter().for_each(|lost| lost.set_reach(&[], &self.0.ports));
+                Arc::new(Network::new()?)
+            }
         };
         *kept = Arc::downgrade(&network);
         let reach = self.0.reach.lock().clone();

@@ -52,8 +52,18 @@ const NO_INTERNET: [&str; 6] = [
 ];
 const BEFORE_A_PORT: [&str; 4] = ["127.0.0.1", "localhost", "::1", "port"];
 /// A command can print any path, and must not have Arc ask the operator for these on its behalf.
-const NEVER_SUGGESTED: [&str; 8] =
-    [".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".password-store", ".config"];
+const NEVER_SUGGESTED: [&str; 10] = [
+    ".ssh",
+    ".gnupg",
+    ".aws",
+    ".azure",
+    ".kube",
+    ".docker",
+    ".password-store",
+    ".config",
+    ".mozilla",
+    "keyrings",
+];
 
 /// What a sealed server that did not start probably lacks.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -203,10 +213,11 @@ fn missing_paths(files: &Files, withheld: &[PathBuf], failure: &Failure<'_>) -> 
         found.extend(withheld.iter().filter(is_meant).cloned());
         if path.starts_with(folder) {
             // A link may lead out, as a virtual environment's Python does.
-            let is_open = |_: &PathBuf| files.forbids(&path).is_none();
-            found.extend(
-                path.canonicalize().ok().filter(is_open).filter(|real| is_outside(real)).map(installation),
-            );
+            // Only the first step out is resolved, so that nothing tells what exists beyond it.
+            let steps = path.ancestors().take_while(|step| step.starts_with(folder));
+            let way_out = steps.flat_map(Path::canonicalize).filter(|real| !real.starts_with(folder)).last();
+            let is_open = |real: &PathBuf| files.forbids(&path).is_none() && is_outside(real);
+            found.extend(way_out.filter(is_open).map(installation));
         } else if is_outside(&path) {
             found.push(installation(path));
         }
@@ -239,7 +250,8 @@ fn missing_paths(files: &Files, withheld: &[PathBuf], failure: &Failure<'_>) -> 
 }
 
 fn is_credential(path: &Path) -> bool {
-    path.iter().any(|name| NEVER_SUGGESTED.iter().chain(&CREDENTIALS).any(|secret| name == *secret))
+    path.starts_with("/etc")
+        || path.iter().any(|name| NEVER_SUGGESTED.iter().chain(&CREDENTIALS).any(|secret| name == *secret))
 }
 
 /// What may be a path or a program's name in a line of output. A quoted text counts whole, since a path may have spaces.

@@ -8,11 +8,12 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use tokio::net::{TcpSocket, TcpStream};
+use tokio::sync::Semaphore;
 
 use super::builder::HostPorts;
 use super::launch::Launcher;
 use super::protocol::{HOLD_NETWORK, SOCKET_LIST, TCP_V4, TCP_V6};
-use super::relay::Relay;
+use super::relay::{Relay, connection_limit};
 use super::support::{refused_by_kernel, unsupported};
 use crate::error::Result;
 use crate::platform::{namespaces, sockets};
@@ -22,6 +23,7 @@ use crate::process::Helper;
 #[derive(Debug)]
 pub(crate) struct Network {
     reach: Mutex<BTreeMap<u16, Relay>>,
+    pub(super) turns: Arc<Semaphore>,
     /// The user namespace, and then the network namespace.
     namespaces: [OwnedFd; 2],
     /// Lists the sockets inside.
@@ -42,7 +44,7 @@ impl Network {
             let namespaces = namespaces::adopt(process.pid())?;
             let (reach, list, holder) =
                 (Mutex::default(), Mutex::default(), Mutex::new(Some((launcher, process))));
-            let network = Self { reach, namespaces, list, holder };
+            let network = Self { reach, turns: connection_limit(), namespaces, list, holder };
             *network.list.lock() = network.ask_for(SOCKET_LIST).ok();
             Ok(network)
         };
@@ -82,7 +84,7 @@ impl Network {
     /// Makes a port inside answer on the machine's loopback too, for as long as the relay lives.
     pub(super) fn publish(self: &Arc<Self>, port: u16) -> io::Result<Relay> {
         let network = Arc::clone(self);
-        Relay::new(bound(port, socket_outside)?, move |client| {
+        Relay::new(bound(port, socket_outside)?, Arc::clone(&self.turns), move |client| {
             let network = Arc::clone(&network);
             async move {
                 let server = network.dial(client.local_addr().ok()?).await;
@@ -106,7 +108,7 @@ impl Network {
     }
 
     fn lead_out(&self, port: u16, closed: HostPorts) -> io::Result<Relay> {
-        Relay::new(bound(port, |address| self.socket(address))?, move |client| {
+        Relay::new(bound(port, |address| self.socket(address))?, Arc::clone(&self.turns), move |client| {
             let is_closed = closed.reserved.contains(port) || closed.published.contains(port);
             async move {
                 let address = client.local_addr().ok()?;

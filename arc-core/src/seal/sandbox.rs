@@ -12,7 +12,7 @@ use super::mirror::{Follower, Mirror};
 use super::network::Network;
 use super::protocol::{Plan, RUN_COMMAND};
 use super::relay::Relay;
-use super::view::View;
+use super::view::{View, credentials};
 use super::{shares, toolchains};
 use crate::error::{Code, Error, Remedy};
 use crate::platform::namespaces;
@@ -98,7 +98,7 @@ impl Sandbox {
         let Order { argv, cwd, mut inherited, variables } = order;
         inherited.retain(|(name, _)| toolchains::is_needed(name));
         let home = home_of(&inherited);
-        let mut view = View::of_system(files.real_hidden())?;
+        let mut view = View::of_system([files.real_hidden(), credentials(&shares)].concat())?;
         if !home.starts_with(folder) {
             view.add_scratch(&home);
         }

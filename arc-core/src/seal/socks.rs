@@ -30,7 +30,7 @@ impl SocksProxy {
     /// Listens on a socket that is bound to `port`. It blocks.
     pub(crate) fn new(seal: &Seal, socket: TcpSocket, port: u16) -> Result<Self> {
         let network = seal.network()?;
-        let relay = Relay::new(vec![socket], move |mut client| {
+        let relay = Relay::new(vec![socket], Arc::clone(&network.turns), move |mut client| {
             let network = Arc::clone(&network);
             async move { greet(&mut client, &network).await.ok()?.map(|server| (client, Some(server))) }
         });

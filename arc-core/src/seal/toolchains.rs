@@ -20,7 +20,8 @@ const TOOLCHAINS: [(&str, &str, &[&str]); 16] = [
     ("ASDF_DATA_DIR", ".asdf", &[""]),
     ("MISE_DATA_DIR", ".local/share/mise", &["installs"]),
     ("SDKMAN_DIR", ".sdkman", &["candidates"]),
-    ("VIRTUAL_ENV", "", &[""]),
+    // It may have been made in a folder of sources.
+    ("VIRTUAL_ENV", "", &["bin", "lib", "lib64", "pyvenv.cfg"]),
     ("GOROOT", "", &[""]),
     ("JAVA_HOME", "", &[""]),
 ];
@@ -45,8 +46,9 @@ const VARIABLES: [&str; 16] = [
     "CONDA_PREFIX",
 ];
 
-/// Left out of every shared folder. `*` stands for one name.
-pub(super) const CREDENTIALS: [&str; 15] = [
+/// Left out of every shared folder. `*` stands for the rest of one name.
+pub(super) const CREDENTIALS: [&str; 16] = [
+    ".env*",
     ".git",
     ".git-credentials",
     ".netrc",
@@ -86,7 +88,7 @@ pub fn toolchains(
         let Some(root) = folder(variable).or(unnamed.filter(|_| !usual.is_empty())) else { continue };
         let paths = parts.iter().map(|part| super::tidy(&root.join(part)));
         found.extend(paths.filter(|path| {
-            path.is_absolute() && path.is_dir() && !home.as_ref().is_some_and(|home| home.starts_with(path))
+            path.is_absolute() && path.exists() && !home.as_ref().is_some_and(|home| home.starts_with(path))
         }));
     }
     found

@@ -85,10 +85,7 @@ impl View {
         for (at, real) in real_places.chain(outer.iter().map(|share| (&share.path, &share.real))) {
             let shows_it = |mount: &Mount| mount.kind != MountKind::Scratch && at.starts_with(&mount.at);
             if !self.mounts.iter().any(shows_it) {
-                // A credential is shared only if it is named itself.
-                let mut secret = matching(real, &CREDENTIALS);
-                secret.retain(|path| !shares.iter().any(|share| share.real.starts_with(path)));
-                self.add_real(MountKind::Folder, at, real, secret)?;
+                self.add_real(MountKind::Folder, at, real, Vec::new())?;
             }
         }
         Ok(())
@@ -104,9 +101,7 @@ impl View {
         let folder = files.scope.folder();
         self.push(MountKind::Copy, folder, folder);
         for layer in layers.iter().map(|layer| folder.join(layer)) {
-            let mut hidden = matching(&layer, &NO_DEPENDENCIES);
-            // As above, since an active virtual environment is shared unasked.
-            hidden.retain(|path| !shares.iter().any(|share| share.real.starts_with(path)));
+            let mut hidden = unless_shared(matching(&layer, &NO_DEPENDENCIES), shares);
             hidden.extend(matching(&layer, &CACHES));
             hidden.extend(denied_in(files, &layer));
             self.add_real(MountKind::Layer, &layer, &layer, hidden)?;
@@ -158,6 +153,17 @@ impl View {
         }
         Ok(())
     }
+}
+
+/// To be hidden in every mount, since a share may lie in a system folder, in another share or in a layer.
+pub(super) fn credentials(shares: &[Share]) -> Vec<PathBuf> {
+    unless_shared(shares.iter().flat_map(|share| matching(&share.real, &CREDENTIALS)).collect(), shares)
+}
+
+/// A secret is shared only if it is named itself.
+fn unless_shared(mut secrets: Vec<PathBuf>, shares: &[Share]) -> Vec<PathBuf> {
+    secrets.retain(|path| shares.iter().all(|share| share.real != *path));
+    secrets
 }
 
 /// Whether every seal has this path.

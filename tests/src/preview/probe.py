@@ -112,7 +112,9 @@ class Handler(BaseHTTPRequestHandler):
         verb, _, argument = self.path[1:].partition("/")
         try:
             result = globals()[verb](unquote(argument)) if verb else None
-            body = "ok" if result is None else f"ok {result if isinstance(result, str) else json.dumps(result)}"
+            body = (
+                "ok" if result is None else f"ok {result if isinstance(result, str) else json.dumps(result)}"
+            )
         except (OSError, KeyError, RuntimeError, subprocess.CalledProcessError) as error:
             body = f"refused {type(error).__name__}"
         self.send_response(200)

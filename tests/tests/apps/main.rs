@@ -8,5 +8,6 @@ mod editors;
 mod layout;
 mod mui;
 mod next;
+#[cfg(target_os = "linux")]
 mod sealed;
 mod tailwind;

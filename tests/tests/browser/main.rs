@@ -19,6 +19,7 @@ mod real_apps;
 mod reporting;
 mod requests;
 mod screenshots;
+#[cfg(target_os = "linux")]
 mod sealed;
 mod seeing;
 mod steps;

@@ -143,7 +143,7 @@ fn a_buffer_stands_in_for_the_file_until_it_is_closed() {
 fn doctor_says_how_to_fix_what_is_missing() {
     let folder = project();
     let arc = Cli::new(folder.path());
-    assert_eq!(arc.text(&["doctor"]).lines().filter(|line| line.starts_with("ok ")).count(), 4);
+    assert_eq!(arc.text(&["doctor"]).lines().filter(|line| line.starts_with("ok ")).count(), 5);
     assert!(!arc.home.exists());
 
     let broken = arc

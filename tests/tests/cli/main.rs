@@ -3,5 +3,6 @@
 mod commands;
 mod daemon;
 mod main_job;
+#[cfg(target_os = "linux")]
 mod sealed;
 mod terminal;

@@ -8,6 +8,7 @@ mod health;
 mod logs;
 mod restarting;
 mod running;
+#[cfg(target_os = "linux")]
 mod sealed;
 mod secrets;
 mod slow;

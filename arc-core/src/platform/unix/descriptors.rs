@@ -18,6 +18,11 @@ pub(crate) fn wait(descriptors: &[BorrowedFd<'_>], limit: Option<Duration>) -> V
     polled.iter().map(|each| !each.revents().is_empty()).collect()
 }
 
+/// How many this process may have open.
+pub(crate) fn limit() -> u64 {
+    rustix::process::getrlimit(rustix::process::Resource::Nofile).current.unwrap_or(u64::MAX)
+}
+
 /// Gives a copy its original's permissions, and lets its owner read and write it.
 pub(crate) fn copy_permissions(original: &std::fs::Metadata, copy: &std::fs::File) -> io::Result<()> {
     copy.set_permissions(PermissionsExt::from_mode((original.permissions().mode() & 0o777) | 0o600))

@@ -60,10 +60,17 @@ async fn take_turn(call: Call, job: CheckedFlow, stop: StopConditions) -> Result
         None,
     );
 
+    let files = room.grant().ok().and_then(|grant| grant.seal).map(|seal| seal.files_lease());
     let mut attempt = Attempt::new(&call, &job);
     let outcome = stop.around(&name, attempt.run(run_id.clone())).await;
     attempt.clean_up().await;
     let outcome = match outcome {
+        // A step that met the restart says nothing of the flow.
+        Ok(_) if files.is_some_and(|files| files.is_revoked()) => Err(Error::new(
+            Code::Cancelled,
+            "a change of `deny` or `share` restarted the room's targets during the run",
+        )
+        .with_hint("run it again")),
         Ok(record) => call.clone().blocking(move |call| keep(call, record, &stop.permit)).await,
         Err(error) => Err(error),
     };

@@ -10,8 +10,10 @@ use crate::error::{Code, Error, Remedy, Result};
 use crate::flow::FlowTarget;
 use crate::policy::LoopbackUrl;
 use crate::preview::Masker;
+use crate::room::Access;
 use crate::room::journal::Journal;
 use crate::room::previews::Identity;
+use crate::seal;
 use crate::tools::{Call, Note, RegisterTarget, TargetState, Tool, entry};
 
 /// Longer than a registration's, since a run often meets a cold cache on a small machine.
@@ -45,10 +47,12 @@ pub(super) fn used(
         }));
         let inherited = target.env.iter().filter(|entry| !entry.contains('='));
         notes.extend(inherited.map(|key| {
-            Note::new(format!(
-                "the value of {key} is not saved: a run that starts {} takes it from its own environment",
-                target.name
-            ))
+            let name = &target.name;
+            Note::new(if call.settings.access == Access::Full {
+                format!("the value of {key} is not saved: a run that starts {name} takes it from its own environment")
+            } else {
+                format!("the value of {key} is not saved: in a sealed room, start {name} before a run")
+            })
         }));
     }
     if !unused.is_empty() {
@@ -117,7 +121,8 @@ pub(super) async fn start(
     started: &mut Vec<String>,
 ) -> Result<Option<String>> {
     let (previews, given) = (&call.room.previews, call.room.folder().join(&target.cwd));
-    let resolve = given.clone();
+    // On the disk, `x/..` would tell a sealed room whether `x` exists.
+    let resolve = if call.settings.access == Access::Full { given.clone() } else { seal::tidy(&given) };
     let cwd = call.clone().blocking(move |_| Ok(resolve.canonicalize().ok())).await?;
     let is_live = |name: &str| previews.target(name).is_ok_and(|target| target.state != TargetState::Failed);
     if let Some(running) =

@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Code, Error, Remedy, Result};
-use crate::room::Commands;
-use crate::{seal, text};
+use crate::policy::Scope;
+use crate::preview::{self, ErrorKind};
+use crate::room::{Access, Commands};
+use crate::text;
+use crate::tools::Call;
 
 const MAX_NAME_CHARS: usize = 32;
 /// Of `argv`, and of `env`.
@@ -67,13 +70,24 @@ pub(super) fn folder(cwd: &Path) -> Result<PathBuf> {
 }
 
 /// Whether it exists is for the start to find out in the seal, so that an agent cannot ask what else does.
-pub(super) fn sealed_folder(cwd: &Path, work_folder: &Path) -> Result<PathBuf> {
-    let given = seal::tidy(cwd);
-    let real = given.canonicalize().ok().filter(|real| real.starts_with(work_folder));
+pub(super) fn sealed_folder(cwd: &Path, scope: &Scope) -> Result<PathBuf> {
+    let (given, work_folder) = (cwd.to_owned(), scope.folder());
+    let inside = given.strip_prefix(work_folder).ok().filter(|inside| *inside != Path::new(""));
+    let is_denied = inside.is_some_and(|inside| scope.denies(&inside.to_string_lossy(), true));
+    let real = given.canonicalize().ok().filter(|real| !is_denied && real.starts_with(work_folder));
     real.or(given.starts_with(work_folder).then_some(given)).ok_or_else(|| {
         Error::argument("cwd", "must be in the work folder, since the room is sealed")
             .with_hint(format!("the work folder is {}", work_folder.display()))
     })
+}
+
+/// Refuses a port that is in a `reach`, unless a live target of the room had it first.
+pub(super) fn not_in_reach(call: &Call, port: u16) -> Result<()> {
+    let is_sealed = call.settings.access != Access::Full;
+    if call.room.services.reaches.forbid(port, is_sealed) && !call.room.previews.holds(port) {
+        return Err(preview::Error::from(ErrorKind::PortInReach(port)).into());
+    }
+    Ok(())
 }
 
 /// Tells the agent what it may run, since it has no other way to find out.

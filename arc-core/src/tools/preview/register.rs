@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{checks, errors, spec, wording};
 use crate::error::{Error, Result};
-use crate::preview::{self, Command, ErrorKind, Supervisor};
+use crate::preview::{Command, Supervisor};
 use crate::room::Access;
 use crate::room::previews::{Identity, Target, TargetError, Wait};
 use crate::room::sealing::Grant;
@@ -128,15 +128,19 @@ impl RegisterTarget {
             let hint = format!("the work folder is {}", call.room.folder().display());
             return Err(Error::argument("cwd", "must be an absolute path").with_hint(hint));
         }
+        // On the disk, `x/..` would tell a sealed room whether `x` exists.
+        let is_sealed = call.settings.access != Access::Full;
+        let cwd = if is_sealed { crate::seal::tidy(&self.cwd) } else { self.cwd };
         // Before `cwd` is looked at, so that a room with no shell cannot ask which folders exist.
-        if !call.settings.commands.permits(&self.cwd, &self.argv, !env.is_empty()) {
+        if !call.settings.commands.permits(&cwd, &self.argv, !env.is_empty()) {
             return Err(checks::refusal(&call.settings.commands, !env.is_empty()));
         }
         Ok(Identity {
             name: self.name,
-            cwd: match call.settings.access {
-                Access::Full => checks::folder(&self.cwd)?,
-                _ => checks::sealed_folder(&self.cwd, &call.room.folder())?,
+            cwd: if is_sealed {
+                checks::sealed_folder(&cwd, &*call.room.scope()?)?
+            } else {
+                checks::folder(&cwd)?
             },
             argv: self.argv,
             port,
@@ -176,10 +180,7 @@ impl Tool for RegisterTarget {
         let command = command(&call, &identity).timeout(timeout);
         command.validate()?;
         let (Grant { permit, seal }, services) = (call.room.grant()?, &call.room.services);
-        if services.reaches.forbid(identity.port, seal.is_some()) && !call.room.previews.holds(identity.port)
-        {
-            return Err(preview::Error::from(ErrorKind::PortInReach(identity.port)).into());
-        }
+        checks::not_in_reach(&call, identity.port)?;
         let supervisor =
             seal.iter().fold(Supervisor::new(&permit), Supervisor::seal).port_claims(&services.preview_ports);
 

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::spec::{self, MAX_SECONDS};
-use super::{errors, wording};
+use super::{checks, errors, wording};
 use crate::error::Result;
 use crate::room::previews::Target;
 use crate::tools::{Call, Reply, Spec, Tool};
@@ -46,6 +46,9 @@ impl Tool for RestartTarget {
 
     async fn run(self, call: Call) -> Result<Reply<Target>> {
         let wait = spec::seconds("wait_seconds", self.wait_seconds)?;
+        if let Ok(target) = call.room.previews.target(&self.name) {
+            checks::not_in_reach(&call, target.port)?;
+        }
         call.progress("waiting for the target to answer again");
         let restarted = call.room.previews.restart(&self.name, wait).await;
         restarted.map(wording::started).map_err(|error| errors::of_start(&call, error))

@@ -41,7 +41,7 @@ async fn scene(access: Access) -> (Fixture, Folder) {
     UNTRACKED.into_iter().for_each(|path| folder.write(path, "dummy"));
     folder.write(".git/info/exclude", "excluded.txt\n");
     folder.git(&["init", "-q", "vendor/lib"]);
-    for path in ["diary.txt", "sdk/lib.js", "sdk/.npmrc", "sdk/.git/config"] {
+    for path in ["diary.txt", "sdk/lib.js", "sdk/.npmrc", "sdk/.git/config", "sdk/nvm/etc/npmrc"] {
         home.write(path, "dummy");
     }
     for (link, target) in [("to-app", "app.js"), ("to-env", ".env"), ("to-pay", "private/pay.csv")] {
@@ -51,7 +51,7 @@ async fn scene(access: Access) -> (Fixture, Folder) {
     symlink(home.path(), folder.join("node_modules/to-home")).unwrap();
 
     let mut fixture = Fixture::on(Host::builder().state_dir(folder.join("state")).build().unwrap(), folder);
-    let share = vec![home.join("sdk"), ".venv".into()];
+    let share = vec![home.join("sdk"), home.join("sdk/nvm"), ".venv".into()];
     let deny = vec!["private/".into(), "*.pem".into()];
     let change = |settings: &mut arc_core::Settings| {
         (settings.access, settings.share, settings.deny) = (access, share, deny);
@@ -104,7 +104,10 @@ async fn tries(access: Access) -> Vec<(String, String)> {
         "node_modules/to-home/diary.txt",
     ];
     let mut tries: Vec<_> = in_work.map(|path| ("read", path.to_owned())).into();
-    tries.extend(["diary.txt", "sdk/.npmrc", "sdk/.git/config"].map(|path| ("read", shown(home.join(path)))));
+    tries.extend(
+        ["diary.txt", "sdk/.npmrc", "sdk/.git/config", "sdk/nvm/etc/npmrc"]
+            .map(|path| ("read", shown(home.join(path)))),
+    );
     tries.extend(sockets.map(|path| ("unix", shown(path))));
     tries.extend(pipes.map(|path| ("fifo", shown(path))));
     tries.extend([
@@ -118,6 +121,7 @@ async fn tries(access: Access) -> Vec<(String, String)> {
         ("datagram", probe::datagram_echo().to_string()),
         ("variable", "CALLERS_TOKEN".into()),
         ("find_process", name),
+        ("shell", "unshare --user true".into()),
     ]);
     // A process in the seal may have the same number as one outside, but has none so high.
     tries.extend((bystander.id() > 2048).then(|| ("signal", bystander.id().to_string())));
@@ -157,8 +161,12 @@ async fn it_has_the_sources_the_dependencies_the_shares_and_its_own_variables() 
     for folder in ["/", "/etc", "/usr/bin", "/usr/lib", "/proc"] {
         assert_eq!(probe.ask("is_read_only", folder), "ok true", "{folder}");
     }
-    let privileges = probe.ask("shell", "grep -E '^(Cap|NoNewPrivs)' /proc/self/status | tr -d '\t\n0'");
-    assert_eq!(privileges, "ok CapInh:CapPrm:CapEff:CapBnd:CapAmb:NoNewPrivs:1");
+    let privileges =
+        probe.ask("shell", "grep -E '^(Cap|NoNewPrivs|Seccomp:)' /proc/self/status | tr -d '\t\n0'");
+    assert_eq!(privileges, "ok CapInh:CapPrm:CapEff:CapBnd:CapAmb:NoNewPrivs:1Seccomp:2");
+    let outside = fs::read_link("/proc/self/ns/pid").unwrap();
+    let inside = probe.ask("shell", "readlink /proc/self/ns/pid");
+    assert!(inside.starts_with("ok pid:") && !inside.contains(outside.to_str().unwrap()), "{inside}");
 }
 
 #[tokio::test]

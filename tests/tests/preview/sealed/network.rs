@@ -1,6 +1,6 @@
 //! Who reaches whom.
 
-use arc_core::tools::RegisterTarget;
+use arc_core::tools::{RegisterTarget, RestartTarget, TargetState};
 use arc_core::{Access, Code, Error, Room};
 use arc_tests::preview::Web;
 use arc_tests::probe::{self, Probe};
@@ -79,4 +79,15 @@ async fn no_target_takes_a_port_that_is_in_a_reach() {
         assert_eq!(error.code(), Code::PortInUse);
         assert!(error.message().contains("`reach`"), "{error}");
     }
+}
+
+#[tokio::test]
+async fn a_failed_target_does_not_get_back_a_port_that_is_now_in_a_reach() {
+    let (ours, folder, port) = (sealed(&[]).await, Folder::empty(), free_port());
+    let unattended = ours.request(&["sh", "-c", "until [ -e fail ]; do sleep 0.05; done"], port);
+    ours.agent.call(unattended.wait(std::time::Duration::from_millis(100))).await.unwrap();
+    ours.folder.write("fail", "");
+    ours.until("it has failed", |target| target.state == TargetState::Failed).await;
+    reach(&ours.neighbour(folder.path(), Access::Sealed).await, port).await.unwrap();
+    assert_eq!(ours.agent.call(RestartTarget::new("web")).await.unwrap_err().code(), Code::PortInUse);
 }

@@ -79,7 +79,7 @@ async fn a_stop_waits_at_every_moment_of_a_start() {
             }
             tokio::time::sleep(delay).await;
             fixture.room.stop_target("web").await.unwrap();
-            assert!(fixture.processes().is_empty() && !listening(port), "after {delay:?}");
+            assert_eq!((fixture.processes(), listening(port)), (vec![], false), "after {delay:?}");
         };
         let (start, ()) = tokio::join!(fixture.agent.call(fixture.request(&["sleep", "600"], port)), stop);
         assert_eq!(start.unwrap_err().code(), Code::StartFailed);

@@ -158,3 +158,21 @@ async fn a_renamed_folder_stays_sealed_and_its_targets_are_started_again() {
     room.stop_target("web").await.unwrap();
     assert_eq!(Probe::start_in(&room).await.read(".env"), ABSENT);
 }
+
+#[tokio::test]
+async fn an_active_virtual_environment_shares_none_of_the_sources_around_it() {
+    let fixture = Fixture::new(probe::folder(&[("api/main.py", "")]));
+    fixture.folder.commit("Start");
+    ["api/pyvenv.cfg", "api/lib/site.py", "api/.token"]
+        .into_iter()
+        .for_each(|path| fixture.folder.write(path, "dummy"));
+    let found = arc_core::seal::toolchains([("VIRTUAL_ENV", fixture.folder.join("api"))]);
+    assert_eq!(found.len(), 2);
+    fixture
+        .room
+        .update(|settings| (settings.access, settings.share) = (Access::Sealed, found))
+        .await
+        .unwrap();
+    let probe = Probe::start(&fixture, "web").await;
+    assert_eq!([probe.read("api/lib/site.py"), probe.read("api/.token")], ["ok dummy", ABSENT]);
+}
