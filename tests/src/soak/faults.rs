@@ -1,5 +1,6 @@
 //! What happens to a room while its agents work.
 
+use std::ops::Range;
 use std::process::Stdio;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering;
@@ -14,9 +15,10 @@ use crate::listening;
 
 type Fault = (&'static str, fn(&World, &Site, &mut fastrand::Rng));
 
-const FAULTS: [Fault; 7] = [
+const FAULTS: [Fault; 8] = [
     ("commit", commit),
     ("files moved", move_files),
+    ("flood of edits", flood),
     ("client vanished", vanish),
     ("run abandoned", abandon_run),
     ("server killed", |world, _, random| kill_one(world, random, "http.server")),
@@ -71,6 +73,25 @@ fn commit(_: &World, site: &Site, random: &mut fastrand::Rng) {
 fn move_files(_: &World, site: &Site, _: &mut fastrand::Rng) {
     let [here, there] = ["pages", "moved"].map(|name| site.folder.join(name));
     if here.exists() { std::fs::rename(here, there) } else { std::fs::rename(there, here) }.unwrap();
+}
+
+/// Gives a seal's copy much to catch up with. Meanwhile its rules change, or its server is killed or restarted.
+fn flood(world: &World, site: &Site, random: &mut fastrand::Rng) {
+    let write = |numbers: Range<u32>| {
+        numbers.for_each(|n| site.folder.write(&format!("flood/{}/{n}.txt", n % 20), "text"))
+    };
+    write(0..300);
+    match random.u8(..3) {
+        0 => site.folder.write(".gitignore", format!("flood/{}/\n", random.u8(..20))),
+        1 => kill_one(world, random, &format!("http.server\0{}", site.port)),
+        _ => world.disruptions.during(|| {
+            ["--deny", "--undeny"]
+                .into_iter()
+                .for_each(|change| _ = world.operate(site, &["room", "set", change, "flood/1*"]));
+        }),
+    }
+    write(150..450);
+    std::fs::remove_dir_all(site.folder.join("flood")).unwrap();
 }
 
 /// A client is killed somewhere in the middle of its call.

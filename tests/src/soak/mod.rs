@@ -26,7 +26,7 @@ use crate::cli::Cli;
 use crate::eventually;
 
 /// The rooms have these in turn.
-const ACCESS: [&str; 1] = ["full"];
+const ACCESS: [&str; 2] = ["sealed", "full"];
 
 #[derive(Debug)]
 pub struct Soak {

@@ -48,6 +48,7 @@ impl Site {
                 format!("# Page {page}\n\n{}\n", "Some filler words. ".repeat(100)),
             );
         }
+        folder.write(".gitignore", "");
         folder.write("app.html", include_str!("app.html"));
         folder.write("endless.toml", endless_flow(endless_port));
         folder.write("log.md", "entry 0\n");
@@ -73,7 +74,7 @@ impl Site {
 
     /// Sets the room up, and returns a process that listens to its events until the daemon ends.
     pub(super) async fn open(&self, world: &World) -> Child {
-        world.operate(self, &["room", "set", "--access", self.access]);
+        world.operate(self, &["room", "set", "--access", self.access, "--deny", "*.private"]);
         assert!(world.arc.json(&["-C", self.path(), "secret", "set", SECRET], PASSWORD.as_bytes()).is_ok());
         let events = File::create(self.scratch.join("events")).unwrap();
         let mut listener = world.arc.command(&["-C", self.path(), "events"]);

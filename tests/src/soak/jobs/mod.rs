@@ -20,6 +20,7 @@ pub(super) enum Job {
     Inspections,
     Refs,
     Server,
+    Edits,
     Documents,
     Links,
     History,
@@ -27,13 +28,14 @@ pub(super) enum Job {
 }
 
 impl Job {
-    pub(super) const ALL: [Self; 10] = [
+    pub(super) const ALL: [Self; 11] = [
         Self::Flow,
         Self::FailingFlow,
         Self::Actions,
         Self::Inspections,
         Self::Refs,
         Self::Server,
+        Self::Edits,
         Self::Documents,
         Self::Links,
         Self::History,
@@ -48,6 +50,7 @@ impl Job {
             Self::Inspections => browsing::inspections(agent).await,
             Self::Refs => browsing::refs(agent).await,
             Self::Server => serving::lifecycle(agent).await,
+            Self::Edits => serving::edits(agent).await,
             Self::Documents => reading::documents(agent).await,
             Self::Links => reading::links(agent).await,
             Self::History => reading::history(agent).await,
@@ -59,7 +62,7 @@ impl Job {
     pub(super) fn excuses(self) -> &'static [Code] {
         match self {
             Self::Documents | Self::Links | Self::History | Self::Evidence => &[],
-            Self::Server => &[FullAccessRequired, StartFailed, NotFound],
+            Self::Server | Self::Edits => &[FullAccessRequired, StartFailed, NotFound],
             _ => &[
                 FullAccessRequired,
                 StartFailed,
