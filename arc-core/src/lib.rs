@@ -118,6 +118,7 @@ pub mod preview;
 #[cfg(feature = "preview")]
 mod process;
 mod room;
+mod screening;
 #[cfg(feature = "preview")]
 pub mod seal;
 pub mod search;

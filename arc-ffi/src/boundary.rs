@@ -141,6 +141,7 @@ pub(crate) unsafe fn json<T: DeserializeOwned>(pointer: *const c_char, name: &st
             Error::new(Code::TooLarge, format!("`{name}` is over {} MiB", MAX_JSON_BYTES >> 20)).into()
         );
     }
+    arc_core::tools::check_json_size(text.as_bytes())?;
     serde_json::from_str(text)
         .map_err(|error| Failure::bad_call(format!("`{name}` is wrong: {:.400}", error.to_string())))
 }

@@ -3,6 +3,7 @@
 use std::io::{IsTerminal, Read};
 use std::path::Path;
 
+use arc_core::tools::check_json_size;
 use arc_core::{Code, Error, Result};
 use serde_json::Value;
 
@@ -45,6 +46,7 @@ pub fn stdin_text() -> Result<String> {
 pub fn json(given: String) -> Result<Value> {
     let text = if given == "-" { stdin_text()? } else { given };
     let text = text.trim_start_matches('\u{feff}').trim();
+    check_json_size(text.as_bytes())?;
     serde_json::from_str(if text.is_empty() { "{}" } else { text }).map_err(|error| {
         Error::new(Code::InvalidArgument, format!("the arguments are not JSON: {error}"))
             .with_hint(r#"quote them for the shell, as in '{"path": "README.md"}'"#)

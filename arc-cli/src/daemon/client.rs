@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use arc_core::{Code, Envelope, Error, Result};
 use serde_json::Value;
-use tokio::io::{AsyncReadExt, BufReader};
+use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::UnixStream;
 
 use super::launch::{HANDOVER_TIMEOUT, launch};
@@ -85,12 +85,8 @@ impl Client {
             return Err(Error::new(Code::Unsupported, message)
                 .with_hint("run `arc daemon stop`, which also ends its previews, and try again"));
         }
-        protocol::write(self.stream.get_mut(), ask).await.map_err(|error| match error.kind() {
-            io::ErrorKind::FileTooLarge => {
-                Error::new(Code::TooLarge, format!("the request is over {} MiB", MAX_LINE_BYTES >> 20))
-            }
-            _ => lost(),
-        })?;
+        let line = request_line(ask)?;
+        self.stream.get_mut().write_all(&line).await.map_err(|_| lost())?;
         let envelope = loop {
             match protocol::read(&mut self.stream).await.map_err(|_| lost())? {
                 Frame::Progress(doing) => on_update(Update::Progress(doing)),
@@ -109,4 +105,15 @@ impl Client {
 fn lost() -> Error {
     Error::new(Code::Cancelled, "the daemon ended before it answered, and its previews and browsers with it")
         .with_hint("try again, which starts a new one")
+}
+
+/// Refuses here what would be too much for the daemon, on which other clients depend.
+fn request_line(ask: &Ask) -> Result<Vec<u8>> {
+    let line = protocol::line(ask).map_err(|error| match error.kind() {
+        io::ErrorKind::FileTooLarge => {
+            Error::new(Code::TooLarge, format!("the request is over {} MiB", MAX_LINE_BYTES >> 20))
+        }
+        _ => lost(),
+    })?;
+    arc_core::tools::check_json_size(&line).map(|()| line)
 }

@@ -66,12 +66,16 @@ pub enum Frame {
 }
 
 pub async fn write(to: &mut (impl AsyncWrite + Unpin), message: &impl Serialize) -> io::Result<()> {
+    to.write_all(&line(message)?).await
+}
+
+pub fn line(message: &impl Serialize) -> io::Result<Vec<u8>> {
     let mut line = serde_json::to_vec(message)?;
     line.push(b'\n');
     if line.len() as u64 > MAX_LINE_BYTES {
         return Err(io::ErrorKind::FileTooLarge.into());
     }
-    to.write_all(&line).await
+    Ok(line)
 }
 
 /// Not safe to cancel and then call again.

@@ -20,11 +20,12 @@ pub(super) struct UrlPattern {
 impl UrlPattern {
     /// The error says what is wrong with it.
     pub(super) fn parse(given: &str) -> Result<Self, &'static str> {
+        if given.len() > MAX_BYTES {
+            return Err("is longer than 2000 bytes");
+        }
         let given = given.trim().split('#').next().unwrap_or_default();
         if given.is_empty() {
             return Err("is empty");
-        } else if given.len() > MAX_BYTES {
-            return Err("is longer than 2000 bytes");
         }
         let first = given.split(['/', '?']).next().unwrap_or_default().to_lowercase();
         let spelled = match first.as_str() {

@@ -11,6 +11,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::definition::{Flow, FlowTarget, Lines, MAX_FLOW_BYTES, Source, check_name, place};
 use crate::error::{Code, Error, Result};
+use crate::screening::{MAX_TOML_DEPTH, toml_too_deep};
 use crate::text;
 
 const EXAMPLE: &str = r#"a flow has name = "…", steps = [{ action = "open", url = "…" }, …] and, if it needs a server, targets = [{ name = "web", cwd = ".", argv = ["npm", "run", "dev"], port = 5173 }]"#;
@@ -63,6 +64,9 @@ type Item<'a> = Spanned<DeValue<'a>>;
 
 impl Parser {
     fn flow(self, text: &str) -> Result<Flow> {
+        if let Some(at) = toml_too_deep(text) {
+            return Err(self.mistake(at, format!("this nests more than {MAX_TOML_DEPTH} levels deep")));
+        }
         let document = DeTable::parse(text).map_err(|error| {
             let at = error.span().map_or(0, |span| span.start).min(text.trim_end().len());
             self.mistake(at, format!("this is not TOML: {}", error.message().trim()))
@@ -152,7 +156,9 @@ impl Parser {
             DeValue::Integer(whole) => {
                 i64::from_str_radix(whole.as_str(), whole.radix()).ok().map(Number::from)
             }
-            DeValue::Float(real) => real.as_str().parse().ok().and_then(Number::from_f64),
+            // With more than 15 digits it may change on its way through JSON, and a run would then look stale.
+            DeValue::Float(real) => (real.as_str().parse::<f64>().ok())
+                .and_then(|exact| Number::from_f64(format!("{exact:.14e}").parse().ok()?)),
         };
         number.map(Value::from).ok_or_else(|| self.mistake(item.span().start, "this number is out of range"))
     }

@@ -11,6 +11,8 @@ use crate::text;
 const STYLE_TAGS: [&str; 9] = ["b", "br", "code", "em", "i", "kbd", "strong", "tt", "u"];
 /// The parser's tree can be fifty times the size of its text.
 const MAX_PARSED_BYTES: usize = 2 << 20;
+/// The parser's time grows with the square of the lines in a link's title, which only a blank line is sure to end.
+const MAX_UNBROKEN_LINES: usize = 10_000;
 /// Its words can be twenty-four times the size of a text. A longer one has none, and is compared by lines alone.
 pub(super) const MAX_SPLIT_BYTES: usize = 4 << 20;
 
@@ -73,7 +75,7 @@ pub(super) fn without_markup(text: &str) -> Vec<Word> {
             words.push(Word { link: link.take(), ..Word::new(word, bytes) });
         });
     };
-    if text.len() > MAX_PARSED_BYTES {
+    if text.len() > MAX_PARSED_BYTES || has_too_many_unbroken_lines(text) {
         add(text, 0..text.len(), &mut None);
         return words;
     }
@@ -107,6 +109,14 @@ pub(super) fn without_markup(text: &str) -> Vec<Word> {
     }
     words.sort_by_key(|word| word.bytes.start);
     words
+}
+
+fn has_too_many_unbroken_lines(text: &str) -> bool {
+    let mut unbroken = 0;
+    text.split('\n').any(|line| {
+        unbroken = if line.trim_ascii().is_empty() { 0 } else { unbroken + 1 };
+        unbroken > MAX_UNBROKEN_LINES
+    })
 }
 
 /// Calls `found` with each word and its offset. A word is a run of characters that `joins`, or one other character.
@@ -166,5 +176,11 @@ mod tests {
         ] {
             assert!(!same(old, new), "{old}");
         }
+    }
+
+    #[test]
+    fn a_very_long_paragraph_is_not_parsed() {
+        let words = |line: &str| without_markup(&line.repeat(MAX_UNBROKEN_LINES + 1)).len();
+        assert_eq!(words("*a*\n"), 3 * words("*a*\n\n"));
     }
 }

@@ -217,6 +217,11 @@ mod tests {
     }
 
     #[test]
+    fn a_value_that_holds_a_percent_escape_is_found_in_html() {
+        assert_eq!(masked("TOKEN", "dummy%25<4711&", "dummy%25&lt;4711&amp;."), "[masked].");
+    }
+
+    #[test]
     fn a_password_is_found_in_forms_and_in_nested_encodings() {
         let masker = Masker::new();
         masker.add_secret("p\"é &😀/4711");

@@ -10,11 +10,14 @@ use super::error::{Error, Result};
 use super::literal::{Literal, comparable, written_range};
 use super::near_miss::{self, NearMiss};
 use super::snippet;
+use crate::cancel::Cancel;
 use crate::text;
 use crate::workspace::{Document, Documents, Filter, Skipped, Workspace, parallel};
 
 /// About a millisecond of scanning, which is worth a thread.
 const DOCUMENTS_PER_TASK: usize = 1024;
+/// A regular expression can take minutes over one large document, so it is stopped between pieces of this size.
+const PIECE_BYTES: usize = 64 << 10;
 const MAX_NEAR_MISSES: usize = 3;
 
 /// What to find within a line. NFC and NFD match each other.
@@ -138,15 +141,17 @@ impl Pattern {
         let loose = || loose.get_or_init(|| self.loosened()).as_ref();
         // Until something matches, what could explain a miss is wanted too.
         let has_matched = AtomicBool::new(false);
+        let cancel = workspace.job(|job| job.cancel.clone());
         let wanted = |text: &str| {
-            if self.count(text, false, &mut String::new()) > 0 {
+            if self.count(text, false, &mut String::new(), &cancel) > 0 {
                 has_matched.store(true, Ordering::Relaxed);
                 return true;
             }
             let is_near = || match loose().filter(|_| self.options.text.is_ascii()) {
                 Some(loose) => loose.is_match(text),
                 None => {
-                    any_case().is_some_and(|pattern| pattern.count(text, false, &mut String::new()) > 0)
+                    any_case()
+                        .is_some_and(|pattern| pattern.count(text, false, &mut String::new(), &cancel) > 0)
                         || loose().is_some_and(|loose| loose.is_match(&text::nfc(text)))
                 }
             };
@@ -173,7 +178,7 @@ impl Pattern {
         let text = comparable(document.text(), document.is_nfc(), self.folds_case(), &mut scratch);
         // Folding changes offsets, and not lines.
         let (mut indexes, mut index, mut counted) = (Vec::new(), 0, 0);
-        self.each_line(text, |offset| {
+        self.each_line(text, &Cancel::default(), |offset| {
             index += text::newlines(&text[std::mem::replace(&mut counted, offset)..offset]) as u32;
             indexes.push(index);
         });
@@ -208,8 +213,8 @@ impl Pattern {
         self.options.ignore_case && !self.options.regex
     }
 
-    /// Calls `each` with an offset in each matching line of a comparable text.
-    fn each_line(&self, text: &str, mut each: impl FnMut(usize)) {
+    /// Calls `each` with an offset in each matching line of a comparable text. It may end early once `cancel` is raised.
+    fn each_line(&self, text: &str, cancel: &Cancel, mut each: impl FnMut(usize)) {
         let mut from = 0;
         match &self.matcher {
             Matcher::Literal(literal) => {
@@ -219,27 +224,35 @@ impl Pattern {
                     from = found.end + length + 1;
                 }
             }
-            Matcher::Regex { anywhere, in_line } if anywhere.is_match(text) => {
-                for line in text::lines(text) {
-                    if in_line.is_match(line) {
-                        each(from);
+            Matcher::Regex { anywhere, in_line } => {
+                while from < text.len() && (text.len() <= PIECE_BYTES || cancel.check().is_ok()) {
+                    let least = text.len().min(from + PIECE_BYTES);
+                    let end = memchr::memchr(b'\n', &text.as_bytes()[least..])
+                        .map_or(text.len(), |at| least + at + 1);
+                    if anywhere.is_match(&text[from..end]) {
+                        for line in text::lines(&text[from..end]) {
+                            if in_line.is_match(line) {
+                                each(from);
+                            }
+                            from += line.len() + 1;
+                        }
                     }
-                    from += line.len() + 1;
+                    from = end;
                 }
             }
-            Matcher::Regex { .. } => {}
         }
     }
 
-    fn count(&self, text: &str, is_nfc: bool, scratch: &mut String) -> usize {
+    fn count(&self, text: &str, is_nfc: bool, scratch: &mut String, cancel: &Cancel) -> usize {
         let mut count = 0;
-        self.each_line(comparable(text, is_nfc, self.folds_case(), scratch), |_| count += 1);
+        self.each_line(comparable(text, is_nfc, self.folds_case(), scratch), cancel, |_| count += 1);
         count
     }
 
     fn count_each(&self, workspace: &Workspace, documents: &Documents) -> Result<Vec<(Document, usize)>> {
+        let cancel = workspace.job(|job| job.cancel.clone());
         map(workspace, documents, |scratch, document| {
-            let count = self.count(document.text(), document.is_nfc(), scratch);
+            let count = self.count(document.text(), document.is_nfc(), scratch, &cancel);
             (count > 0).then(|| (document.clone(), count))
         })
     }
@@ -263,7 +276,7 @@ fn map<T: Send>(
 ) -> Result<Vec<T>> {
     workspace.job(|job| {
         let cancel = job.cancel;
-        // A regular expression can take long over one large document.
+        // Looking for near misses can take long over one large document.
         let is_stopped = |document: &Document| document.text().len() > 64 << 10 && cancel.check().is_err();
         let work = |scratch: &mut String, document: &Document| {
             (!is_stopped(document)).then(|| work(scratch, document)).flatten()
@@ -275,4 +288,19 @@ fn map<T: Send>(
         let found = parallel::map(&batches, cancel, String::new, each);
         cancel.check().map_err(Error::interrupted).map(|()| found.into_iter().flatten().collect())
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_regular_expression_is_stopped_within_a_document() {
+        let (text, cancel, mut found) = ("a\n".repeat(PIECE_BYTES * 5), Cancel::default(), 0);
+        Pattern::builder("a").regex(true).build().unwrap().each_line(&text, &cancel, |_| {
+            found += 1;
+            cancel.cancel();
+        });
+        assert_eq!(found, PIECE_BYTES / 2 + 1);
+    }
 }

@@ -7,6 +7,7 @@ use serde_json::{Map, Number, Value};
 
 use super::Note;
 use crate::error::{Error, Result};
+use crate::screening::check_json_size;
 use crate::text;
 
 /// Checks arguments against a request's schema. `"12"` means 12, and what is [empty](is_empty) is absent.
@@ -83,7 +84,10 @@ fn conform_value(schema: &Value, value: Value, name: &str) -> Result<Value> {
     let value = match value {
         any if kind.is_empty() || schema["checkedByTool"] == true => return Ok(any),
         // Some clients send every argument as a string, even a list.
-        Value::String(text) if kind != "string" => serde_json::from_str(&text).unwrap_or(Value::String(text)),
+        Value::String(text) if kind != "string" => {
+            check_json_size(text.as_bytes())?;
+            serde_json::from_str(&text).unwrap_or(Value::String(text))
+        }
         value => value,
     };
     match (kind, value) {

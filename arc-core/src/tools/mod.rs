@@ -43,6 +43,8 @@ pub use lines::Line;
 pub use preview::*;
 pub use registry::{ToolInfo, built_in};
 pub use reply::{Note, Reply};
+
+pub use crate::screening::check_json_size;
 pub use spec::{Effect, Needs, Spec};
 
 /// What to tell a model about Arc's tools as a whole, in its system prompt.

@@ -7,11 +7,13 @@ use saphyr_parser::{Event, Parser, ScalarStyle};
 use toml::de::{DeTable, DeValue};
 
 use super::strings::{Span, Strings, StringsBuilder};
+use crate::screening::{MAX_TOML_DEPTH, toml_too_deep};
 use crate::text;
 
 const MAX_BYTES: usize = 256 << 10;
-/// YAML's aliases can make a few lines stand for very many values.
+/// YAML's aliases can make a few lines stand for very many values, or for many copies of a long one.
 const MAX_VALUES: usize = 10_000;
+const MAX_VALUE_BYTES: usize = 1 << 20;
 const MAX_KEY_BYTES: usize = 256;
 
 #[derive(Debug, Default)]
@@ -30,8 +32,13 @@ impl FrontMatter {
         let (Some(start), Some(end)) = (block.find('\n'), block.trim_end().rfind('\n')) else {
             return Self { error: misplaced(text).map(Into::into), ..Self::default() };
         };
-        let mut builder =
-            Builder { strings: StringsBuilder::new(text), start, fields: Vec::new(), keys: Vec::new() };
+        let mut builder = Builder {
+            strings: StringsBuilder::new(text),
+            start,
+            fields: Vec::new(),
+            keys: Vec::new(),
+            value_bytes: 0,
+        };
         let parsed = match &text[start..=end] {
             source if source.len() > MAX_BYTES => Err(format!("it is over {} KiB", MAX_BYTES >> 10)),
             source if block.starts_with('+') => builder.toml(source),
@@ -94,6 +101,7 @@ struct Builder<'a> {
     fields: Vec<(Span, Span)>,
     /// The key of each field.
     keys: Vec<String>,
+    value_bytes: usize,
 }
 
 /// A YAML mapping or sequence that has not ended.
@@ -111,6 +119,10 @@ impl Builder<'_> {
     fn push(&mut self, key: &str, key_at: usize, value: Span) -> Result<(), String> {
         if self.fields.len() == MAX_VALUES {
             return Err(format!("it has over {MAX_VALUES} values"));
+        }
+        self.value_bytes += value.length();
+        if self.value_bytes > MAX_VALUE_BYTES {
+            return Err(format!("its aliases make it over {} MiB", MAX_VALUE_BYTES >> 20));
         }
         self.fields.push((self.strings.add(key, self.start + key_at), value));
         self.keys.push(key.to_owned());
@@ -190,6 +202,9 @@ impl Builder<'_> {
     }
 
     fn toml(&mut self, source: &str) -> Result<(), String> {
+        if toml_too_deep(source).is_some() {
+            return Err(format!("it nests more than {MAX_TOML_DEPTH} levels deep"));
+        }
         let table = DeTable::parse(source).map_err(|error| {
             let before = error.span().and_then(|span| source.get(..span.start)).unwrap_or_default();
             format!("line {}: {}", text::newlines(before) + 1, error.message())
@@ -197,7 +212,7 @@ impl Builder<'_> {
         self.toml_value(source, "", &DeValue::Table(table.into_inner()), 0..0)
     }
 
-    /// The parser limits how deep values nest.
+    /// The depth of the values has been checked.
     fn toml_value(
         &mut self,
         source: &str,

@@ -24,6 +24,8 @@ use crate::text;
 /// What a Markdown link may leave off a document's path.
 const ENDINGS: [&str; 7] =
     [".md", ".mdx", ".markdown", "/README.md", "/index.md", "/index.mdx", "/_index.md"];
+/// From this many documents of one name, as in a site with an `index.md` in each folder, a choice is remembered.
+const MANY_NAMESAKES: usize = 8;
 
 /// The links between a workspace's documents, at one moment.
 ///
@@ -48,9 +50,12 @@ const ENDINGS: [&str; 7] =
 pub struct Links {
     workspace: Workspace,
     documents: Documents,
-    /// Indexes of documents, by their folded file names without the ending, and by their folded aliases.
+    /// Indexes of documents, by their folded file names without the ending, alone and after their folder's name.
     by_name: HashMap<String, Vec<usize>>,
+    /// The same by their folded aliases.
     by_alias: HashMap<String, Vec<usize>>,
+    /// Which of many namesakes a name means, by the folder of the link, the name, and whether it may be partial.
+    chosen: Mutex<HashMap<(String, String, bool), Option<usize>>>,
     /// What was found at paths that are not listed, such as those that .gitignore ignores.
     unlisted: Mutex<HashMap<String, Option<Document>>>,
     /// The keys of each document's anchors, by its id.
@@ -115,13 +120,17 @@ impl Links {
             .map_err(Error::Interrupted)?;
         let (mut by_name, mut by_alias) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
         for (index, document) in documents.iter().enumerate() {
-            by_name.entry(text::fold_case(stem(split(document.path()).1))).or_default().push(index);
+            let path = text::fold_case(stem(document.path()));
+            by_name.entry(split(&path).1.to_owned()).or_default().push(index);
+            if path.contains('/') {
+                by_name.entry(last_two_names(&path).to_owned()).or_default().push(index);
+            }
             document
                 .aliases()
                 .for_each(|alias| by_alias.entry(text::fold_case(alias)).or_default().push(index));
         }
         let (workspace, unlisted, anchors) = (workspace.clone(), Mutex::default(), Mutex::default());
-        Ok(Self { workspace, documents, by_name, by_alias, unlisted, anchors })
+        Ok(Self { workspace, documents, by_name, by_alias, chosen: Mutex::default(), unlisted, anchors })
     }
 
     /// The documents whose links these are.
@@ -244,15 +253,23 @@ impl Links {
                 path.split('/').zip(split(from.path()).0.split('/')).take_while(|(a, b)| a == b).count();
             (std::cmp::Reverse(shared), path.matches('/').count(), *index)
         };
-        let by_path = self.by_name.get(split(&wanted).1).into_iter().flatten().filter_map(|index| {
+        let [namesakes, aliased] = [self.by_name.get(last_two_names(&wanted)), self.by_alias.get(&wanted)]
+            .map(|found| found.map_or(&[][..], Vec::as_slice));
+        let by_path = namesakes.iter().filter_map(|index| {
             let path = text::fold_case(stem(self.documents[*index].path()));
             let before = path.strip_suffix(&wanted)?;
             let is_beside = split(self.documents[*index].path()).0 == split(from.path()).0;
             (before.is_empty() || (may_be_partial && before.ends_with('/')))
                 .then(|| (!is_beside, !before.is_empty(), rank(index)))
         });
-        let by_alias = || self.by_alias.get(&wanted)?.iter().map(rank).min();
-        let (.., index) = by_path.min().map(|(.., rank)| rank).or_else(by_alias)?;
+        let choose =
+            || Some(by_path.min().map(|(.., rank)| rank).or_else(|| aliased.iter().map(rank).min())?.2);
+        let index = if namesakes.len() + aliased.len() < MANY_NAMESAKES {
+            choose()
+        } else {
+            let key = (split(from.path()).0.to_owned(), wanted.clone(), may_be_partial);
+            *self.chosen.lock().entry(key).or_insert_with(choose)
+        }?;
         Some(self.documents[index].clone())
     }
 
@@ -288,6 +305,10 @@ fn written(document: &Document) -> impl Iterator<Item = Written<'_>> {
 /// A path or a name without a document's ending.
 fn stem(path: &str) -> &str {
     path.rsplit_once('.').filter(|_| Scope::has_document_name(path)).map_or(path, |(stem, _)| stem)
+}
+
+fn last_two_names(path: &str) -> &str {
+    path.rmatch_indices('/').nth(1).map_or(path, |(at, _)| &path[at + 1..])
 }
 
 /// Whether it ends as `.png` or `.mp3` does, and not as `v1.2` or `Dr. No`.

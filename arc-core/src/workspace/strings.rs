@@ -25,6 +25,10 @@ impl Span {
         }
     }
 
+    pub(super) fn length(self) -> usize {
+        self.start_and_length().1
+    }
+
     fn start_and_length(self) -> (usize, usize) {
         let [a, b, c, d, e, f] = self.0;
         let packed = u64::from_le_bytes([a, b, c, d, e, f, 0, 0]);

@@ -15,6 +15,17 @@ async fn typed_and_json_calls_give_the_same_reply() {
 }
 
 #[tokio::test]
+async fn a_request_of_very_many_values_is_refused_before_it_is_parsed() {
+    let (fixture, list) = (Fixture::new(project()), format!("[{}0]", "0,".repeat(500_000)));
+    let in_a_string = fixture.agent.refused("list_files", json!({ "glob": list })).await;
+    let arc = arc_tests::cli::Cli::new(fixture.folder.path());
+    let on_stdin = arc.json(&["call", "list_files", "-"], format!(r#"{{"glob": {list}}}"#).as_bytes());
+    for error in [&in_a_string, on_stdin.error().unwrap()] {
+        assert_eq!((error.code(), error.message()), (Code::TooLarge, "the request has over 500000 values"));
+    }
+}
+
+#[tokio::test]
 async fn arguments_are_read_as_models_write_them() {
     let fixture = Fixture::new(project());
     let loose = json!({"path": "plan.md", "start_line": "5", "end_line": 5.0, "cursor": null, "room_id": fixture.room.id()});

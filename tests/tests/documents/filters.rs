@@ -127,6 +127,21 @@ async fn broken_front_matter_costs_only_its_own_filters() {
 }
 
 #[tokio::test]
+async fn small_front_matter_cannot_stand_for_something_huge() {
+    let deep = format!("{{ {}a = ", "a.".repeat(78)).repeat(78) + "1" + &"}".repeat(78);
+    let copies = format!("a: &a {}\ntags: [{}]", "a".repeat(100_000), "*a, ".repeat(9000));
+    let fx = notes();
+    for (text, problem) in [
+        (format!("+++\na = {deep}\n+++\n"), "it nests more than 32 levels deep"),
+        (format!("---\n{copies}\n---\n"), "its aliases make it over 1 MiB"),
+    ] {
+        fx.folder.write("bad.md", text);
+        let listing = fx.agent.ok("list_files", json!({"where": ["tags=b"]})).await.text;
+        assert!(listing.contains(&format!("bad.md is broken ({problem})")), "{listing}");
+    }
+}
+
+#[tokio::test]
 async fn a_slip_in_a_filter_is_named() {
     let fx = notes();
     assert_snapshot!(fx.agent.ok("list_files", json!({"where": ["staus=done"]})).await.text, @r#"

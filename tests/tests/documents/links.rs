@@ -124,3 +124,21 @@ fn formulas_hold_no_links_and_anchors_are_named_as_browsers_name_them() {
     assert_eq!(links.outgoing(&links.documents()[0]).count(), 5);
     assert_eq!(links.broken().map(|link| link.target).collect::<Vec<_>>(), ["gone.md"]);
 }
+
+#[tokio::test]
+async fn of_many_namesakes_each_link_gets_its_own() {
+    let fx = Fixture::new(Folder::empty());
+    (0..20).for_each(|n| fx.folder.write(&format!("site/{n}/Index.md"), ""));
+    for n in [3, 7] {
+        fx.folder.write(
+            &format!("site/{n}/more/a.md"),
+            "[[index]] [[index]] [[12/index]] [[site/5/index]] [[x/5/index]]",
+        );
+    }
+    let links = fx.agent.every("list_links", "links", json!({"direction": "out"})).await;
+    let folders: Vec<_> = links
+        .iter()
+        .map(|link| link["resolved"].as_str().and_then(|path| path.split('/').nth(1)).unwrap_or("-"))
+        .collect();
+    assert_eq!(folders.join(" "), "3 3 12 5 - 7 7 12 5 -");
+}

@@ -128,3 +128,12 @@ async fn what_cannot_match_is_refused() {
         assert_eq!(fx.agent.refused("search_text", arguments).await.code(), Code::InvalidArgument);
     }
 }
+
+#[tokio::test]
+async fn a_regular_expression_finds_every_line_of_a_large_document() {
+    let fx = fixture(&[("a.md", &format!("{}end", "é a\n\n".repeat(40_000)))]);
+    let search =
+        async |text: &str| fx.agent.ok("search_text", json!({"text": text, "regex": true})).await.data;
+    assert_eq!(search("^$").await["total"], 40_000);
+    assert_eq!(search("^end$").await["matches"][0]["line"], 80_001);
+}

@@ -65,6 +65,17 @@ async fn a_mistake_is_reported_with_its_line_and_nothing_runs() {
         "name = 'a'\n\n[[steps]]\naction = 'click'\non = 'button'\ncount = 9\n".into(),
         "name = 'a'\nsteps = ['open']".into(),
         String::new(),
+        format!(
+            "name = 'a'\nsteps = [{}1{}]",
+            format!("{{ {}a = ", "a.".repeat(70)).repeat(70),
+            "}".repeat(70)
+        ),
+        FILE.replace(
+            "[{ name",
+            &format!("[{}{{ name", "{ name = 'a', argv = ['a'], port = 5174 }, ".repeat(16)),
+        ),
+        FILE.replace("clean = true", &format!("url = '{}'", "a".repeat(10_001))),
+        format!("name = 'a'\nsteps = [{{ action = 'set', mocks = [{{ url = '/#{}' }}] }}]", "a".repeat(2000)),
     ] {
         let error =
             async { fixture.agent.call(RunFlow::given(Flow::from_toml(text)?)).await }.await.unwrap_err();
@@ -86,6 +97,10 @@ async fn a_mistake_is_reported_with_its_line_and_nothing_runs() {
     line 6: step 1: `count` must be from 1 to 3, not 9
     line 2: `steps` must be a list of tables, and here is a value of type string
     line 1: `name` is missing
+    line 2: this nests more than 32 levels deep
+    `targets` may have 16 entries, as a room may, not 17
+    line 7: step 4: `url` must have 0 to 10000 characters, not 10001
+    line 2: step 1: `mocks[0].url` is longer than 2000 bytes
     "#);
     assert_eq!(Flow::from_toml(FILE.repeat(3000)).unwrap_err().code(), Code::TooLarge);
     assert!(fixture.room.flows().await.unwrap().is_empty());
@@ -190,4 +205,12 @@ fn a_file_with_a_mistake_leaves_no_earlier_junit_result_standing() {
     assert_eq!(arc.text(&["flow", "show", "add-note"]), FILE);
     arc.text(&["flow", "remove", "add-note"]);
     assert_eq!(arc.data(&["flow", "list"]), json!({"flows": []}));
+}
+
+#[test]
+fn a_long_number_survives_the_way_to_the_daemon() {
+    for number in ["14444444444444444444444.5", "0.21291890726713458", "123.45678901234567"] {
+        let flow = Flow::from_toml(FILE.replace("0.5", number)).unwrap();
+        assert_eq!(serde_json::from_str::<Flow>(&json!(flow).to_string()).unwrap(), flow, "{number}");
+    }
 }

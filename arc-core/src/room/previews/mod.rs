@@ -19,7 +19,7 @@ use crate::text::inline;
 use entry::Entry;
 use events::Reporter;
 
-const MAX_TARGETS: usize = 16;
+pub(crate) const MAX_TARGETS: usize = 16;
 
 #[derive(Debug)]
 pub(crate) struct Previews {

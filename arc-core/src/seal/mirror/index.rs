@@ -4,6 +4,8 @@ const SIGNATURE: &[u8] = b"DIRC";
 /// The times, ids, mode and size that begin an entry.
 const STAT_BYTES: usize = 40;
 const HAS_MORE_FLAGS: u16 = 0x4000;
+/// In version 4 an entry may repeat the whole path before it, so long ones would multiply the index's size.
+const MAX_REPEATED_BYTES: usize = 4096;
 
 /// Reads versions 2 to 4. `None` if it is damaged.
 ///
@@ -22,7 +24,8 @@ pub(super) fn paths(index: &[u8], hash_bytes: usize) -> Option<Vec<Vec<u8>>> {
         let mut path = Vec::new();
         if version == 4 {
             let previous = paths.last().map_or(&[][..], Vec::as_slice);
-            path.extend(&previous[..previous.len().checked_sub(varint(&mut rest)?)?]);
+            let repeated = previous.len().checked_sub(varint(&mut rest)?)?;
+            path.extend(previous.get(..repeated).filter(|_| repeated <= MAX_REPEATED_BYTES)?);
         }
         let end = memchr::memchr(0, rest)?;
         path.extend(&rest[..end]);
@@ -53,5 +56,18 @@ fn varint(rest: &mut &[u8]) -> Option<usize> {
             return Some(number);
         }
         number = number.checked_add(1)?.checked_mul(0x80)?;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_longer_than_any_file_has_is_not_repeated() {
+        let entry = |name: &[u8]| [&[0; STAT_BYTES + 20 + 3][..], name, b"\0"].concat();
+        let index = |first: &[u8]| [&b"DIRC\0\0\0\x04\0\0\0\x02"[..], &entry(first), &entry(b"b")].concat();
+        assert_eq!(paths(&index(b"a"), 20), Some(vec![b"a".into(), b"ab".into()]));
+        assert_eq!(paths(&index(&[b'a'; 5000]), 20), None);
     }
 }

@@ -106,7 +106,7 @@ impl Tool for ListLinks {
                 holders.push(lookup.document(&path)?);
             }
             let found =
-                holders.iter().take_while(|_| call.cancel.check().is_ok()).flat_map(|d| links.outgoing(d));
+                holders.iter().flat_map(|d| links.outgoing(d)).take_while(|_| call.cancel.check().is_ok());
             self.page(
                 call,
                 &path,

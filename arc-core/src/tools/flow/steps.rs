@@ -7,6 +7,7 @@ use crate::browser::Description;
 use crate::error::{Code, Error, Remedy, Result};
 use crate::flow::{Flow, MAX_FLOW_BYTES, MAX_STEPS, Part, check_name, step_line};
 use crate::room::journal::{Done, Journal};
+use crate::room::previews::MAX_TARGETS;
 use crate::tools::browser::{journal, replay};
 use crate::tools::{Call, Note};
 
@@ -24,6 +25,10 @@ pub(super) fn checked(call: &Call, flow: &Flow) -> Result<(Vec<Value>, Vec<Unuse
             "steps",
             format!("must have 1 to {MAX_STEPS} entries, not {}", flow.steps.len()),
         ));
+    }
+    if flow.targets.len() > MAX_TARGETS {
+        let problem = format!("may have {MAX_TARGETS} entries, as a room may, not {}", flow.targets.len());
+        return Err(Error::argument("targets", problem));
     }
     if serde_json::json!([flow.steps, flow.targets]).to_string().len() > MAX_FLOW_BYTES {
         return Err(

@@ -6,8 +6,11 @@ use serde::{Deserialize, Serialize};
 use super::common::{Action, Plan, Shown, Target, action, seconds};
 use crate::browser::Expectation;
 use crate::error::Result;
+use crate::tools::arguments::length_within;
 use crate::tools::browser::reply::sought;
 use crate::tools::setters;
+
+const MAX_URL_CHARS: usize = 10_000;
 
 /// `arc_browser_act` `expect`: waits until the page is so, or fails with `expectation_failed` and what is there.
 ///
@@ -81,6 +84,7 @@ impl Action for Expect {
             .transpose()?
             .into_iter()
             .fold(expected, Expectation::text);
+        self.url.iter().try_for_each(|url| length_within("url", url, 0..=MAX_URL_CHARS))?;
         expected = self.url.into_iter().fold(expected, Expectation::url);
         if self.absent == Some(true) {
             expected = expected.absent();

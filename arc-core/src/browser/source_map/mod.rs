@@ -1,17 +1,19 @@
 //! Stack frames, and where in its source each of them is.
 
+mod mappings;
+
 use std::collections::VecDeque;
 use std::ops::Range;
 
 use base64::Engine;
+use mappings::Mappings;
 use percent_encoding::percent_decode_str;
-use sourcemap::DecodedMap;
 use url::Url;
 
 const EVALUATED: &str = "webpack-internal://";
 const MAX_MAPS: usize = 200;
-/// Of all the maps that are kept. A place takes about 30 bytes.
-const MAX_PLACES: u32 = 1_000_000;
+/// Of all the maps that are kept. The newest is kept whatever its size.
+const MAX_KEPT_BYTES: usize = 32 << 20;
 
 /// A place in a script that a page has loaded, counted from 1 as a stack trace does.
 #[derive(Debug, PartialEq, Eq)]
@@ -73,29 +75,22 @@ pub(super) fn inline(reference: &str) -> Option<Vec<u8>> {
 
 #[derive(Debug)]
 pub(super) struct SourceMap {
-    map: sourcemap::SourceMap,
+    mappings: Mappings,
+    bytes: usize,
     /// What its sources are relative to.
     base: Url,
 }
 
 impl SourceMap {
     pub(super) fn parse(json: &[u8], base: Url) -> Option<Self> {
-        let mut map = match sourcemap::decode_slice(json).ok()? {
-            DecodedMap::Regular(map) => map,
-            DecodedMap::Index(sections) => sections.flatten().ok()?,
-            DecodedMap::Hermes(_) => return None,
-        };
-        (0..map.get_source_count()).for_each(|source| map.set_source_contents(source, None));
-        Some(Self { map, base })
+        Mappings::decode(json).map(|mappings| Self { bytes: mappings.bytes(), mappings, base })
     }
 
     /// Such as `src/App.jsx:12:5`.
     pub(super) fn locate(&self, frame: &Frame) -> Option<String> {
-        let (line, column) = (frame.line.checked_sub(1)?, frame.column.checked_sub(1)?);
-        // The nearest place on an earlier line belongs to other code.
-        let token = self.map.lookup_token(line, column).filter(|token| token.get_dst_line() == line)?;
-        let (line, column) = (token.get_src_line().checked_add(1)?, token.get_src_col().checked_add(1)?);
-        Some(format!("{}:{line}:{column}", self.path(token.get_source()?)))
+        let generated = (frame.line.checked_sub(1)?, frame.column.checked_sub(1)?);
+        let (source, (line, column)) = self.mappings.original(generated)?;
+        Some(format!("{}:{}:{}", self.path(source), line.checked_add(1)?, column.checked_add(1)?))
     }
 
     /// Bundlers put schemes and names of their own before the path in the project.
@@ -121,11 +116,9 @@ impl SourceMaps {
     }
 
     pub(super) fn insert(&mut self, script: u64, url: &str, map: Option<SourceMap>) {
-        let places = |all: &Self| {
-            all.0.iter().flat_map(|(_, map)| map).map(|own| own.map.get_token_count()).sum::<u32>()
-        };
+        let bytes = |all: &Self| all.0.iter().flat_map(|(_, map)| map).map(|own| own.bytes).sum::<usize>();
         self.0.push_back(((script, url.to_owned()), map));
-        while self.0.len() > MAX_MAPS || (self.0.len() > 1 && places(self) > MAX_PLACES) {
+        while self.0.len() > MAX_MAPS || (self.0.len() > 1 && bytes(self) > MAX_KEPT_BYTES) {
             self.0.pop_front();
         }
     }
