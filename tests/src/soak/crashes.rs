@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use arc_core::Host;
+use arc_core::{Host, Settings};
 use serde_json::{Value, json};
 
 use super::jobs::endless_flow;
@@ -28,6 +28,8 @@ pub(super) fn inflict(world: &World, calm: Duration) {
     let fixtures = repository_root().join("tests/fixtures");
     let expected: Value =
         std::fs::read_to_string(fixtures.join("state-format-1.json")).unwrap().parse().unwrap();
+    // Later releases add settings, with defaults.
+    let settings = json!(serde_json::from_value::<Settings>(expected["settings"].clone()).unwrap());
     for access in ACCESS.iter().cycle() {
         let folder = Folder::with(&[("endless.toml", &endless_flow(port))]);
         let arc = Cli::of(world.arc.program.clone(), folder.path());
@@ -36,7 +38,7 @@ pub(super) fn inflict(world: &World, calm: Duration) {
             cut_migration(&arc, on_limit, random.u32(1..MIGRATED_BLOCKS));
             world.faults.add(fault);
             let reader = Host::builder().settings_from(&arc.home).build().unwrap();
-            assert_eq!(json!(reader.room_by_id(ROOM).unwrap().settings()), expected["settings"]);
+            assert_eq!(json!(reader.room_by_id(ROOM).unwrap().settings()), settings);
         }
         kill_in_a_run(&arc, access, &mut random);
         assert!(!listening(port), "a server outlived its daemon");
