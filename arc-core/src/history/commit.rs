@@ -53,7 +53,7 @@ impl Commit {
 
 impl Reader {
     pub(super) fn node(&mut self, id: CommitId) -> Result<Node> {
-        if let Some(node) = self.nodes.get(&id) {
+        if let Some(node) = self.visited.get(id) {
             return Ok(node.clone());
         }
         self.cancel.check()?;

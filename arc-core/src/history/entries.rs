@@ -1,6 +1,7 @@
 //! The entries of a tree object, read in place.
 
 use std::cmp::Ordering;
+use std::sync::Arc;
 
 use gix::ObjectId;
 
@@ -28,8 +29,15 @@ pub(super) struct Located {
 #[derive(Default)]
 pub(super) struct Lookups(pub Vec<Option<Lookup>>);
 
-/// A tree, a name, and what the tree has under that name.
-type Lookup = (ObjectId, Vec<u8>, Option<Located>);
+/// What a tree has under a name.
+#[derive(Clone)]
+pub(super) struct Lookup {
+    pub tree: ObjectId,
+    pub name: Vec<u8>,
+    pub found: Option<Located>,
+    /// The tree's bytes, and where the entry of exactly that name ends in them.
+    pub read: Option<(Arc<[u8]>, usize)>,
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Entry<'a> {
@@ -111,19 +119,32 @@ impl<'a> Entries<'a> {
         self.rest = rest;
         Ok(Some(entry))
     }
+}
 
-    /// The entry with exactly this name, or else with the same name in another normal form.
-    pub(super) fn named(mut self, name: &[u8]) -> Result<Option<Entry<'a>>> {
+impl Lookup {
+    /// Finds the entry with exactly this name, or else with the same name in another normal form.
+    pub(super) fn new(tree: ObjectId, bytes: Arc<[u8]>, name: &[u8]) -> Result<Self> {
         let normal = |name| str::from_utf8(name).ok().filter(|name| !name.is_ascii()).map(text::nfc);
-        let (wanted, mut alike) = (normal(name), None);
-        while let Some(entry) = self.next()? {
+        let (wanted, mut entries, mut found, mut end) = (normal(name), Entries::of(&bytes, tree), None, None);
+        while let Some(entry) = entries.next()? {
             if entry.name == name {
-                return Ok(Some(entry));
+                (found, end) = (Some(entry), Some(bytes.len() - entries.rest.len()));
+                break;
             } else if wanted.is_some() && normal(entry.name) == wanted {
-                alike = Some(entry);
+                found = Some(entry);
             }
         }
-        Ok(alike)
+        let found = found.map(|entry| Located {
+            kind: entry.kind,
+            id: entry.id(),
+            path: String::from_utf8_lossy(entry.name).into_owned(),
+        });
+        Ok(Self { tree, name: name.to_vec(), found, read: end.map(|end| (bytes, end)) })
+    }
+
+    /// Whether another tree is the same as far as the entry. Comparing is far quicker than going through the entries.
+    pub(super) fn holds_for(&self, other: &[u8]) -> bool {
+        self.read.as_ref().is_some_and(|(bytes, end)| other.starts_with(&bytes[..*end]))
     }
 }
 

@@ -58,6 +58,7 @@ mod entries;
 mod error;
 mod filter;
 mod follow;
+mod graph;
 mod id;
 mod log;
 mod merge;

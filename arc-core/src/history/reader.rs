@@ -11,7 +11,7 @@ use super::change::Version;
 use super::database::Database;
 use super::entries::Lookups;
 use super::error::{Error, Result};
-use super::id::{CommitId, Node};
+use super::graph::Graph;
 use crate::cancel::Cancel;
 use crate::policy::Scope;
 use crate::text::{self, MAX_DOCUMENT_BYTES};
@@ -26,8 +26,7 @@ pub(super) struct Reader {
     pub cancel: Cancel,
     pub gaps: Gaps,
     pub lookups: Lookups,
-    /// The commits that the search for merge bases has read. It passes each many times.
-    pub nodes: HashMap<CommitId, Node>,
+    pub visited: Graph,
     pub objects: gix::odb::Handle,
     trees: Trees,
     buffer: Vec<u8>,
@@ -64,7 +63,7 @@ impl Reader {
             cancel,
             gaps: Gaps::default(),
             lookups: Lookups::default(),
-            nodes: HashMap::default(),
+            visited: Graph::default(),
             trees: Trees::default(),
             buffer: Vec::new(),
         }

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use gix::ObjectId;
 
 use super::change::{Change, Version};
-use super::entries::{Entries, Entry, EntryKind, Located, next_difference};
+use super::entries::{Entries, Entry, EntryKind, Located, Lookup, next_difference};
 use super::error::{Error, Result};
 use super::reader::Reader;
 use crate::policy::{DocPath, Scope};
@@ -49,22 +49,20 @@ impl Reader {
     }
 
     fn child(&mut self, depth: usize, tree: ObjectId, name: &[u8]) -> Result<Option<Located>> {
-        if let Some(Some((last_tree, last_name, found))) = self.lookups.0.get(depth)
-            && (*last_tree, last_name.as_slice()) == (tree, name)
-        {
-            return Ok(found.clone());
-        }
-        let bytes = self.tree(tree)?;
-        let found = Entries::of(&bytes, tree).named(name)?.map(|entry| Located {
-            kind: entry.kind,
-            id: entry.id(),
-            path: String::from_utf8_lossy(entry.name).into_owned(),
-        });
         if self.lookups.0.len() <= depth {
             self.lookups.0.resize(depth + 1, None);
         }
-        self.lookups.0[depth] = Some((tree, name.to_vec(), found.clone()));
-        Ok(found)
+        let lookup = match self.lookups.0[depth].take().filter(|last| last.name == name) {
+            Some(last) if last.tree == tree => last,
+            last => {
+                let bytes = self.tree(tree)?;
+                match last.filter(|last| last.holds_for(&bytes)) {
+                    Some(last) => Lookup { tree, ..last },
+                    None => Lookup::new(tree, bytes, name)?,
+                }
+            }
+        };
+        Ok(self.lookups.0[depth].insert(lookup).found.clone())
     }
 
     /// The documents under `folder` that differ between two commits' trees, in path order and with

@@ -34,7 +34,11 @@ impl Word {
 }
 
 fn hash(text: &str) -> u64 {
-    foldhash::quality::FixedState::default().hash_one(text::nfc(text))
+    foldhash::quality::FixedState::default().hash_one(if text.is_ascii() {
+        text.into()
+    } else {
+        text::nfc(text)
+    })
 }
 
 /// What stands between spaces, markup and all. Wrapping a text anew changes none of these.
