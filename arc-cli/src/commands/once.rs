@@ -22,7 +22,8 @@ pub async fn call(home: &Home, mut request: Request, then: Then, output: &Output
     let fails_on_miss = matches!(then, Then::FailOnMiss { .. });
     let then = if then == (Then::FailOnMiss { all: true }) { Then::FollowCursor } else { then };
     loop {
-        let envelope = send_with(&mut host, home, request.clone(), output).await?;
+        let envelope =
+            send_with(&mut host, then == Then::FollowCursor, home, request.clone(), output).await?;
         match (&then, &mut request, envelope.data()) {
             (Then::FollowCursor, Request::Call { arguments, .. }, data)
                 if data["next_cursor"].is_string() =>
@@ -70,12 +71,14 @@ fn copy(receipt: &Value, to: &Path) -> Result<()> {
 
 /// Asks the daemon if it runs. Otherwise answers in this process, unless that would lose something.
 pub async fn send(home: &Home, request: Request, output: &Output) -> Result<Envelope> {
-    send_with(&mut None, home, request, output).await
+    send_with(&mut None, false, home, request, output).await
 }
 
-/// `kept` is the host that answered the page before, with what it has read.
+/// `kept` is the host that answered the page before, with what it has read. With `all_pages` it watches the folder,
+/// so that it need not walk that again for each page.
 async fn send_with(
     kept: &mut Option<Arc<Host>>,
+    all_pages: bool,
     home: &Home,
     request: Request,
     output: &Output,
@@ -84,7 +87,10 @@ async fn send_with(
     let answer = async {
         let client = match Client::connect(home).await? {
             Some(client) => client,
-            None => match kept.take().map_or_else(|| passing_host(home, &request), |host| Ok(Some(host)))? {
+            None => match kept
+                .take()
+                .map_or_else(|| passing_host(home, &request, all_pages), |host| Ok(Some(host)))?
+            {
                 Some(host) => {
                     let progress = progress.clone();
                     let envelope = request.answer(&host, move |doing| progress.set(doing)).await;
@@ -115,7 +121,7 @@ async fn send_with(
 }
 
 /// A host that obeys the saved settings and writes nothing, if the request needs no lasting state.
-fn passing_host(home: &Home, request: &Request) -> Result<Option<Arc<Host>>> {
+fn passing_host(home: &Home, request: &Request, watches: bool) -> Result<Option<Arc<Host>>> {
     let charged: Option<&RoomName> = match request {
         Request::Call { tool, room, caller, .. } if reads_folder(tool) || needs(tool).is_none() => {
             Some(room).filter(|_| caller.budgeted)
@@ -131,7 +137,7 @@ fn passing_host(home: &Home, request: &Request) -> Result<Option<Arc<Host>>> {
             _ => return Ok(None),
         },
     };
-    let host = Host::builder().settings_from(home.path()).watch_folders(false).calls_kept(0).build()?;
+    let host = Host::builder().settings_from(home.path()).watch_folders(watches).calls_kept(0).build()?;
     let has_budget = |room: &RoomName| room.open_blocking(&host).map(|room| room.settings().budget.is_some());
     Ok((!charged.map_or(Ok(false), has_budget)?).then(|| Arc::new(host)))
 }
