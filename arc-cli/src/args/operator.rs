@@ -56,7 +56,7 @@ pub enum Command {
 pub enum Room {
     /// Change settings
     #[command(after_help = ROOM_EXAMPLES, arg_required_else_help = true)]
-    Set(Settings),
+    Set(Box<Settings>),
     /// Allow one exact command, and no others but those allowed this way
     Allow {
         /// The folder that it runs in [default: the current one]

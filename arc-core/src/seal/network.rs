@@ -1,6 +1,6 @@
 //! A seal's network: a namespace with nothing but loopback, and the ports that lead in and out of it.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::io::{self, Write};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::os::fd::{AsFd, OwnedFd};
@@ -98,9 +98,9 @@ impl Network {
         let mut open = self.reach.lock();
         open.retain(|port, _| wanted.contains(port));
         for &port in wanted {
-            if !open.contains_key(&port) {
+            if let Entry::Vacant(entry) = open.entry(port) {
                 match self.lead_out(port, closed.clone()) {
-                    Ok(relay) => _ = open.insert(port, relay),
+                    Ok(relay) => _ = entry.insert(relay),
                     Err(error) => tracing::warn!(port, %error, "a seal cannot reach a port"),
                 }
             }
