@@ -150,7 +150,10 @@ async fn format_1_opens() {
     let found =
         json!({"settings": room.settings(), "receipts": receipts.parse::<serde_json::Value>().unwrap()});
     let expected = fs::read_to_string(repository_root().join("tests/fixtures/state-format-1.json")).unwrap();
-    assert_eq!(found, expected.parse::<serde_json::Value>().unwrap());
+    let mut expected: serde_json::Value = expected.parse().unwrap();
+    // Format 1 had no seals.
+    (expected["settings"]["reach"], expected["settings"]["share"]) = (json!([]), json!([]));
+    assert_eq!(found, expected);
     assert_eq!(room.verify_artifacts().await.unwrap().problems, []);
 
     let agent = room.agent("tester");
