@@ -43,7 +43,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     for folder in hit.path.split_inclusive('/').filter(|name| name.ends_with('/')) {
         page.click(format!("link {folder:?}")).await?;
     }
-    println!("{}", page.location().title);
+    println!("{}", page.tree().await?.nodes().first().ok_or("the page is empty")?);
     std::fs::write(picture, page.screenshot(Area::Viewport).await?.png)?;
 
     page.close().await;

@@ -51,7 +51,10 @@ fn engines_finds_a_passage_and_its_author_and_saves_a_picture() {
     let printed =
         succeed(&mut example("engines", &[&folder.path(), &"Mondays", &port.to_string(), &picture]));
     assert!(printed.starts_with("notes/team.md:1 Team\n1..=3 by "), "{printed}");
-    assert!(printed.ends_with("\nDirectory listing for /notes/\n") && !listening(port), "{printed}");
+    assert!(
+        printed.ends_with("\nheading \"Directory listing for /notes/\"\n") && !listening(port),
+        "{printed}"
+    );
     assert_eq!(image::image_dimensions(picture).unwrap(), (1280, 720));
 }
 

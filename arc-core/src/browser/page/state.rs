@@ -49,7 +49,7 @@ impl Page {
         }
     }
 
-    /// The address, title and status, as of the last call.
+    /// The address and status as of the last call, and the title as of the last tree or screenshot.
     pub fn location(&self) -> Location {
         self.connection.state().location()
     }
