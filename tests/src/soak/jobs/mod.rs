@@ -72,6 +72,8 @@ impl Job {
                 BrowserCrashed,
                 NoSession,
                 Timeout,
+                // A run whose sealed targets a change of `deny` has restarted.
+                Cancelled,
             ],
         }
     }
